@@ -1,0 +1,12 @@
+/* invoker.h: the user who ran us through sudo. Without sudo, all of this changes nothing. */
+#ifndef JVMLAG_INVOKER_H
+#define JVMLAG_INVOKER_H
+
+/* For a child about to run a command: takes on that user's ids, groups and home for good. */
+int invoker_become(void);
+
+/* Creates a file, which must not exist, and gives it to that user. A descriptor, or a negative
+ * errno. */
+int invoker_create(const char *path);
+
+#endif
