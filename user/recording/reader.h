@@ -1,0 +1,31 @@
+/* reader.h: the events of a recording, read as untrusted input and in constant memory. */
+#ifndef JVMLAG_RECORDING_READER_H
+#define JVMLAG_RECORDING_READER_H
+
+#include "base/error.h"
+#include "event/event.h"
+#include "event/target_info.h"
+
+struct reader;
+
+enum reader_result {
+	READER_EVENT = 1,
+	READER_COMPLETE,
+	READER_CUT, /* the file ends before the recording does */
+};
+
+/* Whether a regular file begins like a recording. */
+bool reader_recognises(const char *path);
+
+/* Reads up to the target. The descriptor, which may be a pipe, and `name` stay the caller's. */
+int reader_new(int fd, const char *name, struct target_info *target, struct reader **out,
+	       struct error *error);
+void reader_free(struct reader *reader);
+
+/*
+ * An enum reader_result, or a negative errno: -EBADMSG for damage, -EINTR if a signal came.
+ * The event is valid until the next call.
+ */
+int reader_next(struct reader *reader, const struct event **event, struct error *error);
+
+#endif

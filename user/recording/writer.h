@@ -1,0 +1,20 @@
+/* writer.h: appends events to a recording. All up to the last whole second is always in the file.
+ */
+#ifndef JVMLAG_RECORDING_WRITER_H
+#define JVMLAG_RECORDING_WRITER_H
+
+#include "event/event.h"
+#include "event/target_info.h"
+
+struct writer;
+
+/* The descriptor stays the caller's. Errors are those of write(2), here and below. */
+int writer_new(int fd, const struct target_info *target, struct writer **out);
+/* After one failure all later calls fail too, so the file stays a valid, cut recording. */
+int writer_add(struct writer *writer, const struct event *event);
+/* The bytes written so far. */
+int64_t writer_size(const struct writer *writer);
+/* Marks the recording complete, and frees the writer. Takes NULL. */
+int writer_finish(struct writer *writer);
+
+#endif
