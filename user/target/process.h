@@ -1,0 +1,61 @@
+/*
+ * process.h: one process, held by its /proc directory and a pidfd, so that every read concerns
+ * that process even if its pid is reused. Nothing here writes to it, stops it or signals it.
+ */
+#ifndef JVMLAG_PROCESS_H
+#define JVMLAG_PROCESS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct process;
+
+/* `id` may be that of any of its threads. */
+int process_open(pid_t id, struct process **out, struct error *error);
+void process_close(struct process *process);
+
+pid_t process_pid(const struct process *process);
+/* The pid, unless the first thread has exited: then a thread that has not. */
+pid_t process_live_thread(const struct process *process);
+/* Becomes readable when the process exits. */
+int process_exit_fd(const struct process *process);
+bool process_exited(const struct process *process);
+
+/* Opens a name in its /proc directory for reading. A descriptor, or a negative errno. */
+int process_open_entry(const struct process *process, const char *name, int flags);
+/* Reads such a file, or as much as fits before a NUL. Its length, or a negative errno. */
+ssize_t process_read_entry(const struct process *process, const char *name, char *out, size_t size);
+/* Opens a regular file by its path in the process's own root, which links cannot leave. */
+int process_open_file(const struct process *process, const char *path);
+
+/* How long ago it was created, to a hundredth of a second. */
+int64_t process_age_ns(const struct process *process);
+/* How far its CLOCK_MONOTONIC is ahead of the kernel's. NULL asks about ourselves. */
+int64_t process_clock_offset_ns(const struct process *process);
+/* The ids of up to `limit` threads whose kernel name begins with one of a NULL-ended list. */
+size_t process_find_threads(const struct process *process, const char *const *prefixes,
+			    uint32_t *tids, size_t limit);
+
+struct mapping {
+	uint64_t start, end, file_offset, inode;
+	char path[PATH_MAX]; /* as the kernel prints it: not clean, and perhaps no longer there */
+};
+
+/* The code of the library whose file name begins with `name`. -ENOENT if none is mapped. */
+int process_find_library(const struct process *process, const char *name, struct mapping *out);
+
+/* Must succeed before the reads below do. */
+int process_open_memory(struct process *process, struct error *error);
+bool process_read(const struct process *process, uint64_t address, void *out, size_t size);
+/* 0 if unreadable, so that a chain of pointers needs one check, at its end. */
+uint64_t process_word(const struct process *process, uint64_t address);
+/* A signed number of 1, 2, 4 or 8 bytes; NOT_MEASURED if unreadable. */
+int64_t process_number(const struct process *process, uint64_t address, size_t size);
+/* A C string, cleaned and cut to fit. Empty, and false, if unreadable. */
+bool process_string(const struct process *process, uint64_t address, char *out, size_t size);
+
+#endif

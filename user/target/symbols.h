@@ -1,0 +1,32 @@
+/*
+ * symbols.h: one ELF symbol table. A JVM has some 60,000 symbols and 4 MB of names, so only a
+ * key for each name stays in memory, and candidates are read back from the file.
+ */
+#ifndef JVMLAG_SYMBOLS_H
+#define JVMLAG_SYMBOLS_H
+
+#include <libelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How much of a name makes its key. */
+#define SYMBOL_KEY_BYTES 24
+
+struct symbols;
+
+struct symbol {
+	uint64_t address, size;
+};
+
+/* From the first section of type SHT_SYMTAB or SHT_DYNSYM. NULL if there is no usable one. */
+struct symbols *symbols_load(Elf *elf, int fd, uint32_t section_type);
+void symbols_free(struct symbols *symbols);
+
+/*
+ * By exact name. A pattern that ends in '*', after at least SYMBOL_KEY_BYTES characters, matches
+ * any ending but the fragments that a compiler splits off with a dot.
+ */
+bool symbols_find(const struct symbols *symbols, const char *pattern, struct symbol *out);
+bool symbols_name_at(const struct symbols *symbols, uint64_t address, char *out, size_t size);
+
+#endif
