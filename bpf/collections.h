@@ -1,0 +1,150 @@
+/* collections.h: the starts and ends of collections, the work done in them, and stalls. */
+#ifndef JVMLAG_BPF_COLLECTIONS_H
+#define JVMLAG_BPF_COLLECTIONS_H
+
+#include "threads.h"
+
+#define MAX_FINAL_TABLE 256
+
+/* The JVM counts unloaded classes itself, so they need no probe. */
+static __noinline void snapshot_work(struct slot *slot, __u64 *work)
+{
+	if (slot->layout.classes_unloaded) {
+		__u64 total = READ_USER(__u64, slot->layout.classes_unloaded);
+
+		if (total > slot->layout.classes_unloaded_before)
+			slot->work[PROBED_CLASSES] = total - slot->layout.classes_unloaded_before;
+	}
+	__builtin_memcpy(work, slot->work, sizeof(slot->work));
+}
+
+/* User space pairs these marks: collections nest and overlap in ways that differ by collector. */
+static __always_inline struct collection_record *reserve_mark(const struct hit *hit,
+							      enum record_kind kind)
+{
+	struct collection_record *record = reserve(hit, kind, sizeof(*record));
+
+	if (!record) {
+		add(&hit->slot->lost_marks, 1);
+		return NULL;
+	}
+	record->lost_before = hit->slot->lost_marks;
+	record->key = operand(hit, 0);
+	return record;
+}
+
+static __noinline void on_collection_start(const struct hit *hit)
+{
+	struct open_pause *pause = &hit->slot->pause;
+	struct collection_record *record;
+
+	if (pause->vm_thread == (__u32)bpf_get_current_pid_tgid())
+		pause->collected = true;
+	record = reserve_mark(hit, RECORD_COLLECTION_START);
+	if (!record)
+		return;
+	record->kind = operand(hit, 1);
+	record->cause = operand(hit, 2);
+	record->id = operand(hit, 3);
+	snapshot_work(hit->slot, record->work);
+	submit(record);
+}
+
+static __noinline void on_collection_heap(const struct hit *hit)
+{
+	enum record_kind kind = operand(hit, 1) ? RECORD_HEAP_AFTER : RECORD_HEAP_BEFORE;
+	struct collection_record *record = reserve_mark(hit, kind);
+
+	if (!record)
+		return;
+	record->used_bytes = operand(hit, 2);
+	submit(record);
+}
+
+static __noinline void on_collection_end(const struct hit *hit)
+{
+	struct collection_record *record = reserve_mark(hit, RECORD_COLLECTION_END);
+
+	if (!record)
+		return;
+	snapshot_work(hit->slot, record->work);
+	submit(record);
+}
+
+static __noinline void on_work(const struct hit *hit)
+{
+	__u64 item = operand(hit, 0), amount = operand(hit, 1);
+
+	if (operand(hit, 2) == operand(hit, 3) && item < PROBED_WORK)
+		add(&hit->slot->work[item], amount);
+}
+
+static __noinline void on_loader_unload(const struct hit *hit)
+{
+	__u64 anonymous = operand(hit, 0);
+
+	if (anonymous > 1)
+		hit->slot->faults[FAULT_LOADER_LAYOUT] = true;
+	else if (anonymous)
+		add(&hit->slot->work[PROBED_ANONYMOUS_CLASSES], 1);
+	else
+		add(&hit->slot->work[PROBED_LOADERS], 1);
+}
+
+/* All kinds of reference pass this site. Their lists lie in one array, in equal parts. */
+static __noinline void on_final_list(const struct hit *hit)
+{
+	__u64 list = operand(hit, 0);
+	__u64 weak = operand(hit, 2), final = operand(hit, 3), phantom = operand(hit, 4);
+
+	if (weak >= final || final - weak != phantom - final)
+		hit->slot->faults[FAULT_FINAL_LAYOUT] = true;
+	else if (list >= final && list < phantom)
+		add(&hit->slot->work[PROBED_FINALIZABLE], operand(hit, 1));
+}
+
+/*
+ * After two pointers, each worker has three arrays by kind of reference: encountered, discovered
+ * and queued. Final references are the last kind but one.
+ */
+static __noinline void on_final_table(const struct hit *hit)
+{
+	__u64 entry = operand(hit, 0), workers = operand(hit, 1), stride = operand(hit, 2);
+	__u64 array_bytes = (stride - 16) / 3;
+
+	for (__u32 i = 0; i < MAX_FINAL_TABLE && i < workers; i++, entry += stride) {
+		__u64 queued = READ_USER(__u64, entry + stride - 16);
+
+		if (queued > READ_USER(__u64, entry + stride - 16 - array_bytes) || queued >> 40) {
+			hit->slot->faults[FAULT_FINAL_LAYOUT] = true;
+			return;
+		}
+		add(&hit->slot->work[PROBED_FINALIZABLE], queued);
+	}
+}
+
+static __noinline void report_stall(const struct hit *hit, enum record_kind kind, __u64 duration_ns)
+{
+	struct stall_record *record = reserve(hit, kind, sizeof(*record));
+
+	if (!record)
+		return;
+	record->duration_ns = duration_ns;
+	record->tid = tid_at(current_task(), hit->slot->threads.pid_level);
+	bpf_get_current_comm(record->kernel_name, sizeof(record->kernel_name));
+	submit(record);
+}
+
+static __always_inline void on_stall(const struct hit *hit)
+{
+	if (operand(hit, 2) == operand(hit, 3))
+		report_stall(hit, RECORD_STALL, operand(hit, 1) - operand(hit, 0));
+}
+
+static __always_inline void on_stall_begin(const struct hit *hit)
+{
+	if (operand(hit, 0))
+		report_stall(hit, RECORD_STALL_BEGIN, 0);
+}
+
+#endif

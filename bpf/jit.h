@@ -1,0 +1,210 @@
+/* jit.h: compile queues, compiles and deoptimizations. */
+#ifndef JVMLAG_BPF_JIT_H
+#define JVMLAG_BPF_JIT_H
+
+#include "probe.h"
+
+#define C2_TIER 4
+#define NOT_OSR 0xffffffff
+#define ADDED_TASKS 16384
+/* The JVM stamps a task within microseconds of our probe, unless its thread lost the CPU. */
+#define QUEUED_TIME_TOLERANCE_NS 1000000
+
+struct added_task {
+	__u32 slot, id;
+	__u64 time_ns;
+};
+
+/* By id, since addresses are reused at once. Ids rise, so an entry outlasts any real queue. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, ADDED_TASKS);
+	__type(key, __u32);
+	__type(value, struct added_task);
+} added_tasks SEC(".maps");
+
+struct running_compile {
+	__u64 start_ns, wait_ns;
+};
+
+/* By thread. User space sizes it. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, __u64);
+	__type(value, struct running_compile);
+} running_compiles SEC(".maps");
+
+static __always_inline struct added_task *added_task(const struct hit *hit, __u32 id)
+{
+	__u32 index = (id + hit->site->slot * 2654435761U) % ADDED_TASKS;
+
+	return bpf_map_lookup_elem(&added_tasks, &index);
+}
+
+static __always_inline __u32 queue_of_tier(__u64 tier)
+{
+	return tier == C2_TIER ? 1 : 0;
+}
+
+static __always_inline __u32 task_tier(const struct hit *hit, __u64 task)
+{
+	return READ_USER(__u32, task + hit->slot->layout.jit.task_tier);
+}
+
+/* The queue's lock is held here, so its fields agree with each other unless an offset is wrong. */
+static __noinline void track_peak(struct slot *slot, const struct queue_layout *queue,
+				  struct queue_counts *counts)
+{
+	__u64 first = READ_USER(__u64, queue->address + queue->first);
+	__u64 last = READ_USER(__u64, queue->address + queue->last);
+	__u64 size = READ_USER(__u32, queue->address + queue->size);
+
+	if ((size == 0) != (first == 0) || (size == 1) != (first && first == last))
+		slot->faults[FAULT_QUEUE_LAYOUT] = true;
+	counts->peak = GREATER(counts->peak, size + 1);
+}
+
+static __noinline void on_compile_add(const struct hit *hit)
+{
+	__u32 id = (__u32)operand(hit, 0), queue = queue_of_tier(operand(hit, 1));
+	struct added_task *task = added_task(hit, id);
+
+	if (task)
+		*task = (struct added_task){ hit->site->slot, id, hit->now_ns };
+	track_peak(hit->slot, &hit->slot->layout.jit.queues[queue], &hit->slot->queues[queue]);
+	add(&hit->slot->queues[queue].added, 1);
+}
+
+static __always_inline void on_compile_drop(const struct hit *hit)
+{
+	add(&hit->slot->queues[queue_of_tier(task_tier(hit, operand(hit, 0)))].removed, 1);
+}
+
+/* For a task queued before attaching, the JVM's own stamp serves once it has matched ours. */
+static __noinline __u64 task_wait_ns(const struct hit *hit, __u64 task)
+{
+	const struct jit_layout *layout = &hit->slot->layout.jit;
+	__u32 id = READ_USER(__u32, task + layout->task_id);
+	struct added_task *added = added_task(hit, id);
+	__u64 stamp = layout->task_queued ? READ_USER(__u64, task + layout->task_queued) : 0;
+	__u64 queued_ns = stamp + (__u64)layout->queued_origin_ns;
+
+	if (added && added->id == id && added->slot == hit->site->slot &&
+	    added->time_ns >= hit->slot->origin_ns) {
+		if (stamp && queued_ns - added->time_ns < QUEUED_TIME_TOLERANCE_NS)
+			hit->slot->queued_time_holds = true;
+		return rise(added->time_ns, hit->now_ns);
+	}
+	return stamp && hit->slot->queued_time_holds && queued_ns <= hit->now_ns
+		       ? hit->now_ns - queued_ns
+		       : UNKNOWN;
+}
+
+static __always_inline __s64 since_origin_us(const struct hit *hit)
+{
+	return (__s64)(rise(hit->slot->origin_ns, hit->now_ns) / 1000);
+}
+
+static __always_inline void start_compile(const struct hit *hit, struct queue_counts *counts,
+					  __u64 wait_ns)
+{
+	struct running_compile compile = { hit->now_ns, wait_ns };
+	__u64 thread = bpf_get_current_pid_tgid();
+
+	if (wait_ns == UNKNOWN)
+		counts->unknown_waits = 1;
+	else if (wait_ns > counts->max_wait_ns)
+		counts->max_wait_ns = wait_ns;
+	if (bpf_map_update_elem(&running_compiles, &thread, &compile, BPF_ANY))
+		add(&hit->slot->lost_events, 1);
+	else
+		__sync_fetch_and_add(&counts->busy, BUSY_ACTIVE - since_origin_us(hit));
+}
+
+static __noinline void on_compile_start(const struct hit *hit)
+{
+	__u64 task = operand(hit, 0);
+	struct queue_counts *counts = &hit->slot->queues[queue_of_tier(task_tier(hit, task))];
+
+	add(&counts->removed, 1);
+	start_compile(hit, counts, task_wait_ns(hit, task));
+}
+
+static __always_inline __u8 copy_symbol(const struct jit_layout *layout, __u64 symbol, char *out,
+					__u64 size)
+{
+	__u64 length = READ_USER(__u16, symbol + layout->symbol_length);
+
+	if (length > size)
+		length = size;
+	return bpf_probe_read_user(out, (__u32)length, (void *)(symbol + layout->symbol_body))
+		       ? 0
+		       : (__u8)length;
+}
+
+/* Now, while the compile keeps the class alive: by the next tick it may be unloaded. */
+static __noinline void name_method(const struct jit_layout *layout, __u64 method,
+				   struct compile_record *record)
+{
+	__u64 const_method = READ_USER(__u64, method + layout->const_method);
+	__u64 pool = READ_USER(__u64, const_method + layout->constants);
+	__u64 holder = READ_USER(__u64, pool + layout->pool_holder);
+	__u64 index = READ_USER(__u16, const_method + layout->name_index);
+
+	record->class_length = copy_symbol(layout, READ_USER(__u64, holder + layout->class_name),
+					   record->class_name, sizeof(record->class_name));
+	record->method_length =
+		copy_symbol(layout, READ_USER(__u64, pool + layout->pool_entries + 8 * index),
+			    record->method_name, sizeof(record->method_name));
+}
+
+/* Returns the record to complete and submit, if there is one. */
+static __always_inline struct compile_record *end_compile(const struct hit *hit, __u32 queue)
+{
+	__u64 thread = bpf_get_current_pid_tgid();
+	struct running_compile *compile = bpf_map_lookup_elem(&running_compiles, &thread);
+	struct compile_record *record;
+
+	/* A compile that began before attaching has kept its thread busy ever since. */
+	if (!compile || compile->start_ns < hit->slot->origin_ns) {
+		__sync_fetch_and_add(&hit->slot->queues[queue].busy, since_origin_us(hit));
+		return NULL;
+	}
+	__sync_fetch_and_add(&hit->slot->queues[queue].busy, since_origin_us(hit) - BUSY_ACTIVE);
+	record = reserve_if_roomy(hit, RECORD_COMPILE, sizeof(*record));
+	if (record) {
+		record->start_ns = compile->start_ns;
+		record->wait_ns = compile->wait_ns;
+		record->queue = (__u8)queue;
+	}
+	bpf_map_delete_elem(&running_compiles, &thread);
+	return record;
+}
+
+static __noinline void on_compile_end(const struct hit *hit)
+{
+	const struct jit_layout *layout = &hit->slot->layout.jit;
+	__u64 task = operand(hit, 0);
+	__u32 tier = task_tier(hit, task);
+	struct compile_record *record = end_compile(hit, queue_of_tier(tier));
+
+	if (!record)
+		return;
+	record->id = READ_USER(__u32, task + layout->task_id);
+	record->tier = (__u8)tier;
+	record->osr = READ_USER(__u32, task + layout->task_osr_bci) != NOT_OSR;
+	name_method(layout, READ_USER(__u64, task + layout->task_method), record);
+	submit(record);
+}
+
+static __noinline void on_deopt(const struct hit *hit)
+{
+	struct deopt_record *record = reserve_if_roomy(hit, RECORD_DEOPT, sizeof(*record));
+
+	if (!record)
+		return;
+	record->request = (__s32)operand(hit, 0);
+	submit(record);
+}
+
+#endif

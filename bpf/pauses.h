@@ -1,0 +1,213 @@
+/* pauses.h: safepoints. They never nest, and all but on_thread_stops() runs on the VM thread. */
+#ifndef JVMLAG_BPF_PAUSES_H
+#define JVMLAG_BPF_PAUSES_H
+
+#include "collections.h"
+
+#define STOPPING_THREADS 1
+/* A thread that stops this soon after it got a CPU was late for want of one. */
+#define PROMPT_ARRIVAL_NS 100000
+/* The VM thread notices the last arrival within about this long. */
+#define NOTICE_NS 1000000
+
+static __always_inline __u64 gc_thread_delay(const struct slot *slot, int index)
+{
+	__u64 task = slot->threads.gc_tasks[index];
+
+	return task ? run_delay_ns((struct task_struct *)task) + 1 : 0;
+}
+
+static __noinline void on_pause_begin(const struct hit *hit)
+{
+	const struct pause_layout *layout = &hit->slot->layout.pauses;
+	struct open_pause *pause = &hit->slot->pause;
+
+	pause->operation = pause->stopped_ns = 0;
+	pause->collected = pause->last_arrival = 0;
+	pause->vm_thread = (__u32)bpf_get_current_pid_tgid();
+	if (layout->operation_object) {
+		__u64 object = READ_USER(__u64, layout->operation_object);
+
+		pause->operation = READ_USER(__u64, object);
+	}
+	if (layout->collection_count)
+		pause->collection_count = READ_USER(__u32, layout->collection_count);
+	snapshot_work(hit->slot, pause->work);
+	pause->throttled_ns = throttled_ns();
+	pause->run_delay_ns = run_delay_ns(current_task());
+	pause->on_cpu_since = on_cpu_since(current_task());
+	for (int i = 0; i < GC_THREADS; i++) {
+		pause->gc_run_delay_ns[i] = gc_thread_delay(hit->slot, i);
+		if (!pause->gc_run_delay_ns[i])
+			break;
+	}
+	pause->begin_ns = hit->now_ns;
+}
+
+/* A pause is named after its first operation. */
+static __always_inline void on_pause_operation(const struct hit *hit)
+{
+	if (hit->slot->pause.begin_ns && !hit->slot->pause.operation)
+		hit->slot->pause.operation = operand(hit, 0);
+}
+
+static __noinline void on_thread_stops(const struct hit *hit)
+{
+	struct slot *slot = hit->slot;
+	/* Threads stop at the same time on different CPUs, so each CPU writes its own entry. */
+	__u32 index = bpf_get_smp_processor_id() % ARRIVAL_SLOTS;
+	struct arrival *arrival = &slot->arrivals[index];
+	__u64 late_ns, without_cpu_ns;
+
+	/* Threads that wake later in the pause come here too. */
+	if (!slot->pause.begin_ns ||
+	    READ_USER(__u32, slot->layout.pauses.safepoint_state) != STOPPING_THREADS)
+		return;
+	late_ns = rise(slot->pause.begin_ns, hit->now_ns);
+	without_cpu_ns = rise(slot->pause.on_cpu_since, on_cpu_since(current_task()));
+	arrival->waited_ns =
+		without_cpu_ns + PROMPT_ARRIVAL_NS >= late_ns ? LESSER(without_cpu_ns, late_ns) : 0;
+	arrival->time_ns = hit->now_ns;
+	arrival->jvm_thread = operand(hit, 0);
+	arrival->tid = tid_at(current_task(), slot->threads.pid_level);
+	bpf_get_current_comm(arrival->kernel_name, sizeof(arrival->kernel_name));
+	slot->pause.last_arrival = index + 1;
+}
+
+struct pause_times {
+	__u64 begin_ns, stopped_ns, end_ns;
+};
+
+/* The JVM's own times are exact, and leave out the delay before this probe. */
+static __always_inline void take_jvm_times(const struct hit *hit, struct pause_times *times)
+{
+	const struct pause_layout *layout = &hit->slot->layout.pauses;
+	__u64 begin = READ_USER(__u64, layout->begin_time);
+	__u64 stopped = READ_USER(__u64, layout->stopped_time);
+	__u64 end = READ_USER(__u64, layout->end_time);
+	__u64 end_ns = end - (__u64)layout->clock_offset_ns;
+
+	if (!begin || begin > stopped || stopped > end)
+		return;
+	/* On a clock other than the one expected, the lengths still hold. */
+	if (end_ns <= hit->now_ns && end_ns >= times->begin_ns)
+		times->end_ns = end_ns;
+	times->begin_ns = times->end_ns - (end - begin);
+	times->stopped_ns = times->end_ns - (end - stopped);
+}
+
+/* Returns how long that thread waited for a CPU. */
+static __noinline __u64 describe_last_thread(struct slot *slot, struct pause_record *record)
+{
+	const struct arrival *arrival =
+		&slot->arrivals[(slot->pause.last_arrival - 1) % ARRIVAL_SLOTS];
+	__u64 late_ns = rise(record->begin_ns, arrival->time_ns);
+
+	/* A thread that leaves for native code passes no probe, so a long gap means someone else.
+	 */
+	if (!slot->pause.last_arrival ||
+	    rise(arrival->time_ns, record->stopped_ns) > GREATER(late_ns, NOTICE_NS))
+		return 0;
+	record->tid = arrival->tid;
+	__builtin_memcpy(record->kernel_name, arrival->kernel_name, sizeof(record->kernel_name));
+	read_java_name(&slot->layout.names, arrival->jvm_thread, record);
+	return arrival->waited_ns;
+}
+
+static __noinline __u64 longest_gc_thread_wait(const struct slot *slot)
+{
+	__u64 longest = 0;
+
+	for (int i = 0; i < GC_THREADS && slot->pause.gc_run_delay_ns[i]; i++) {
+		__u64 wait = rise(slot->pause.gc_run_delay_ns[i], gc_thread_delay(slot, i));
+
+		longest = GREATER(longest, wait);
+	}
+	return longest;
+}
+
+static __noinline void describe_pause(const struct hit *hit, struct pause_record *record)
+{
+	struct slot *slot = hit->slot;
+	__u64 wait = describe_last_thread(slot, record) + longest_gc_thread_wait(slot);
+	__u64 vm_wait = rise(slot->pause.run_delay_ns, run_delay_ns(current_task()));
+	__u64 throttled = rise(slot->pause.throttled_ns, throttled_ns());
+
+	/* The threads just released often take the VM thread's CPU before it gets here. */
+	vm_wait = rise(hit->now_ns - record->header.time_ns, vm_wait);
+	wait = GREATER(wait, vm_wait);
+	record->cpu_wait_ns = LESSER(wait, record->header.time_ns - record->begin_ns);
+	record->throttled_ns = LESSER(throttled, record->cpu_wait_ns);
+	snapshot_work(slot, record->work);
+	for (int i = 0; i < PROBED_WORK; i++)
+		record->work[i] -= slot->pause.work[i];
+}
+
+static __noinline void count_lost_pause(struct slot *slot, __u64 duration_ns)
+{
+	struct lost_operation *lost = slot->lost;
+
+	/* The last entry takes all that finds no other. */
+	for (int i = 0; i < LOST_OPERATIONS - 1; i++, lost++) {
+		if (!lost->count || (lost->operation == slot->pause.operation &&
+				     lost->collected == slot->pause.collected))
+			break;
+	}
+	lost->operation = slot->pause.operation;
+	lost->collected = slot->pause.collected;
+	lost->max_ns = GREATER(lost->max_ns, duration_ns);
+	lost->total_ns += duration_ns;
+	lost->count++;
+	add(&slot->lost_pauses, 1);
+}
+
+static __always_inline void report_pause(const struct hit *hit, const struct pause_times *times)
+{
+	struct slot *slot = hit->slot;
+	struct pause_record *record = reserve(hit, RECORD_PAUSE, sizeof(*record));
+
+	if (!record) {
+		count_lost_pause(slot, times->end_ns - GREATER(times->begin_ns, slot->origin_ns));
+		return;
+	}
+	record->header.time_ns = times->end_ns;
+	record->begin_ns = times->begin_ns;
+	record->stopped_ns = times->stopped_ns;
+	record->operation = slot->pause.operation;
+	record->collected = (__u8)slot->pause.collected;
+	record->lost_before = slot->lost_pauses;
+	record->tid = record->name_length = 0;
+	record->cpu_wait_ns = record->throttled_ns = UNKNOWN;
+	for (int i = 0; i < PROBED_WORK; i++)
+		record->work[i] = UNKNOWN;
+	if (slot->pause.begin_ns)
+		describe_pause(hit, record);
+	submit(record);
+}
+
+static __noinline void on_pause_end(const struct hit *hit)
+{
+	struct slot *slot = hit->slot;
+	const struct pause_layout *layout = &slot->layout.pauses;
+	struct open_pause *pause = &slot->pause;
+	struct pause_times times = { pause->begin_ns, pause->stopped_ns, hit->now_ns };
+
+	if (layout->end_time)
+		take_jvm_times(hit, &times);
+	if (layout->operation_index)
+		pause->operation = READ_USER(__u32, layout->operation_index) + 1ULL;
+	if (layout->collection_count && pause->begin_ns &&
+	    READ_USER(__u32, layout->collection_count) != pause->collection_count)
+		pause->collected = true;
+	if (times.end_ns > slot->origin_ns)
+		report_pause(hit, &times);
+	if (slot->card_budget.scanned && times.begin_ns) {
+		slot->card_budget.pause_ns[1] = slot->card_budget.pause_ns[0];
+		slot->card_budget.pause_ns[0] = times.end_ns - times.begin_ns;
+		slot->card_budget.scanned = false;
+	}
+	/* Last, so that user space sees the pause either as open or in the ring. */
+	pause->begin_ns = 0;
+}
+
+#endif

@@ -1,0 +1,110 @@
+/* probe.h: what every subject's probes use: the maps, operands, and the ring buffer. */
+#ifndef JVMLAG_BPF_PROBE_H
+#define JVMLAG_BPF_PROBE_H
+
+#include "vmlinux.h"
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+#include <stdbool.h>
+
+#include "abi.h"
+
+/* User space sizes these two for the number of JVMs. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__type(key, struct site_key);
+	__type(value, struct site);
+} sites SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__type(key, __u32);
+	__type(value, struct slot);
+} slots SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, RING_BYTES);
+} ring SEC(".maps");
+
+struct hit {
+	void *registers;
+	const struct site *site;
+	struct slot *slot;
+	__u64 now_ns;
+};
+
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+/* A failed read gives 0. */
+#define READ_USER(type, address)                                                 \
+	({                                                                       \
+		type value_ = 0;                                                 \
+		bpf_probe_read_user(&value_, sizeof(value_), (void *)(address)); \
+		value_;                                                          \
+	})
+
+static __noinline __u64 read_operand(void *registers, const struct operand *operand)
+{
+	__u64 value = 0, size = operand->size;
+
+	if (operand->kind == OPERAND_CONSTANT)
+		return (__u64)operand->value;
+	if (operand->kind != OPERAND_VARIABLE)
+		bpf_probe_read_kernel(&value, sizeof(value),
+				      (char *)registers + operand->register_offset);
+	if (operand->kind != OPERAND_REGISTER && size <= sizeof(value))
+		bpf_probe_read_user(&value, (__u32)size, (void *)(value + (__u64)operand->value));
+	return size < sizeof(value) ? value & ((1ULL << 8 * size) - 1) : value;
+}
+
+static __always_inline __u64 operand(const struct hit *hit, int index)
+{
+	return read_operand(hit->registers, &hit->site->operands[index]);
+}
+
+static __always_inline void add(__u64 *counter, __u64 amount)
+{
+	__sync_fetch_and_add(counter, amount);
+}
+
+static __always_inline __u64 rise(__u64 before, __u64 after)
+{
+	return after > before ? after - before : 0;
+}
+
+/* A record that finds no room is counted as lost. */
+static __always_inline void *reserve(const struct hit *hit, enum record_kind kind, __u64 size)
+{
+	struct record_header *header = bpf_ringbuf_reserve(&ring, size, 0);
+
+	if (!header) {
+		add(&hit->slot->lost_events, 1);
+		return NULL;
+	}
+	header->kind = kind;
+	header->slot = hit->site->slot;
+	header->time_ns = hit->now_ns;
+	return header;
+}
+
+/* The last quarter of the ring is kept for pauses and collections. */
+static __always_inline void *reserve_if_roomy(const struct hit *hit, enum record_kind kind,
+					      __u64 size)
+{
+	if (bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) < RING_BYTES - RING_BYTES / 4)
+		return reserve(hit, kind, size);
+	add(&hit->slot->lost_events, 1);
+	return NULL;
+}
+
+/* No wake-up: user space comes by at its next tick, and the JVM does not pay for a switch. */
+static __always_inline void submit(void *record)
+{
+	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
+}
+
+#endif
