@@ -1,0 +1,99 @@
+/* The code cache, read from memory without a probe. */
+#include "jvm/hotspot/internal.h"
+
+/* CodeHeap, around its _log2_segment_size. VMStructs has only that one, so the rest is checked. */
+#define RESERVED_SEGMENTS_BEFORE 16
+#define SEGMENT_BYTES_BEFORE 8
+
+struct heap_fields {
+	int32_t log2_segment_bytes, padding;
+	uint64_t next_segment, freelist, jdk8_free_segments, free_segments;
+	uint64_t unread[5];
+	int32_t full_count;
+};
+
+static bool read_heap(const struct hotspot *hotspot, uint64_t address, int64_t *used_bytes,
+		      int64_t *full_count)
+{
+	struct heap_fields fields;
+	uint64_t free_segments;
+
+	if (!process_read(hotspot->jvm.process, address, &fields, sizeof(fields)))
+		return false;
+	free_segments = hotspot->release <= 8 ? fields.jdk8_free_segments : fields.free_segments;
+	if (fields.log2_segment_bytes < 0 || fields.log2_segment_bytes > 16 ||
+	    free_segments > fields.next_segment || fields.next_segment > UINT32_MAX)
+		return false;
+	*used_bytes +=
+		(int64_t)((fields.next_segment - free_segments) << fields.log2_segment_bytes);
+	*full_count += fields.full_count;
+	return true;
+}
+
+static void add_heap(struct hotspot *hotspot, struct planner *planner, uint64_t heap)
+{
+	const struct process *process = hotspot->jvm.process;
+	uint64_t memory = heap + hotspot_need(hotspot, planner, "CodeHeap::_memory");
+	uint64_t fields = heap + hotspot_need(hotspot, planner, "CodeHeap::_log2_segment_size");
+	uint64_t reserved =
+		hotspot_follow(hotspot, planner, memory, "VirtualSpace::_high_boundary") -
+		hotspot_follow(hotspot, planner, memory, "VirtualSpace::_low_boundary");
+	uint64_t shift = (uint64_t)process_number(process, fields, 4) % 32;
+
+	if (!planner_check(
+		    planner,
+		    process_word(process, fields - SEGMENT_BYTES_BEFORE) == UINT64_C(1) << shift &&
+			    process_word(process, fields - RESERVED_SEGMENTS_BEFORE) << shift ==
+				    reserved &&
+			    reserved <= UINT32_MAX,
+		    "the layout of CodeHeap"))
+		return;
+	hotspot->code_heaps[hotspot->code_heap_count++] = fields;
+	hotspot->code_capacity_bytes += (int64_t)reserved;
+}
+
+void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
+{
+	const struct process *process = hotspot->jvm.process;
+	uint64_t list, heaps;
+	int64_t count;
+
+	planner->subject = SUBJECT_CODE_CACHE;
+	if (hotspot->release <= 8) {
+		hotspot->code_full_count =
+			library_address(hotspot->library, "_ZN9CodeCache19_codemem_full_countE");
+		add_heap(hotspot, planner, hotspot_follow(hotspot, planner, 0, "CodeCache::_heap"));
+		return;
+	}
+	list = hotspot_follow(hotspot, planner, 0, "CodeCache::_heaps");
+	heaps = hotspot_follow(hotspot, planner, list, "GrowableArray<int>::_data");
+	count = process_number(process, list, 4);
+	if (!planner_check(planner, count > 0 && count <= CODE_HEAPS, "the list of code heaps"))
+		return;
+	for (int64_t i = 0; i < count; i++)
+		add_heap(hotspot, planner, process_word(process, heaps + 8 * (uint64_t)i));
+	if (!target_measures(planner->target, SUBJECT_CODE_CACHE))
+		hotspot->code_heap_count = 0;
+}
+
+void hotspot_read_code_cache(struct jvm *jvm, struct tick *tick)
+{
+	const struct hotspot *hotspot = hotspot_of(jvm);
+	int64_t deopts = process_number(jvm->process, hotspot->deopt_count, 4), used_bytes = 0,
+		full_count = 0;
+	size_t heap = 0;
+
+	/* The JVM's count has 32 bits, and ours goes on when it wraps. */
+	if (measured(deopts))
+		tick->deopts = MAX(tick->deopts, 0) + (uint32_t)(deopts - MAX(tick->deopts, 0));
+	while (heap < hotspot->code_heap_count &&
+	       read_heap(hotspot, hotspot->code_heaps[heap], &used_bytes, &full_count))
+		heap++;
+	if (!heap || heap < hotspot->code_heap_count || used_bytes > hotspot->code_capacity_bytes)
+		return;
+	if (hotspot->release <= 8)
+		full_count = process_number(jvm->process, hotspot->code_full_count, 4);
+	tick->code_used_bytes = used_bytes;
+	tick->code_capacity_bytes = hotspot->code_capacity_bytes;
+	tick->code_full_count = full_count >= 0 ? full_count : NOT_MEASURED;
+}

@@ -1,0 +1,184 @@
+/* Collections: their names and causes, and where the counts of their work lie. */
+#include "base/text.h"
+#include "base/units.h"
+#include "jvm/hotspot/internal.h"
+
+/* In a PerfData, which holds one of the JVM's own counters. */
+#define COUNTER_NAME_OFFSET 8
+#define COUNTER_VALUE_OFFSET 40
+#define CODE_WINDOW 96
+
+static const struct {
+	const char *tracer;
+	struct collection_kind kind;
+} kinds[] = {
+	{ "DefNewTracer", { .name = "Serial Young" } },
+	{ "SerialOldTracer", { .name = "Serial Full" } },
+	{ "ParNewTracer", { .name = "ParNew Young" } },
+	{ "CMSTracer", { .name = "CMS Cycle", .concurrent = true } },
+	{ "ParallelScavengeTracer", { .name = "Parallel Young" } },
+	{ "ParallelOldTracer", { .name = "Parallel Full" } },
+	{ "G1NewTracer", { .name = "G1 Young" } },
+	{ "G1FullGCTracer", { .name = "G1 Full" } },
+	{ "G1OldTracer",
+	  { .name = "G1 Mark Cycle", .concurrent = true, .started_by_previous = true } },
+	{ "ZTracer", { .name = "ZGC Cycle", .concurrent = true } },
+	{ "XTracer", { .name = "ZGC Cycle", .concurrent = true } },
+	{ "ZMinorTracer",
+	  { .name = "ZGC Minor Cycle",
+	    .concurrent = true,
+	    .heap_follows_end = true,
+	    .does_no_work = true } },
+	{ "ZMajorTracer",
+	  { .name = "ZGC Major Cycle", .concurrent = true, .heap_follows_end = true } },
+	{ "ShenandoahTracer", { .name = "Shenandoah Cycle", .concurrent = true } },
+};
+
+/* The operand of the first instruction with these opcode bytes: its address, and its 32 bits. */
+static uint64_t find_displacement(const struct hotspot *hotspot, uint64_t address,
+				  const char opcode[3], int32_t *displacement)
+{
+	char code[CODE_WINDOW + sizeof(*displacement)];
+	const char *found = library_read(hotspot->library, address, code, sizeof(code))
+				    ? memmem(code, CODE_WINDOW, opcode, 3)
+				    : NULL;
+
+	if (!found)
+		return 0;
+	memcpy(displacement, found + 3, sizeof(*displacement));
+	return address + (uint64_t)(found + 3 - code);
+}
+
+/* What a `lea` relative to the instruction pointer points at, or 0. */
+static uint64_t lea_target(const struct hotspot *hotspot, uint64_t address, const char opcode[3])
+{
+	int32_t displacement = 0;
+	uint64_t operand = find_displacement(hotspot, address, opcode, &displacement);
+
+	return operand ? operand + sizeof(displacement) + (uint64_t)(int64_t)displacement : 0;
+}
+
+/* Cause numbers differ in each JDK, and only the switch in GCCause::to_string() has their names. */
+static bool find_cause(const struct hotspot *hotspot, uint64_t cause, char name[NAME_SIZE])
+{
+	uint64_t function = library_address(hotspot->library, "_ZN7GCCause9to_stringENS_5CauseE");
+	uint64_t table = lea_target(hotspot, function, "\x48\x8d\x15"), branch;
+	unsigned char code[16];
+	const unsigned char *compare = library_read(hotspot->library, function, code, sizeof(code))
+					       ? memmem(code, sizeof(code) - 1, "\x83\xff", 2)
+					       : NULL;
+	int32_t jump;
+
+	if (!compare || cause > compare[2] ||
+	    !library_read(hotspot->library, table + 4 * cause, &jump, sizeof(jump)))
+		return false;
+	branch = table + (uint64_t)(int64_t)jump;
+	return library_read(hotspot->library, branch, code, 3) &&
+	       memcmp(code, "\x48\x8d\x05", 3) == 0 &&
+	       library_string(hotspot->library, lea_target(hotspot, branch, "\x48\x8d\x05"), name,
+			      NAME_SIZE);
+}
+
+void hotspot_name_collection(struct jvm *jvm, const struct collection_record *start,
+			     struct collection_kind *kind)
+{
+	struct hotspot *hotspot = hotspot_of(jvm);
+	const char *tracer =
+		hotspot_token_name(hotspot, &hotspot->tracers, start->kind, hotspot_class_name);
+	const char *cause = hotspot_token_name(hotspot, &hotspot->causes, start->cause, find_cause);
+
+	*kind = (struct collection_kind){ .name = tracer };
+	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+		if (text_equal(tracer, kinds[i].tracer))
+			*kind = kinds[i].kind;
+	}
+	/* On JDK 8, G1 borrows Serial's full collection. */
+	if (hotspot->traits & G1 && text_equal(tracer, "SerialOldTracer"))
+		kind->name = "G1 Full";
+	TEXT_SET(kind->cause,
+		 *cause ? cause : units_printf("cause %u", (unsigned int)start->cause).text);
+	kind->requested = text_equal(cause, "System.gc()") ||
+			  text_equal(cause, "Diagnostic Command") ||
+			  text_starts(cause, "JvmtiEnv") || text_starts(cause, "Heap Inspection") ||
+			  text_starts(cause, "Heap Dump");
+	/* JDK 8 takes the number after our probe, later releases before it. */
+	kind->id = (int64_t)start->id - (hotspot->release > 8);
+}
+
+static void plan_unloading(struct hotspot *hotspot, struct planner *planner)
+{
+	const struct process *process = hotspot->jvm.process;
+	struct layout *layout = &planner->plan->layout;
+	uint64_t counter;
+	char name[NAME_SIZE];
+
+	planner->subject = SUBJECT_CLASS_UNLOADING;
+	counter = process_word(
+		process,
+		planner_symbol(planner, "_ZN19ClassLoadingService23_classes_unloaded_countE"));
+	process_string(process, process_word(process, counter + COUNTER_NAME_OFFSET), name,
+		       sizeof(name));
+	if (planner_check(planner, text_equal(name, "java.cls.unloadedClasses"),
+			  "the count of unloaded classes")) {
+		layout->classes_unloaded = process_word(process, counter + COUNTER_VALUE_OFFSET);
+		layout->classes_unloaded_before = process_word(process, layout->classes_unloaded);
+	}
+	planner->subject = SUBJECT_LOADER_UNLOADING;
+	if (hotspot->release > 8)
+		planner->late[LATE_ANONYMOUS_FLAG] =
+			hotspot_need(hotspot, planner,
+				     "ClassLoaderData::_has_class_mirror_holder|ClassLoaderData::_"
+				     "is_unsafe_anonymous|ClassLoaderData::_is_anonymous");
+}
+
+static void plan_mark_overflows(struct hotspot *hotspot, struct planner *planner)
+{
+	int32_t flag = 0;
+
+	planner->subject = SUBJECT_MARK_OVERFLOWS;
+	if (!(hotspot->traits & (G1 | CMS)))
+		target_lacks(planner->target, planner->subject,
+			     "only G1 and CMS have a mark stack that can overflow");
+	if (!(hotspot->traits & G1) || hotspot->release < 22)
+		return;
+	/* The first byte that this function loads from its object is the overflow flag. */
+	planner_check(planner,
+		      find_displacement(
+			      hotspot,
+			      planner_symbol(planner,
+					     "_ZN16G1ConcurrentMark25reset_marking_for_restartEv"),
+			      "\x0f\xb6\x87", &flag),
+		      "G1's overflow flag");
+	planner->late[LATE_OVERFLOW_FLAG] = (uint64_t)flag;
+}
+
+static void plan_stalls(struct hotspot *hotspot, struct planner *planner)
+{
+	planner->subject = SUBJECT_STALLS;
+	if (hotspot->traits & ZGC)
+		planner->late[LATE_STALL_PHASE] =
+			planner_symbol(planner, hotspot->traits & Z_SINGLE_AS_X
+							? "_ZL29XCriticalPhaseAllocationStall"
+							: "_ZL29ZCriticalPhaseAllocationStall");
+	else if (!(hotspot->traits & SHENANDOAH))
+		target_lacks(planner->target, planner->subject,
+			     "only ZGC and Shenandoah make threads wait outside a pause");
+}
+
+void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
+{
+	if (hotspot->traits & EPSILON) {
+		target_lacks(planner->target, SUBJECT_COLLECTIONS, "Epsilon never collects");
+		target_lacks(planner->target, SUBJECT_FINALIZERS, "Epsilon never collects");
+	}
+	planner->subject = SUBJECT_COLLECTIONS;
+	planner->late[LATE_NEXT_GC_ID] = planner_symbol(planner, "_ZN4GCId8_next_idE");
+	planner->subject = SUBJECT_FINALIZERS;
+	planner_check(planner, hotspot->traits, "the collector");
+	planner->late[LATE_GC_WORKERS] =
+		(uint64_t)MAX(hotspot_flag(hotspot, "ParallelGCThreads", 4),
+			      hotspot_flag(hotspot, "ConcGCThreads", 4));
+	plan_unloading(hotspot, planner);
+	plan_mark_overflows(hotspot, planner);
+	plan_stalls(hotspot, planner);
+}

@@ -1,0 +1,140 @@
+/* internal.h: what the files on HotSpot share. Each subject has a file; sites.c lists the probes.
+ */
+#ifndef JVMLAG_HOTSPOT_INTERNAL_H
+#define JVMLAG_HOTSPOT_INTERNAL_H
+
+#include "jvm/hotspot/vmstructs.h"
+#include "jvm/jvm.h"
+#include "jvm/planner.h"
+
+/* A JVM has one of the collectors, and any of the rest. */
+enum trait {
+	SERIAL = 1 << 0,
+	PARALLEL = 1 << 1,
+	CMS = 1 << 2,
+	G1 = 1 << 3,
+	Z_SINGLE = 1 << 4,
+	Z_SINGLE_AS_X = 1 << 5, /* while both forms existed, the older one's names began with X */
+	Z_GENERATIONAL = 1 << 6,
+	SHENANDOAH_SINGLE = 1 << 7,
+	SHENANDOAH_GENERATIONAL = 1 << 8,
+	EPSILON = 1 << 9,
+	KEEPS_NO_PAUSE_TIMES = 1 << 10,
+	HIDES_OPERATION = 1 << 11,
+};
+
+#define ZGC (Z_SINGLE | Z_SINGLE_AS_X | Z_GENERATIONAL)
+#define SHENANDOAH (SHENANDOAH_SINGLE | SHENANDOAH_GENERATIONAL)
+#define STOP_THE_WORLD (SERIAL | PARALLEL | CMS | G1)
+
+/* Operands that are known only once the JVM has been read. */
+enum late_value {
+	LATE_NONE,
+	LATE_NEXT_GC_ID,
+	LATE_ANONYMOUS_FLAG,
+	LATE_OVERFLOW_FLAG,
+	LATE_GC_WORKERS,
+	LATE_STALL_PHASE,
+	LATE_OLD_BOTTOM,
+	LATE_OLD_TOP,
+	LATE_SPACE_BOTTOM,
+	LATE_SPACE_SAVED_TOP,
+};
+
+#define CODE_HEAPS 4
+
+/* Which name a probe's token stands for. Tokens are few, and finding one takes a search. */
+struct token_names {
+	size_t count;
+	struct {
+		uint64_t token;
+		char name[NAME_SIZE];
+	} known[64];
+};
+
+/*
+ * A copy of one of the JVM's arrays of C strings. Names are read from the library's file, since
+ * the last events are named after the JVM has gone.
+ */
+struct name_list {
+	size_t count;
+	uint64_t strings[128];
+};
+
+struct hotspot {
+	struct jvm jvm;
+	struct library *library;
+	struct vmstructs *tables;
+	int release;
+	unsigned int traits;
+	bool has_symbols;
+
+	struct pause_layout pauses;
+	struct name_list operation_names;
+	uint64_t safepoint_timer, terminating;
+	int64_t timer_origin_ns; /* of the JVM's own timers, on the kernel's clock */
+	struct token_names operations, tracers, causes, reasons, actions;
+
+	struct queue_layout queues[PROBED_QUEUES];
+	uint64_t compilers, compiling_state;
+	int64_t max_compiler_threads;
+	bool keeps_queue_totals;
+	struct name_list deopt_reasons, deopt_actions;
+	uint64_t deopt_count;
+
+	uint64_t code_heaps[CODE_HEAPS]; /* each at its _log2_segment_size */
+	size_t code_heap_count;
+	int64_t code_capacity_bytes;
+	uint64_t code_full_count;
+};
+
+static inline struct hotspot *hotspot_of(struct jvm *jvm)
+{
+	return (struct hotspot *)jvm;
+}
+
+/* A flag of 1, 4 or 8 bytes. 0 if this JVM has no such flag. */
+int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t size);
+/* What vmstructs_get() gives for a thing that the subject being planned needs, or 0. */
+uint64_t hotspot_need(const struct hotspot *hotspot, struct planner *planner, const char *names);
+uint32_t hotspot_offset(const struct hotspot *hotspot, struct planner *planner, const char *names);
+/* The pointer at such an offset from `base`; with a base of 0, in such a static field. */
+uint64_t hotspot_follow(const struct hotspot *hotspot, struct planner *planner, uint64_t base,
+			const char *names);
+bool hotspot_read_names(const struct hotspot *hotspot, const char *symbol, struct name_list *list);
+bool hotspot_listed_name(const struct hotspot *hotspot, const struct name_list *list,
+			 uint64_t index, char name[NAME_SIZE]);
+/* The class whose virtual table an object's first word points into. */
+bool hotspot_class_name(const struct hotspot *hotspot, uint64_t first_word, char name[NAME_SIZE]);
+
+typedef bool name_finder(const struct hotspot *hotspot, uint64_t token, char name[NAME_SIZE]);
+/* Empty if it has none. */
+const char *hotspot_token_name(struct hotspot *hotspot, struct token_names *names, uint64_t token,
+			       name_finder *find);
+
+void hotspot_plan_sites(struct planner *planner);
+
+void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner);
+void hotspot_name_pause(struct jvm *jvm, uint64_t operation, bool collected,
+			struct pause_kind *kind);
+bool hotspot_read_pause(struct jvm *jvm, struct pause_reading *reading);
+
+void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner);
+/* Where an array's length lies in it. */
+uint32_t hotspot_array_length_offset(const struct hotspot *hotspot);
+
+void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner);
+void hotspot_name_collection(struct jvm *jvm, const struct collection_record *start,
+			     struct collection_kind *kind);
+
+void hotspot_plan_jit(struct hotspot *hotspot, struct planner *planner);
+bool hotspot_has_queues(const struct hotspot *hotspot);
+void hotspot_read_queue(struct jvm *jvm, enum queue queue, struct queue_gauges *gauges);
+void hotspot_name_deopt(struct jvm *jvm, int32_t request, struct deopt *deopt);
+
+void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner);
+void hotspot_read_code_cache(struct jvm *jvm, struct tick *tick);
+
+void hotspot_plan_cards(struct hotspot *hotspot, struct planner *planner);
+
+#endif

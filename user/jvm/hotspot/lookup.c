@@ -1,0 +1,88 @@
+/* Reading flags, offsets and names out of a running HotSpot. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "jvm/hotspot/internal.h"
+
+/* An object's first word points this far into its class's virtual table. */
+#define VTABLE_HEADER_BYTES 16
+
+int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t size)
+{
+	int64_t address = vmstructs_get(hotspot->tables, units_printf("-XX:%s", name).text);
+	int64_t value = process_number(hotspot->jvm.process, (uint64_t)address, size);
+
+	return measured(value) ? value : 0;
+}
+
+uint64_t hotspot_need(const struct hotspot *hotspot, struct planner *planner, const char *names)
+{
+	int64_t value = vmstructs_get(hotspot->tables, names);
+
+	return planner_check(planner, measured(value), names) ? (uint64_t)value : 0;
+}
+
+uint32_t hotspot_offset(const struct hotspot *hotspot, struct planner *planner, const char *names)
+{
+	return (uint32_t)hotspot_need(hotspot, planner, names);
+}
+
+uint64_t hotspot_follow(const struct hotspot *hotspot, struct planner *planner, uint64_t base,
+			const char *names)
+{
+	uint64_t pointer =
+		process_word(hotspot->jvm.process, base + hotspot_need(hotspot, planner, names));
+
+	planner_check(planner, pointer, names);
+	return pointer;
+}
+
+bool hotspot_read_names(const struct hotspot *hotspot, const char *symbol, struct name_list *list)
+{
+	struct symbol array = { 0 };
+
+	library_symbol(hotspot->library, symbol, &array);
+	list->count = MIN(array.size / sizeof(list->strings[0]), COUNT_OF(list->strings));
+	if (!process_read(hotspot->jvm.process, array.address, list->strings,
+			  list->count * sizeof(list->strings[0])))
+		list->count = 0;
+	return list->count;
+}
+
+bool hotspot_listed_name(const struct hotspot *hotspot, const struct name_list *list,
+			 uint64_t index, char name[NAME_SIZE])
+{
+	return index < list->count &&
+	       library_string(hotspot->library, list->strings[index], name, NAME_SIZE);
+}
+
+bool hotspot_class_name(const struct hotspot *hotspot, uint64_t first_word, char name[NAME_SIZE])
+{
+	char symbol[2 * NAME_SIZE];
+	const char *length = symbol + strlen("_ZTV");
+
+	if (!library_name_at(hotspot->library, first_word - VTABLE_HEADER_BYTES, symbol,
+			     sizeof(symbol)) ||
+	    !text_starts(symbol, "_ZTV"))
+		return false;
+	text_copy(name, NAME_SIZE, length + strspn(length, "0123456789"));
+	return true;
+}
+
+const char *hotspot_token_name(struct hotspot *hotspot, struct token_names *names, uint64_t token,
+			       name_finder *find)
+{
+	size_t free_entry = MIN(names->count, COUNT_OF(names->known) - 1);
+
+	for (size_t i = 0; i < names->count; i++) {
+		if (names->known[i].token == token)
+			return names->known[i].name;
+	}
+	names->count = free_entry;
+	if (!find(hotspot, token, names->known[free_entry].name))
+		return "";
+	names->known[free_entry].token = token;
+	names->count++;
+	return names->known[free_entry].name;
+}

@@ -1,0 +1,92 @@
+/*
+ * Every place where HotSpot is probed. A symbol can exist and never run, its body having been
+ * inlined, so each row has an end-to-end test. The operands of each kind are listed in abi.h.
+ */
+#include "jvm/hotspot/internal.h"
+
+#define TICKS "RK11TimeInstantI30CompositeCounterRepresentation29CompositeElapsedCounterSourceE"
+
+/* clang-format off */
+#define NO_OPERANDS { CONSTANT(0) }
+#define USDT_NO_ARGUMENT { { { 0 }, 0 } }
+#define USDT_FIRST_ARGUMENT { POINTER(0) }
+
+static const struct site_row rows[] = {
+	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "hs_private:safepoint__begin", USDT_NO_ARGUMENT },
+	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "_ZN14RuntimeService22record_safepoint_beginE*", NO_OPERANDS },
+	{ SUBJECT_PAUSES, SITE_PAUSE_END, "hs_private:safepoint__end", USDT_NO_ARGUMENT },
+	{ SUBJECT_PAUSES, SITE_PAUSE_END, "_ZN14RuntimeService20record_safepoint_endE*", NO_OPERANDS },
+	{ SUBJECT_PAUSES, SITE_PAUSE_OPERATION, "hotspot:vmops__begin", USDT_FIRST_ARGUMENT,
+	  .any_of = HIDES_OPERATION },
+
+	{ SUBJECT_TIME_TO_STOP, SITE_PAUSE_STOPPED, "_ZN14RuntimeService29record_safepoint_synchronizedE*",
+	  NO_OPERANDS, .any_of = KEEPS_NO_PAUSE_TIMES },
+
+	/* Where the compiler has split off this function's body, compiled code calls only that. */
+	{ SUBJECT_LAST_THREAD, SITE_THREAD_STOPS, "_ZN20SafepointSynchronize5blockEP10JavaThread.part.*", { POINTER(0) } },
+	{ SUBJECT_LAST_THREAD, SITE_THREAD_STOPS, "_ZN20SafepointSynchronize5blockEP10JavaThread", { POINTER(0) } },
+
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_START, "_ZN8GCTracer15report_gc_startEN7GCCause5CauseE" TICKS,
+	  { POINTER(0), FIELD(0, 0, 8), ARGUMENT(1, 4), LATE_VARIABLE(LATE_NEXT_GC_ID, 4) } },
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, "_ZNK8GCTracer22report_gc_heap_summaryEN6GCWhen4TypeERK13GCHeapSummary",
+	  { POINTER(0), ARGUMENT(1, 4), FIELD(2, 32, 8) } },
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_END, "_ZN8GCTracer13report_gc_endE" TICKS "P14TimePartitions", { POINTER(0) } },
+
+	{ SUBJECT_LOADER_UNLOADING, SITE_LOADER_UNLOAD, "_ZN15ClassLoaderDataD2Ev", { FIELD(0, 34, 1) }, .until = 8 },
+	{ SUBJECT_LOADER_UNLOADING, SITE_LOADER_UNLOAD, "_ZN15ClassLoaderData6unloadEv",
+	  { LATE_FIELD(0, LATE_ANONYMOUS_FLAG, 1) }, .since = 9 },
+
+	{ SUBJECT_FINALIZERS, SITE_FINAL_LIST, "_ZN18ReferenceProcessor14process_phase3*",
+	  { POINTER(1), FIELD(1, 16, 8), FIELD(0, 0x48, 8), FIELD(0, 0x50, 8), FIELD(0, 0x58, 8) },
+	  .any_of = STOP_THE_WORLD, .until = 8 },
+	{ SUBJECT_FINALIZERS, SITE_WORK, "_ZN18ReferenceProcessor29process_final_keep_alive_work*",
+	  { CONSTANT(PROBED_FINALIZABLE), FIELD(1, 16, 8) }, .any_of = STOP_THE_WORLD, .since = 9 },
+	{ SUBJECT_FINALIZERS, SITE_WORK, "_ZN15ZStatReferences9set_finalEmmm",
+	  { CONSTANT(PROBED_FINALIZABLE), POINTER(2) }, .any_of = Z_SINGLE | Z_GENERATIONAL },
+	{ SUBJECT_FINALIZERS, SITE_WORK, "_ZN15XStatReferences9set_finalEmmm",
+	  { CONSTANT(PROBED_FINALIZABLE), POINTER(2) }, .any_of = Z_SINGLE_AS_X },
+	{ SUBJECT_FINALIZERS, SITE_FINAL_TABLE, "_ZN28ShenandoahReferenceProcessor18collect_statisticsEv",
+	  { FIELD(0, 16, 8), LATE_CONSTANT(LATE_GC_WORKERS), CONSTANT(160) }, .any_of = SHENANDOAH, .until = 18 },
+	{ SUBJECT_FINALIZERS, SITE_FINAL_TABLE, "_ZN28ShenandoahReferenceProcessor18collect_statisticsEv",
+	  { FIELD(0, 16, 8), LATE_CONSTANT(LATE_GC_WORKERS), CONSTANT(136) }, .any_of = SHENANDOAH, .since = 19 },
+
+	/* Each worker enters the barrier; only the first counts. */
+	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN14ConcurrentMark24enter_first_sync_barrierEj",
+	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1), ARGUMENT(1, 4), CONSTANT(0) }, .any_of = G1, .until = 8 },
+	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN16G1ConcurrentMark24enter_first_sync_barrierEj",
+	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1), ARGUMENT(1, 4), CONSTANT(0) }, .any_of = G1, .until = 21 },
+	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN16G1ConcurrentMark25reset_marking_for_restartEv",
+	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1), LATE_FIELD(0, LATE_OVERFLOW_FLAG, 1), CONSTANT(1) },
+	  .any_of = G1, .since = 22 },
+	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN12CMSMarkStack6expandEv",
+	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1) }, .any_of = CMS },
+
+	/* Other kinds of stall end in the same function. */
+	{ SUBJECT_STALLS, SITE_STALL, "_ZNK18ZStatCriticalPhase12register_endE" TICKS "S5_",
+	  { FIELD(1, 0, 8), FIELD(2, 0, 8), POINTER(0), LATE_CONSTANT(LATE_STALL_PHASE) }, .any_of = Z_SINGLE },
+	{ SUBJECT_STALLS, SITE_STALL, "_ZNK18XStatCriticalPhase12register_endE" TICKS "S5_",
+	  { FIELD(1, 0, 8), FIELD(2, 0, 8), POINTER(0), LATE_CONSTANT(LATE_STALL_PHASE) }, .any_of = Z_SINGLE_AS_X },
+	{ SUBJECT_STALLS, SITE_STALL, "_ZNK18ZStatCriticalPhase12register_endEP17ConcurrentGCTimer" TICKS "S7_",
+	  { FIELD(2, 0, 8), FIELD(3, 0, 8), POINTER(0), LATE_CONSTANT(LATE_STALL_PHASE) }, .any_of = Z_GENERATIONAL },
+	{ SUBJECT_STALLS, SITE_STALL_BEGIN, "_ZN20ShenandoahController20handle_alloc_failureERK22ShenandoahAllocRequestb",
+	  { ARGUMENT(2, 1) }, .any_of = SHENANDOAH },
+	{ SUBJECT_STALLS, SITE_STALL_BEGIN, "_ZN23ShenandoahControlThread20handle_alloc_failureER22ShenandoahAllocRequest",
+	  { CONSTANT(true) }, .any_of = SHENANDOAH },
+
+	{ SUBJECT_JIT, SITE_COMPILE_ADD, "_ZN13CompileBroker19create_compile_taskEP12CompileQueuei12methodHandleii*",
+	  { ARGUMENT(1, 4), ARGUMENT(4, 4) }, .until = 8 },
+	{ SUBJECT_JIT, SITE_COMPILE_ADD, "_ZN11CompileTask10initializeEiRK12methodHandleii*",
+	  { ARGUMENT(1, 4), ARGUMENT(4, 4) }, .since = 9 },
+	{ SUBJECT_JIT, SITE_COMPILE_DROP, "_ZN12CompileQueue21remove_and_mark_staleEP11CompileTask", { POINTER(1) } },
+	{ SUBJECT_JIT, SITE_COMPILE_START, "_ZN13CompileBroker25invoke_compiler_on_methodEP11CompileTask", { POINTER(0) } },
+	{ SUBJECT_JIT, SITE_COMPILE_END, "_ZN13CompileBroker18collect_statisticsEP14CompilerThread12elapsedTimerP11CompileTask",
+	  { POINTER(1) } },
+
+	{ SUBJECT_DEOPTS, SITE_DEOPT, "_ZN14Deoptimization19uncommon_trap_innerEP10JavaThreadi", { ARGUMENT(1, 4) } },
+};
+/* clang-format on */
+
+void hotspot_plan_sites(struct planner *planner)
+{
+	planner_add_sites(planner, rows, COUNT_OF(rows));
+}

@@ -1,0 +1,86 @@
+/* Threads: the way to a Java thread's name, and which threads do a pause's work. */
+#include "jvm/hotspot/internal.h"
+
+#define MAX_FIELD_OFFSET 1024
+
+uint32_t hotspot_array_length_offset(const struct hotspot *hotspot)
+{
+	if (hotspot_flag(hotspot, "UseCompactObjectHeaders", 1))
+		return 8;
+	/* The flag is gone from releases in which the pointers are always compressed. */
+	return hotspot_flag(hotspot, "UseCompressedClassPointers", 1) ||
+			       !measured(vmstructs_get(hotspot->tables,
+						       "-XX:UseCompressedClassPointers"))
+		       ? 12
+		       : 16;
+}
+
+/* The JVM works out the offsets of Java fields as it starts, and keeps them in variables. */
+static uint32_t java_field_offset(const struct hotspot *hotspot, const char *symbol,
+				  const char *older_symbol)
+{
+	uint64_t address = library_address(hotspot->library, symbol);
+	int64_t offset;
+
+	if (!address && older_symbol)
+		address = library_address(hotspot->library, older_symbol);
+	offset = process_number(hotspot->jvm.process, address, 4);
+	return offset > 0 && offset < MAX_FIELD_OFFSET ? (uint32_t)offset : 0;
+}
+
+static bool plan_references(const struct hotspot *hotspot, struct name_layout *names)
+{
+	const struct process *process = hotspot->jvm.process;
+	int64_t base =
+		vmstructs_get(hotspot->tables, "CompressedOops::_base|CompressedOops::_narrow_oop._"
+					       "base|Universe::_narrow_oop._base");
+	int64_t shift =
+		vmstructs_get(hotspot->tables, "CompressedOops::_shift|CompressedOops::_narrow_oop."
+					       "_shift|Universe::_narrow_oop._shift");
+
+	names->format = hotspot->traits & Z_GENERATIONAL ? REFERENCE_COLORED : REFERENCE_PLAIN;
+	if (!hotspot_flag(hotspot, "UseCompressedOops", 1))
+		return true;
+	shift = process_number(process, (uint64_t)shift, 4);
+	names->format = REFERENCE_COMPRESSED;
+	names->heap_base = process_word(process, (uint64_t)base);
+	names->shift = (uint32_t)shift;
+	return measured(base) && shift >= 0 && shift < 32;
+}
+
+/* If any step is unknown, threads keep their kernel names. */
+static void plan_java_names(const struct hotspot *hotspot, struct name_layout *names)
+{
+	int64_t thread_object = vmstructs_get(hotspot->tables, "JavaThread::_threadObj");
+
+	names->thread_object = (uint32_t)thread_object;
+	names->has_handle = hotspot->release >= 16;
+	names->name = java_field_offset(hotspot, "_ZN16java_lang_Thread12_name_offsetE", NULL);
+	names->value = java_field_offset(hotspot, "_ZN16java_lang_String13_value_offsetE",
+					 "_ZN16java_lang_String12value_offsetE");
+	names->coder = java_field_offset(hotspot, "_ZN16java_lang_String13_coder_offsetE",
+					 "_ZN16java_lang_String12coder_offsetE");
+	names->array_length = hotspot_array_length_offset(hotspot);
+	names->array_data = names->array_length + 4;
+	if (hotspot->release < 23)
+		names->array_data = (names->array_data + 7) & ~7U;
+	if (!plan_references(hotspot, names) || !measured(thread_object) || !names->name ||
+	    !names->value || (!names->coder && hotspot->release > 8))
+		names->format = REFERENCE_NONE;
+}
+
+void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner)
+{
+	static const char *const gc_threads[] = {
+		"GC Thread#", "ParGC Thread#", "Shenandoah GC T", "RuntimeWorker#", NULL,
+	};
+	int64_t workers = hotspot_flag(hotspot, "ParallelGCThreads", 4);
+
+	planner->subject = SUBJECT_LAST_THREAD;
+	planner_check(planner, hotspot->pauses.safepoint_state, "SafepointSynchronize::_state");
+	plan_java_names(hotspot, &planner->plan->layout.names);
+	planner->plan->names_may_be_stale = !(hotspot->traits & (STOP_THE_WORLD | EPSILON));
+	planner->plan->gc_thread_names = gc_threads;
+	planner->plan->gc_thread_count =
+		hotspot->traits & EPSILON ? 0 : (size_t)value_clamp(workers, 0, GC_THREADS);
+}

@@ -1,0 +1,50 @@
+/* plan.h: where to probe one JVM and where its values lie: all that capture needs to attach. */
+#ifndef JVMLAG_PLAN_H
+#define JVMLAG_PLAN_H
+
+#include "abi.h"
+#include "event/event.h"
+#include "event/target_info.h"
+#include "target/library.h"
+
+#define PLAN_MAX_SITES 48
+
+enum probe_choice {
+	PROBES_AUTO,
+	PROBES_USDT,
+	PROBES_SYMBOLS,
+};
+
+enum card_choice {
+	CARDS_SAMPLE,
+	CARDS_ALL,
+	CARDS_OFF,
+};
+
+struct plan_options {
+	enum probe_choice probes;
+	enum card_choice cards;
+};
+
+struct planned_site {
+	enum subject subject;
+	const struct library *library;
+	uint64_t address;
+	struct site site;
+};
+
+struct plan {
+	struct layout layout;
+	struct planned_site sites[PLAN_MAX_SITES];
+	size_t site_count;
+	/* The kernel names of the threads that work in pauses, and how many there can be. */
+	const char *const *gc_thread_names;
+	size_t gc_thread_count;
+	/* Objects move outside pauses, so a Java name counts only if the kernel name begins it. */
+	bool names_may_be_stale;
+	/* What each of the probes' card phases stands for. */
+	enum card_phase card_phases[PROBED_PHASES];
+	bool cards_outside_pauses;
+};
+
+#endif

@@ -1,0 +1,114 @@
+#include "jvm/planner.h"
+
+#include "base/text.h"
+
+bool planner_check(struct planner *planner, bool holds, const char *what)
+{
+	if (!holds && planner->stripped)
+		target_lacks(planner->target, planner->subject, "%s", planner->stripped);
+	else if (!holds)
+		target_lacks(planner->target, planner->subject,
+			     "unknown JVM build: %.120s is missing or not as expected; a newer "
+			     "jvmlag may know this build",
+			     what);
+	return holds;
+}
+
+uint64_t planner_symbol(struct planner *planner, const char *pattern)
+{
+	uint64_t address = library_address(planner->library, pattern);
+
+	planner_check(planner, address, pattern);
+	return address;
+}
+
+static bool applies(const struct planner *planner, const struct site_row *row)
+{
+	int64_t release = planner->target->java_release;
+
+	return (!row->any_of || row->any_of & planner->traits) &&
+	       (!row->since || release >= row->since) && (!row->until || release <= row->until);
+}
+
+static struct site *add_site(struct planner *planner, const struct site_row *row, uint64_t address,
+			     const char *probes)
+{
+	struct coverage *coverage = &planner->target->coverage[row->subject];
+	struct planned_site *planned = &planner->plan->sites[planner->plan->site_count];
+
+	if (planner->plan->site_count == PLAN_MAX_SITES)
+		return NULL;
+	planner->plan->site_count++;
+	*planned = (struct planned_site){
+		row->subject, planner->library, address, { .kind = row->kind }
+	};
+	for (size_t i = 0; i < SITE_OPERANDS; i++) {
+		planned->site.operands[i] = row->operands[i].operand;
+		planned->site.operands[i].value += (__s64)planner->late[row->operands[i].late];
+	}
+	if (!coverage->probes[0])
+		TEXT_SET(coverage->probes, probes);
+	return &planned->site;
+}
+
+/* A probe may have several sites, and each keeps its argument in a place of its own. */
+static bool add_usdt_sites(struct planner *planner, const struct site_row *row)
+{
+	struct usdt_note note;
+	bool found = false;
+
+	for (size_t position = 0;
+	     library_next_usdt(planner->library, row->where, &position, &note);) {
+		struct site *site = add_site(planner, row, note.address, "usdt");
+
+		found = site && (!row->operands[0].operand.size ||
+				 usdt_first_argument(note.arguments, &site->operands[0]));
+		if (!planner_check(planner, found, row->where))
+			break;
+	}
+	return found;
+}
+
+static bool add_row(struct planner *planner, const struct site_row *row)
+{
+	uint64_t address;
+
+	if (strchr(row->where, ':'))
+		return planner->options->probes != PROBES_SYMBOLS && add_usdt_sites(planner, row);
+	address = planner->options->probes == PROBES_USDT
+			  ? 0
+			  : library_address(planner->library, row->where);
+	return address &&
+	       add_site(planner, row, library_function_body(planner->library, address), "symbols");
+}
+
+static void add_first_found(struct planner *planner, const struct site_row *row,
+			    const struct site_row *end)
+{
+	const char *sought = NULL;
+
+	planner->subject = row->subject;
+	for (; row < end && target_measures(planner->target, planner->subject); row++) {
+		if (!applies(planner, row))
+			continue;
+		if (add_row(planner, row))
+			return;
+		sought = row->where;
+	}
+	if (sought && planner->options->probes == PROBES_USDT)
+		target_lacks(planner->target, planner->subject,
+			     "this JVM has no USDT probe for it; leave out --probes usdt");
+	else if (sought)
+		planner_check(planner, false, sought);
+}
+
+void planner_add_sites(struct planner *planner, const struct site_row *rows, size_t count)
+{
+	for (size_t first = 0, end; first < count; first = end) {
+		end = first + 1;
+		while (end < count && rows[end].subject == rows[first].subject &&
+		       rows[end].kind == rows[first].kind && !rows[end].also)
+			end++;
+		add_first_found(planner, rows + first, rows + end);
+	}
+}
