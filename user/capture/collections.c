@@ -1,0 +1,231 @@
+/* Pairing the marks of collections, which nest and overlap, and ending the stalls that wait for
+ * them. */
+#include "base/text.h"
+#include "capture/internal.h"
+
+void capture_convert_work(const struct capture *capture, const __u64 counts[PROBED_WORK],
+			  struct work *work)
+{
+	static const struct {
+		enum subject subject;
+		enum fault fault;
+	} sources[PROBED_WORK] = {
+		[PROBED_LOADERS] = { SUBJECT_LOADER_UNLOADING, FAULT_LOADER_LAYOUT },
+		[PROBED_CLASSES] = { SUBJECT_CLASS_UNLOADING, FAULTS },
+		[PROBED_ANONYMOUS_CLASSES] = { SUBJECT_LOADER_UNLOADING, FAULT_LOADER_LAYOUT },
+		[PROBED_FINALIZABLE] = { SUBJECT_FINALIZERS, FAULT_FINAL_LAYOUT },
+		[PROBED_OVERFLOWS] = { SUBJECT_MARK_OVERFLOWS, FAULTS },
+	};
+
+	for (size_t i = 0; i < PROBED_WORK; i++) {
+		bool faulty = sources[i].fault < FAULTS && capture->slot->faults[sources[i].fault];
+
+		work->items[i] = target_measures(capture->target, sources[i].subject) && !faulty
+					 ? capture_amount(counts[i])
+					 : NOT_MEASURED;
+	}
+}
+
+static bool is_running(const struct open_collection *open)
+{
+	return open->key && !measured(open->collection.duration_ns);
+}
+
+static struct open_collection *find(struct collection_tracker *tracker, uint64_t key)
+{
+	for (size_t i = 0; i < OPEN_COLLECTIONS; i++) {
+		if (tracker->open[i].key == key)
+			return &tracker->open[i];
+	}
+	return NULL;
+}
+
+static void emit(struct capture *capture, struct open_collection *open)
+{
+	struct event event = { EVENT_COLLECTION, .collection = open->collection };
+
+	open->key = 0;
+	event_emit(&capture->sink, &event);
+}
+
+/* A thread whose allocation failed is woken when the collection that it asked for is over. */
+static void end_stalls(struct capture *capture, const struct collection *collection)
+{
+	struct collection_tracker *tracker = &capture->collections;
+	size_t waiting = 0;
+
+	for (size_t i = 0; i < tracker->stall_count; i++) {
+		struct event event = { EVENT_STALL, .stall = tracker->stalls[i] };
+
+		event.stall.duration_ns =
+			collection->start_ns + collection->duration_ns - event.stall.start_ns;
+		if (!collection->concurrent || event.stall.start_ns <= collection->start_ns)
+			event_emit(&capture->sink, &event);
+		else
+			tracker->stalls[waiting++] = tracker->stalls[i];
+	}
+	tracker->stall_count = waiting;
+}
+
+static void end(struct capture *capture, struct open_collection *open,
+		const struct collection_record *record)
+{
+	__u64 work[PROBED_WORK] = { 0 };
+
+	for (size_t item = 0; item < PROBED_WORK && !open->kind.does_no_work; item++) {
+		work[item] = record->work[item] - open->work_before[item];
+		/* The cycles around this collection must not count its work again. */
+		for (size_t i = 0; i < OPEN_COLLECTIONS; i++)
+			capture->collections.open[i].work_before[item] += work[item];
+	}
+	capture_convert_work(capture, work, &open->collection.work);
+	open->collection.duration_ns =
+		MAX(capture_time(capture, record->header.time_ns) - open->collection.start_ns, 0);
+	end_stalls(capture, &open->collection);
+	if (!open->kind.heap_follows_end)
+		emit(capture, open);
+}
+
+/* A cycle's thread takes its number a moment before our probe, and a pause may come between. */
+static int64_t checked_id(struct collection_tracker *tracker, int64_t id)
+{
+	int64_t skipped_id = tracker->skipped_id;
+
+	if (id <= tracker->last_id) {
+		tracker->skipped_id = NOT_MEASURED;
+		return skipped_id;
+	}
+	tracker->skipped_id = id == value_add(tracker->last_id, 2) ? id - 1 : NOT_MEASURED;
+	tracker->last_id = id;
+	return id < 0 ? NOT_MEASURED : id;
+}
+
+static void start(struct capture *capture, const struct collection_record *record)
+{
+	struct collection_tracker *tracker = &capture->collections;
+	struct open_collection *open;
+	struct collection_kind kind;
+	struct event event;
+
+	capture->jvm->operations->name_collection(capture->jvm, record, &kind);
+	/* A young collection that is given up for a full one reports no end. */
+	for (open = tracker->open; open < tracker->open + OPEN_COLLECTIONS; open++) {
+		if (is_running(open) &&
+		    (open->key == record->key || (!open->kind.concurrent && !kind.concurrent)))
+			end(capture, open, record);
+		if (open->key == record->key)
+			emit(capture, open);
+	}
+	open = find(tracker, 0);
+	if (!open) {
+		capture->lost_events++;
+		return;
+	}
+	if (kind.started_by_previous) {
+		TEXT_SET(kind.cause, tracker->last_started.cause);
+		kind.requested = tracker->last_started.requested;
+	}
+	tracker->last_started = kind;
+	tracker->last_start_ns = capture_time(capture, record->header.time_ns);
+	event_init(&event, EVENT_COLLECTION);
+	*open = (struct open_collection){ record->key, kind, event.collection, { 0 } };
+	memcpy(open->work_before, record->work, sizeof(open->work_before));
+	open->collection.start_ns = tracker->last_start_ns;
+	open->collection.id = checked_id(tracker, kind.id);
+	open->collection.concurrent = kind.concurrent;
+	TEXT_SET(open->collection.name, kind.name);
+	TEXT_SET(open->collection.cause, kind.cause);
+}
+
+static int64_t checked_heap_bytes(const struct capture *capture, uint64_t bytes)
+{
+	int64_t max_bytes = capture->target->heap_max_bytes;
+
+	/* The heap is rounded up from the flag's value. */
+	return measured(max_bytes) && bytes / 2 > (uint64_t)max_bytes ? NOT_MEASURED
+								      : capture_amount(bytes);
+}
+
+void capture_on_mark(struct capture *capture, const struct collection_record *record)
+{
+	struct collection_tracker *tracker = &capture->collections;
+	struct open_collection *open;
+
+	/* After a loss, an end could be paired with the start of an earlier collection. */
+	if (record->lost_before != tracker->lost_marks) {
+		tracker->lost_marks = record->lost_before;
+		tracker->stall_count = 0;
+		tracker->last_started = (struct collection_kind){ 0 };
+		memset(tracker->open, 0, sizeof(tracker->open));
+	}
+	if (!record->key)
+		return;
+	if (record->header.kind == RECORD_COLLECTION_START) {
+		start(capture, record);
+		return;
+	}
+	open = find(tracker, record->key);
+	if (!open) /* it began before we attached */
+		return;
+	if (record->header.kind == RECORD_HEAP_BEFORE) {
+		open->collection.heap_before_bytes =
+			checked_heap_bytes(capture, record->used_bytes);
+	} else if (record->header.kind == RECORD_HEAP_AFTER) {
+		open->collection.heap_after_bytes = checked_heap_bytes(capture, record->used_bytes);
+		if (!is_running(open))
+			emit(capture, open);
+	} else if (is_running(open)) {
+		end(capture, open, record);
+	}
+}
+
+void capture_place_pause(struct capture *capture, const struct pause_kind *kind,
+			 struct pause *pause)
+{
+	struct collection_tracker *tracker = &capture->collections;
+	const struct collection_kind *owner = NULL;
+	struct open_collection *cycle = NULL;
+	size_t cycles = 0;
+
+	for (size_t i = 0; i < OPEN_COLLECTIONS; i++) {
+		if (is_running(&tracker->open[i])) {
+			cycle = &tracker->open[i];
+			cycles++;
+		}
+	}
+	/* With two cycles under way, the pause may be either's. */
+	if (tracker->last_start_ns >= pause->start_ns &&
+	    (!tracker->last_started.concurrent || kind->gc))
+		owner = &tracker->last_started;
+	else if (kind->gc && cycles == 1)
+		owner = &cycle->kind;
+	if (owner && owner->cause[0]) {
+		TEXT_SET(pause->cause, owner->cause);
+		pause->requested = owner->requested;
+	}
+	if (kind->takes_over && cycles == 1) {
+		TEXT_SET(cycle->collection.name, kind->takes_over);
+		cycle->collection.concurrent = false;
+	}
+}
+
+void capture_on_stall(struct capture *capture, const struct stall_record *record)
+{
+	struct collection_tracker *tracker = &capture->collections;
+	bool ended = record->header.kind == RECORD_STALL;
+	struct event event;
+
+	event_init(&event, EVENT_STALL);
+	event.stall.duration_ns = capture_amount(record->duration_ns);
+	event.stall.start_ns = capture_time(capture, record->header.time_ns - record->duration_ns);
+	event.stall.thread.tid = record->tid;
+	text_clean(event.stall.thread.name, sizeof(event.stall.thread.name), record->kernel_name,
+		   strnlen(record->kernel_name, sizeof(record->kernel_name)));
+	TEXT_SET(event.stall.reason, ended ? "Allocation Stall" : "Allocation Failure");
+	if (ended && measured(event.stall.duration_ns))
+		event_emit(&capture->sink, &event);
+	else if (!ended && tracker->stall_count < WAITING_STALLS)
+		tracker->stalls[tracker->stall_count++] = event.stall;
+	else
+		capture->lost_events++;
+}

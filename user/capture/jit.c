@@ -1,0 +1,155 @@
+/* Compile queues, compiles and deoptimizations. */
+#include <stdio.h>
+
+#include "base/text.h"
+#include "capture/internal.h"
+
+#define READ_ATTEMPTS 3
+/* At about a microsecond for each hit, this many in a tick cost 0.2 % of a core. */
+#define STORM_DEOPTS_PER_TICK 200
+#define CALM_DEOPTS_PER_TICK 50
+#define CALM_TICKS_TO_RESUME 20
+
+/* A probe takes about a microsecond, so finer digits are noise, and costly to record. */
+static int64_t whole_us(int64_t ns)
+{
+	return measured(ns) ? ns - ns % NS_PER_US : ns;
+}
+
+void capture_on_compile(struct capture *capture, const struct compile_record *record)
+{
+	char name[CLASS_NAME_BYTES + METHOD_NAME_BYTES + sizeof("::")] = "";
+	int64_t start_ns = capture_time(capture, record->start_ns);
+	struct event event;
+
+	event_init(&event, EVENT_COMPILE);
+	event.compile.start_ns = whole_us(start_ns);
+	event.compile.duration_ns =
+		whole_us(capture_time(capture, record->header.time_ns) - start_ns);
+	event.compile.wait_ns = whole_us(capture_amount(record->wait_ns));
+	event.compile.id = record->id;
+	event.compile.queue = record->queue;
+	event.compile.tier = record->tier;
+	event.compile.osr = record->osr;
+	if (record->class_length && record->method_length)
+		snprintf(name, sizeof(name), "%.*s::%.*s", record->class_length, record->class_name,
+			 record->method_length, record->method_name);
+	for (char *slash = name; (slash = strchr(slash, '/'));)
+		*slash = '.';
+	TEXT_SET(event.compile.method, name);
+	event_emit(&capture->sink, &event);
+}
+
+void capture_on_deopt(struct capture *capture, const struct deopt_record *record)
+{
+	struct event event;
+
+	event_init(&event, EVENT_DEOPT);
+	event.deopt.start_ns = whole_us(capture_time(capture, record->header.time_ns));
+	capture->jvm->operations->name_deopt(capture->jvm, record->request, &event.deopt);
+	event_emit(&capture->sink, &event);
+}
+
+/* The JVM's gauges, and the adds counted up to the same moment. */
+static int64_t read_gauges(struct capture *capture, enum queue queue, struct queue_gauges *gauges)
+{
+	const struct queue_counts *counts = &capture->slot->queues[queue];
+	uint64_t before, after = LOAD(counts->added);
+	int attempts = READ_ATTEMPTS;
+
+	do {
+		before = after;
+		capture->jvm->operations->read_queue(capture->jvm, queue, gauges);
+		after = LOAD(counts->added);
+	} while (before != after && --attempts);
+	if (before != after || capture->slot->faults[FAULT_QUEUE_LAYOUT])
+		gauges->size = NOT_MEASURED;
+	return (int64_t)after;
+}
+
+static int64_t busy_ns(const struct queue_counts *counts, int64_t now_ns)
+{
+	int64_t packed = LOAD(counts->busy), active = (packed + BUSY_ACTIVE / 2) / BUSY_ACTIVE;
+
+	return (packed - active * BUSY_ACTIVE) * NS_PER_US + active * now_ns;
+}
+
+/*
+ * The queue's own size is the truth about removals, and corrects the probes' count of them
+ * whenever it can be read. A task that is counted but not yet linked shows as removed for a tick.
+ */
+static void read_flow(struct capture *capture, enum queue queue, struct queue_reading *reading)
+{
+	struct queue_tracker *tracker = &capture->queues[queue];
+	struct queue_gauges gauges;
+	int64_t adds = read_gauges(capture, queue, &gauges), entered;
+	uint64_t removes = LOAD(capture->slot->queues[queue].removed);
+
+	tracker->added_before =
+		MAX(tracker->added_before, value_subtract(gauges.total_added, adds));
+	if (!tracker->sized && measured(gauges.size) && !measured(gauges.total_added))
+		tracker->queued_before = MAX(gauges.size - adds + MAX(reading->removed, 0), 0);
+	tracker->sized |= measured(gauges.size);
+	reading->added = tracker->added_before + adds;
+	entered = reading->added + tracker->queued_before;
+	reading->removed = MAX(reading->removed, 0);
+	if (measured(gauges.size))
+		reading->removed = MAX(reading->removed, entered - gauges.size);
+	else
+		reading->removed += (int64_t)(removes - tracker->removes_counted);
+	tracker->removes_counted = removes;
+	if (measured(gauges.threads))
+		reading->threads = gauges.threads;
+	if (!tracker->sized || capture->slot->faults[FAULT_QUEUE_LAYOUT]) {
+		reading->size = reading->peak = NOT_MEASURED;
+		return;
+	}
+	reading->removed = MIN(reading->removed, entered);
+	reading->size = entered - reading->removed;
+	reading->peak = MAX(MAX(reading->peak, reading->size),
+			    MAX(gauges.peak, (int64_t)LOAD(capture->slot->queues[queue].peak)));
+}
+
+static void read_queue(struct capture *capture, enum queue queue, struct tick *tick)
+{
+	struct queue_counts *counts = &capture->slot->queues[queue];
+	struct queue_reading *reading = &tick->queues[queue];
+	int64_t busy = MAX(busy_ns(counts, tick->time_ns), 0);
+
+	read_flow(capture, queue, reading);
+	reading->busy_ns = MAX(reading->busy_ns, busy);
+	reading->max_wait_ns = whole_us(capture_amount(TAKE(counts->max_wait_ns)));
+	if (TAKE(counts->unknown_waits))
+		reading->max_wait_ns = NOT_MEASURED;
+}
+
+/* The count is the JVM's own and stays exact; only the single events are lost meanwhile. */
+static void shed_deopt_storm(struct capture *capture, int64_t deopts)
+{
+	if (capture->groups[GROUP_DEOPTS].count) {
+		if (deopts > STORM_DEOPTS_PER_TICK)
+			capture_detach_group(capture, GROUP_DEOPTS);
+		capture->calm_ticks = 0;
+		return;
+	}
+	capture->lost_events += deopts;
+	capture->calm_ticks = deopts > CALM_DEOPTS_PER_TICK ? 0 : capture->calm_ticks + 1;
+	if (capture->calm_ticks == CALM_TICKS_TO_RESUME)
+		capture_attach_group(capture, GROUP_DEOPTS);
+}
+
+void capture_read_jit(struct capture *capture, struct tick *tick)
+{
+	int64_t deopts_before = tick->deopts;
+
+	for (enum queue queue = 0;
+	     queue < QUEUE_COUNT && target_measures(capture->target, SUBJECT_JIT); queue++) {
+		if (capture->plan.layout.jit.queues[queue].address)
+			read_queue(capture, queue, tick);
+	}
+	capture->jvm->operations->read_code_cache(capture->jvm, tick);
+	if (!target_measures(capture->target, SUBJECT_DEOPTS))
+		tick->deopts = NOT_MEASURED;
+	else if (measured(deopts_before))
+		shed_deopt_storm(capture, tick->deopts - deopts_before);
+}

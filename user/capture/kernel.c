@@ -1,0 +1,105 @@
+#include "capture/kernel.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <linux/capability.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/value.h"
+
+#define BTF_PATH "/sys/kernel/btf/vmlinux"
+
+/* The part of union bpf_attr that BPF_LINK_CREATE reads for ATTACH_UPROBE_MULTI. */
+struct uprobe_multi_attributes {
+	uint32_t program_fd, target_fd, attach_type, link_flags;
+	uint64_t path, offsets, reference_counters, cookies;
+	uint32_t count, flags, pid, padding;
+};
+
+int kernel_check_btf(struct error *error)
+{
+	if (access(BTF_PATH, R_OK) == 0)
+		return 0;
+	return error_set(error, -ENOTSUP,
+			 "this kernel has no BTF at " BTF_PATH
+			 "; boot Linux 5.10 or later built with CONFIG_DEBUG_INFO_BTF, or in a "
+			 "container mount /sys");
+}
+
+static bool has_capability(unsigned int capability)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	syscall(SYS_capget, &header, sets);
+	return sets[CAP_TO_INDEX(capability)].effective & 1U << capability % 32;
+}
+
+int kernel_check_privilege(struct error *error)
+{
+	bool bpf = has_capability(CAP_BPF), perfmon = has_capability(CAP_PERFMON);
+
+	if (has_capability(CAP_SYS_ADMIN) || (bpf && perfmon && kernel_has_uprobe_multi()))
+		return 0;
+	return error_set(error, -EPERM,
+			 "no permission to attach probes: %s missing; run as root, with sudo",
+			 bpf && perfmon ? "on this kernel that takes CAP_SYS_ADMIN, which is"
+			 : bpf		? "CAP_PERFMON is"
+			 : perfmon	? "CAP_BPF is"
+					: "CAP_BPF and CAP_PERFMON are");
+}
+
+int kernel_link_uprobes(int program_fd, const char *path, const uint64_t *offsets, size_t count,
+			pid_t pid)
+{
+	struct uprobe_multi_attributes attributes = {
+		.program_fd = (uint32_t)program_fd,
+		.attach_type = ATTACH_UPROBE_MULTI,
+		.path = (uintptr_t)path,
+		.offsets = (uintptr_t)offsets,
+		.count = (uint32_t)count,
+		.pid = (uint32_t)pid,
+	};
+	int fd = (int)syscall(SYS_bpf, BPF_LINK_CREATE, &attributes, sizeof(attributes));
+
+	return fd < 0 ? -errno : fd;
+}
+
+bool kernel_has_uprobe_multi(void)
+{
+	static const struct bpf_insn return_zero[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	struct bpf_prog_load_opts options = { .sz = sizeof(options),
+					      .expected_attach_type = ATTACH_UPROBE_MULTI };
+	const char *choice = getenv("JVMLAG_ATTACH");
+	uint64_t offset = 0;
+	int program;
+	bool works;
+
+	if (choice && text_equal(choice, "perf"))
+		return false;
+	program = bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", return_zero,
+				COUNT_OF(return_zero), &options);
+	if (program < 0)
+		return false;
+	/*
+	 * A kernel that has such links gets as far as finding that "/" is no regular file. The
+	 * change that made the pid filter match all of a process's threads also refuses a negative
+	 * pid.
+	 */
+	works = kernel_link_uprobes(program, "/", &offset, 1, 0) == -EBADF &&
+		kernel_link_uprobes(program, "/", &offset, 1, -1) == -EINVAL;
+	close(program);
+	return works;
+}
+
+bool kernel_has_loops(void)
+{
+	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_KPROBE, BPF_FUNC_loop, NULL) == 1;
+}

@@ -1,0 +1,201 @@
+/* From pause records to pause events, with the pause in progress and those that were lost. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "capture/internal.h"
+
+/* The VM thread often loses its CPU to the threads it has released, before it reaches our probe. */
+#define END_PROBE_PATIENCE_NS (50 * NS_PER_MS)
+#define END_PROBE_POLL_NS (200 * NS_PER_US)
+
+void capture_inherit_pause(struct capture *capture)
+{
+	struct pause_tracker *pauses = &capture->pauses;
+
+	pauses->state_readable =
+		capture->jvm->operations->read_pause(capture->jvm, &pauses->inherited);
+	pauses->inherited.in_progress &= pauses->state_readable;
+}
+
+static void emit_lost(struct capture *capture, const struct lost_operation *lost, int64_t end_ns)
+{
+	struct pause_kind kind;
+	struct event event;
+
+	capture->jvm->operations->name_pause(capture->jvm, lost->operation, lost->collected, &kind);
+	event_init(&event, EVENT_LOST_PAUSES);
+	event.lost_pauses.end_ns = end_ns;
+	event.lost_pauses.count = (int64_t)lost->count;
+	event.lost_pauses.total_ns = value_clamp((int64_t)lost->total_ns, 0, DURATION_MAX_NS);
+	event.lost_pauses.max_ns = capture_amount(lost->max_ns);
+	event.lost_pauses.gc = kind.gc;
+	TEXT_SET(event.lost_pauses.operation, kind.operation);
+	event_emit(&capture->sink, &event);
+}
+
+static void report_lost(struct capture *capture, uint64_t lost_so_far, int64_t end_ns)
+{
+	if (lost_so_far <= capture->pauses.lost_reported)
+		return;
+	for (size_t i = 0; i < LOST_OPERATIONS; i++) {
+		struct lost_operation *counted = &capture->slot->lost[i],
+				      *reported = &capture->pauses.lost[i];
+		struct lost_operation news = { .count = LOAD(counted->count) - reported->count };
+
+		if (!news.count)
+			continue;
+		news.operation = counted->operation;
+		news.collected = counted->collected;
+		news.total_ns = LOAD(counted->total_ns) - reported->total_ns;
+		news.max_ns = TAKE(counted->max_ns);
+		reported->count += news.count;
+		reported->total_ns += news.total_ns;
+		capture->pauses.lost_reported += news.count;
+		emit_lost(capture, &news, end_ns);
+	}
+}
+
+static void name_last_thread(const struct capture *capture, const struct pause_record *record,
+			     struct thread *thread)
+{
+	size_t kernel_length = strnlen(record->kernel_name, sizeof(record->kernel_name));
+
+	thread->tid = record->tid;
+	if (record->name_length)
+		text_from_java(thread->name, sizeof(thread->name), record->java_name,
+			       record->name_length, record->name_width);
+	if (!record->name_length ||
+	    (capture->plan.names_may_be_stale &&
+	     strncmp(thread->name, record->kernel_name, kernel_length) != 0))
+		text_clean(thread->name, sizeof(thread->name), record->kernel_name, kernel_length);
+}
+
+static void describe(const struct capture *capture, const struct pause_record *record,
+		     struct pause *pause)
+{
+	const struct target_info *target = capture->target;
+
+	if (record->stopped_ns && target_measures(target, SUBJECT_TIME_TO_STOP))
+		pause->to_stop_ns =
+			value_clamp(capture_time(capture, record->stopped_ns) - pause->start_ns, 0,
+				    pause->duration_ns);
+	if (record->tid && target_measures(target, SUBJECT_LAST_THREAD))
+		name_last_thread(capture, record, &pause->last_thread);
+	if (target_measures(target, SUBJECT_CPU_WAIT))
+		pause->cpu_wait_ns = capture_amount(record->cpu_wait_ns);
+	if (target_measures(target, SUBJECT_THROTTLING))
+		pause->throttled_ns = capture_amount(record->throttled_ns);
+	capture_convert_work(capture, record->work, &pause->work);
+}
+
+/* We know neither when it began nor what it was, only that it has lasted since we attached. */
+static void report_unseen_begin(struct capture *capture, int64_t end_ns)
+{
+	struct event event;
+
+	event_init(&event, EVENT_LOST_PAUSES);
+	event.lost_pauses = (struct lost_pauses){ end_ns, 1, end_ns, NOT_MEASURED, "", false };
+	capture->lost_events++;
+	event_emit(&capture->sink, &event);
+}
+
+void capture_on_pause(struct capture *capture, const struct pause_record *record)
+{
+	struct pause_tracker *pauses = &capture->pauses;
+	struct pause_reading seen = { true, record->begin_ns, record->operation };
+	int64_t end_ns = capture_time(capture, record->header.time_ns);
+	struct pause_kind kind;
+	struct event event;
+
+	if (!record->begin_ns)
+		seen = pauses->inherited;
+	pauses->inherited.in_progress = false;
+	pauses->last_end_ns = MAX(pauses->last_end_ns, end_ns);
+	report_lost(capture, record->lost_before, end_ns);
+	if (!seen.in_progress) {
+		/* If the JVM said that no pause was in progress, this one was over as we attached.
+		 */
+		if (!pauses->state_readable)
+			report_unseen_begin(capture, end_ns);
+		return;
+	}
+	capture->jvm->operations->name_pause(capture->jvm, seen.operation, record->collected,
+					     &kind);
+	event_init(&event, EVENT_PAUSE);
+	event.pause.start_ns = capture_time(capture, seen.begin_ns);
+	event.pause.duration_ns = value_clamp(end_ns - event.pause.start_ns, 0, DURATION_MAX_NS);
+	event.pause.gc = kind.gc;
+	TEXT_SET(event.pause.operation, kind.operation);
+	describe(capture, record, &event.pause);
+	capture_place_pause(capture, &kind, &event.pause);
+	pauses->gc_pauses += kind.gc;
+	event_emit(&capture->sink, &event);
+}
+
+/* A pause that the JVM has ended is given time to reach the ring. */
+static struct pause_reading open_pause(struct capture *capture)
+{
+	const struct open_pause *probed = &capture->slot->pause;
+	uint64_t begin_ns = LOAD(probed->begin_ns);
+
+	if (!begin_ns)
+		return capture->pauses.inherited;
+	for (int64_t waited_ns = 0; LOAD(probed->begin_ns) == begin_ns;
+	     waited_ns += END_PROBE_POLL_NS) {
+		struct pause_reading own = { 0 };
+		bool readable = capture->jvm->operations->read_pause(capture->jvm, &own);
+
+		if (!readable || own.in_progress || waited_ns >= END_PROBE_PATIENCE_NS)
+			return (struct pause_reading){ true, begin_ns,
+						       probed->operation || !readable
+							       ? probed->operation
+							       : own.operation };
+		clock_sleep(END_PROBE_POLL_NS);
+	}
+	begin_ns = LOAD(probed->begin_ns);
+	return (struct pause_reading){ begin_ns != 0, begin_ns, 0 };
+}
+
+/* An exiting process loses its memory some time before its pidfd says so. */
+static bool is_exiting(const struct capture *capture)
+{
+	return !measured(process_number(capture->jvm->process, capture->plan.sites[0].address, 1));
+}
+
+static void show_open_pause(struct capture *capture, const struct pause_reading *open,
+			    struct tick *tick)
+{
+	int64_t start_ns = capture_time(capture, open->begin_ns);
+	bool lasts = open->in_progress && capture->pauses.last_end_ns <= MAX(start_ns, 0) &&
+		     start_ns < tick->time_ns;
+	struct pause_kind kind;
+
+	if (lasts && start_ns == tick->pause_start_ns && tick->pause_operation[0])
+		return;
+	tick->pause_start_ns = tick->pause_gc = NOT_MEASURED;
+	tick->pause_operation[0] = '\0';
+	/* The pause in which a JVM exits never ends, and is no lag. */
+	if (!lasts || is_exiting(capture))
+		return;
+	capture->jvm->operations->name_pause(capture->jvm, open->operation, false, &kind);
+	if (kind.ends_jvm)
+		return;
+	tick->pause_start_ns = start_ns;
+	if (open->operation) {
+		tick->pause_gc = kind.gc;
+		TEXT_SET(tick->pause_operation, kind.operation);
+	}
+}
+
+void capture_read_pauses(struct capture *capture, struct tick *tick)
+{
+	/* In this order, a pause that had begun by now is either open or in the ring. */
+	int64_t now_ns = clock_now_ns(CLOCK_MONOTONIC) - capture_origin_ns(capture);
+	struct pause_reading open = open_pause(capture);
+
+	probes_drain(capture->probes);
+	/* Whole milliseconds make ticks repeat, and so compress. */
+	tick->time_ns =
+		MAX(MAX(now_ns - now_ns % NS_PER_MS, tick->time_ns), capture->pauses.last_end_ns);
+	report_lost(capture, LOAD(capture->slot->lost_pauses), tick->time_ns);
+	show_open_pause(capture, &open, tick);
+}

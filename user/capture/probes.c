@@ -1,0 +1,269 @@
+#include "capture/probes.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "capture/kernel.h"
+#include "jvmlag.skel.h"
+#include "target/registers.h"
+
+#define COMPILER_THREADS_PER_JVM 128
+
+struct consumer {
+	record_handler *handler;
+	void *context;
+};
+
+struct probes {
+	struct jvmlag_bpf *object;
+	struct bpf_program *program;
+	struct bpf_link *thread_finder;
+	struct ring_buffer *ring;
+	bool multi, with_cards;
+	struct slot *slots;
+	size_t slot_count;
+	struct consumer consumers[];
+};
+
+struct link {
+	int sites_fd;
+	int multi_fd;
+	size_t count;
+	struct {
+		struct site_key key;
+		struct bpf_link *perf;
+	} sites[];
+};
+
+static int on_record(void *context, void *data, size_t size)
+{
+	const struct probes *probes = context;
+	const struct record_header *record = data;
+
+	(void)size;
+	if (record->slot < probes->slot_count && probes->consumers[record->slot].handler)
+		probes->consumers[record->slot].handler(probes->consumers[record->slot].context,
+							record);
+	return 0;
+}
+
+static int load_object(struct probes *probes)
+{
+	struct jvmlag_bpf *object = jvmlag_bpf__open();
+	uint32_t jvms = (uint32_t)probes->slot_count;
+
+	if (!object)
+		return -errno;
+	probes->object = object;
+	probes->program = object->progs.on_site;
+	if (probes->multi)
+		bpf_program__set_expected_attach_type(probes->program, ATTACH_UPROBE_MULTI);
+	bpf_map__set_max_entries(object->maps.slots, jvms);
+	bpf_map__set_max_entries(object->maps.sites, jvms * PLAN_MAX_SITES);
+	bpf_map__set_max_entries(object->maps.running_compiles, jvms * COMPILER_THREADS_PER_JVM);
+	return jvmlag_bpf__load(object);
+}
+
+static int connect_maps(struct probes *probes)
+{
+	struct jvmlag_bpf *object = probes->object;
+	void *slots = mmap(NULL, probes->slot_count * sizeof(struct slot), PROT_READ | PROT_WRITE,
+			   MAP_SHARED, bpf_map__fd(object->maps.slots), 0);
+
+	if (slots == MAP_FAILED)
+		return -errno;
+	probes->slots = slots;
+	probes->ring = ring_buffer__new(bpf_map__fd(object->maps.ring), on_record, probes, NULL);
+	if (!probes->ring)
+		return -errno;
+	probes->thread_finder = bpf_program__attach_iter(object->progs.find_threads, NULL);
+	return probes->thread_finder ? 0 : -errno;
+}
+
+int probes_load(size_t max_jvms, bool with_cards, struct probes **out, struct error *error)
+{
+	struct probes *probes;
+	int result;
+
+	if (!getenv("JVMLAG_DEBUG"))
+		libbpf_set_print(NULL);
+	result = kernel_check_privilege(error);
+	if (!result)
+		result = kernel_check_btf(error);
+	if (result)
+		return result;
+	probes = calloc(1, sizeof(*probes) + max_jvms * sizeof(struct consumer));
+	if (!probes)
+		return error_no_memory(error);
+	probes->slot_count = max_jvms;
+	probes->multi = kernel_has_uprobe_multi();
+	probes->with_cards = with_cards && kernel_has_loops();
+	result = load_object(probes);
+	if (!result)
+		result = connect_maps(probes);
+	/* libbpf has just freed the kernel's BTF, which is larger than all else that we hold. */
+	malloc_trim(0);
+	if (result) {
+		probes_free(probes);
+		return error_set(error, result, "the kernel refused the BPF programs: %s; %s",
+				 strerror(-result),
+				 result == -EPERM ? "run as the host's root, and in a container "
+						    "allow the bpf system call"
+						  : "it takes Linux 5.10 or later, and "
+						    "JVMLAG_DEBUG=1 shows the reason");
+	}
+	*out = probes;
+	return 0;
+}
+
+void probes_free(struct probes *probes)
+{
+	if (!probes)
+		return;
+	bpf_link__destroy(probes->thread_finder);
+	ring_buffer__free(probes->ring);
+	if (probes->slots)
+		munmap(probes->slots, probes->slot_count * sizeof(struct slot));
+	jvmlag_bpf__destroy(probes->object);
+	free(probes);
+}
+
+bool probes_read_cards(const struct probes *probes)
+{
+	return probes->with_cards;
+}
+
+static uint32_t index_of(const struct probes *probes, const struct slot *slot)
+{
+	return (uint32_t)(slot - probes->slots);
+}
+
+struct slot *probes_claim(struct probes *probes, record_handler *handler, void *context)
+{
+	/* What a slot's last JVM left in the ring must not reach its next. */
+	probes_drain(probes);
+	for (size_t i = 0; i < probes->slot_count; i++) {
+		if (!probes->consumers[i].handler) {
+			probes->consumers[i] = (struct consumer){ handler, context };
+			return memset(&probes->slots[i], 0, sizeof(struct slot));
+		}
+	}
+	return NULL;
+}
+
+void probes_release(struct probes *probes, struct slot *slot)
+{
+	probes->consumers[index_of(probes, slot)].handler = NULL;
+}
+
+int probes_find_threads(struct probes *probes, struct slot *slot)
+{
+	int fd = bpf_iter_create(bpf_link__fd(probes->thread_finder));
+	ssize_t result;
+	char nothing;
+
+	if (fd < 0)
+		return fd;
+	probes->object->bss->wanted_slot = index_of(probes, slot);
+	/* Reading runs the program on every task; it writes to the slot, and nothing here. */
+	do {
+		result = read(fd, &nothing, sizeof(nothing));
+	} while (result < 0 && (errno == EAGAIN || errno == EINTR));
+	close(fd);
+	return slot->threads.kernel_tgid ? 0 : -ESRCH;
+}
+
+void probes_drain(struct probes *probes)
+{
+	ring_buffer__consume(probes->ring);
+}
+
+static int link_sites(const struct probes *probes, struct link *link, const struct process *process,
+		      const struct library *library, const uint64_t *offsets)
+{
+	struct label path = units_printf("/proc/self/fd/%d", library_fd(library));
+	pid_t thread = process_live_thread(process);
+
+	/* Such a link follows the first thread's memory, which it has lost if it has exited. */
+	if (probes->multi && thread == process_pid(process)) {
+		link->multi_fd = kernel_link_uprobes(bpf_program__fd(probes->program), path.text,
+						     offsets, link->count, thread);
+		return MIN(link->multi_fd, 0);
+	}
+	for (size_t i = 0; i < link->count; i++) {
+		link->sites[i].perf = bpf_program__attach_uprobe(probes->program, false, thread,
+								 path.text, offsets[i]);
+		if (!link->sites[i].perf)
+			return -errno;
+	}
+	return 0;
+}
+
+static int define_sites(const struct probes *probes, struct link *link, const struct slot *slot,
+			const struct planned_site *const *sites, uint64_t *offsets)
+{
+	for (size_t i = 0; i < link->count; i++) {
+		struct site site = sites[i]->site;
+
+		site.slot = index_of(probes, slot);
+		link->sites[i].key =
+			(struct site_key){ sites[i]->address, slot->threads.kernel_tgid };
+		if (!library_code_offset(sites[i]->library, sites[i]->address, &offsets[i]))
+			return -EFAULT;
+		if (bpf_map_update_elem(link->sites_fd, &link->sites[i].key, &site, BPF_ANY))
+			return -errno;
+	}
+	return 0;
+}
+
+/* False if the process runs a copy of the code, for instance on huge pages. */
+static bool holds_breakpoint(const struct process *process, uint64_t address)
+{
+	char code[sizeof(INSTRUCTION_BREAKPOINT) - 1];
+
+	return process_read(process, address, code, sizeof(code)) &&
+	       memcmp(code, INSTRUCTION_BREAKPOINT, sizeof(code)) == 0;
+}
+
+int probes_attach(struct probes *probes, struct slot *slot, const struct process *process,
+		  const struct planned_site *const *sites, size_t count, struct link **out)
+{
+	struct link *link = calloc(1, sizeof(*link) + count * sizeof(link->sites[0]));
+	uint64_t offsets[PLAN_MAX_SITES];
+	int result;
+
+	if (!link)
+		return -ENOMEM;
+	link->sites_fd = bpf_map__fd(probes->object->maps.sites);
+	link->multi_fd = -1;
+	link->count = count;
+	result = define_sites(probes, link, slot, sites, offsets);
+	if (!result)
+		result = link_sites(probes, link, process, sites[0]->library, offsets);
+	for (size_t i = 0; !result && i < count; i++)
+		result = holds_breakpoint(process, sites[i]->address) ? 0 : -ENXIO;
+	if (result)
+		probes_detach(link);
+	else
+		*out = link;
+	return result;
+}
+
+void probes_detach(struct link *link)
+{
+	if (!link)
+		return;
+	if (link->multi_fd >= 0)
+		close(link->multi_fd);
+	for (size_t i = 0; i < link->count; i++) {
+		bpf_link__destroy(link->sites[i].perf);
+		bpf_map_delete_elem(link->sites_fd, &link->sites[i].key);
+	}
+	free(link);
+}

@@ -1,0 +1,36 @@
+/* probes.h: the loaded BPF programs and their maps. One set serves any number of JVMs, a slot each.
+ */
+#ifndef JVMLAG_PROBES_H
+#define JVMLAG_PROBES_H
+
+#include "jvm/plan.h"
+
+struct probes;
+struct link;
+
+typedef void record_handler(void *context, const struct record_header *record);
+
+int probes_load(size_t max_jvms, bool with_cards, struct probes **out, struct error *error);
+void probes_free(struct probes *probes);
+bool probes_read_cards(const struct probes *probes);
+
+/* A zeroed slot, whose records go to `handler`. NULL if all are taken. */
+struct slot *probes_claim(struct probes *probes, record_handler *handler, void *context);
+/* Call once the slot's links are closed. */
+void probes_release(struct probes *probes, struct slot *slot);
+
+/* Fills in the kernel's side of slot->threads. */
+int probes_find_threads(struct probes *probes, struct slot *slot);
+/* Hands every record in the ring buffer to its slot's handler. */
+void probes_drain(struct probes *probes);
+
+/*
+ * Puts probes on sites that all lie in one library, for this process alone, and checks that they
+ * have reached its memory.
+ */
+int probes_attach(struct probes *probes, struct slot *slot, const struct process *process,
+		  const struct planned_site *const *sites, size_t count, struct link **out);
+/* Takes NULL. Waits for the kernel, for some tens of milliseconds. */
+void probes_detach(struct link *link);
+
+#endif
