@@ -1,0 +1,87 @@
+/* figures.h: what analysis makes of events. docs/figures.md defines each; schema.c names them. */
+#ifndef JVMLAG_FIGURES_H
+#define JVMLAG_FIGURES_H
+
+#include "event/event.h"
+
+struct pause_figures {
+	int64_t count, gc_count, stopped_ns, gc_ns, max_ns, max_to_stop_ns, in_progress_ns;
+	char in_progress_operation[NAME_SIZE];
+};
+
+struct utilization_figures {
+	double current, min;
+	int64_t budget_ns, next_slice_ns;
+	double jvm_current;
+};
+
+struct gc_figures {
+	double percent;
+	const char *band;
+	double jvm_percent;
+	int64_t heap_used_bytes, stalls, max_stall_ns;
+};
+
+/* This and the next two are absent as a whole if their first member is NOT_MEASURED. */
+struct queue_figures {
+	int64_t added, removed;
+	double added_per_s, removed_per_s;
+	int64_t size, peak, total_added, total_removed;
+	const char *totals_since;
+	int64_t threads;
+	double busy;
+	int64_t max_wait_ns;
+};
+
+struct distribution {
+	int64_t count;
+	double mean, p50, p90, p99, max;
+};
+
+struct card_figures {
+	int64_t chunks, chunks_sampled, cards, dirty_cards, chunk_cards;
+	struct distribution statistics[CARD_STATISTICS];
+};
+
+struct code_cache_figures {
+	int64_t used_bytes, capacity_bytes, full_count, deopts;
+};
+
+/* What samples and reports have in common. */
+struct figures {
+	struct pause_figures pauses;
+	struct gc_figures gc;
+	struct work work;
+	struct queue_figures queues[QUEUE_COUNT];
+	struct code_cache_figures code_cache;
+	struct card_figures cards[CARD_PHASES];
+	int64_t lost_events;
+};
+
+struct sample {
+	int64_t wall_ns, end_ns, interval_ns;
+	struct utilization_figures utilization;
+	struct figures figures;
+};
+
+/* An event, with what the events before it add. */
+struct observation {
+	int64_t wall_ns; /* of its start */
+	double gc_percent; /* at a pause's start, or at a tick */
+	double utilization; /* at a pause's end, or at a tick */
+	int64_t slice_left_ns;
+	struct event event;
+};
+
+static inline double card_dirty_percent(const struct card_figures *cards)
+{
+	return 100 * value_ratio(cards->dirty_cards, cards->cards);
+}
+
+/* From a share of a chunk, in percent, to a number of cards. */
+static inline double card_run_length(const struct card_figures *cards, double percent)
+{
+	return percent / 100 * value_real(cards->chunk_cards);
+}
+
+#endif

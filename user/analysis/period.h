@@ -1,0 +1,40 @@
+/* period.h: adds up the events of a stretch of time: one sample, or all that a report covers. */
+#ifndef JVMLAG_PERIOD_H
+#define JVMLAG_PERIOD_H
+
+#include "analysis/figures.h"
+#include "base/histogram.h"
+#include "event/target_info.h"
+
+struct card_totals {
+	struct card_scan sums;
+	struct histogram statistics[CARD_STATISTICS];
+};
+
+/* Large, but only what is used becomes resident if it comes from calloc(). */
+struct period {
+	const struct target_info *target;
+	int64_t from_ns, to_ns;
+	struct tick first, last;
+	struct pause_figures pauses;
+	int64_t last_pause_end_ns;
+	int64_t heap_used_bytes, stalls, max_stall_ns;
+	int64_t max_wait_ns[QUEUE_COUNT];
+	double thread_ns[QUEUE_COUNT];
+	struct card_totals cards[CARD_PHASES];
+};
+
+/* Call once, on zeroed memory. */
+void period_init(struct period *period, const struct target_info *target);
+/* Counters count from the tick; pause time counts from `from_ns`, and up to `to_ns` at most. */
+void period_begin(struct period *period, const struct tick *tick, int64_t from_ns, int64_t to_ns);
+void period_add(struct period *period, const struct event *event);
+
+/* Where it ends so far. */
+int64_t period_end_ns(const struct period *period);
+/* The start of the pause that was in progress then and has not been added, or NOT_MEASURED. */
+int64_t period_open_since_ns(const struct period *period);
+/* Leaves the GC share to the caller: samples and reports define it differently. */
+void period_figures(const struct period *period, struct figures *figures);
+
+#endif

@@ -1,0 +1,60 @@
+#include "analysis/ranking.h"
+
+#include "base/text.h"
+
+void ranking_add(struct ranking *ranking, int64_t score, const struct observation *observation)
+{
+	size_t place = ranking->count;
+
+	if (place == RANKING_SIZE && score <= ranking->scores[--place])
+		return;
+	ranking->count = place + 1;
+	for (; place > 0 && ranking->scores[place - 1] < score; place--) {
+		ranking->scores[place] = ranking->scores[place - 1];
+		ranking->entries[place] = ranking->entries[place - 1];
+	}
+	ranking->scores[place] = score;
+	ranking->entries[place] = *observation;
+}
+
+static struct tally_entry *find(struct tally *tally, const char *name)
+{
+	for (size_t i = 0; i < tally->count; i++) {
+		if (text_equal(tally->entries[i].name, name))
+			return &tally->entries[i];
+	}
+	return NULL;
+}
+
+static bool outranks(const struct tally_entry *a, const struct tally_entry *b)
+{
+	return a->total_ns != b->total_ns ? a->total_ns > b->total_ns : a->count > b->count;
+}
+
+void tally_add(struct tally *tally, const char *name, int64_t count, int64_t total_ns,
+	       int64_t max_ns, bool gc)
+{
+	struct tally_entry *entry;
+
+	name = *name ? name : "(unknown)";
+	entry = find(tally, name);
+	if (!entry && tally->count >= TALLY_SIZE - 1) {
+		name = "(other)";
+		entry = find(tally, name);
+	}
+	if (!entry) {
+		entry = &tally->entries[tally->count++];
+		*entry = (struct tally_entry){ 0 };
+		TEXT_SET(entry->name, name);
+	}
+	entry->count = value_add(entry->count, count);
+	entry->gc_count = value_add(entry->gc_count, gc ? count : 0);
+	entry->total_ns = value_add(entry->total_ns, total_ns);
+	entry->max_ns = value_max(entry->max_ns, max_ns);
+	for (; entry > tally->entries && outranks(entry, entry - 1); entry--) {
+		struct tally_entry ahead = entry[-1];
+
+		entry[-1] = *entry;
+		*entry = ahead;
+	}
+}

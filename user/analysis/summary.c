@@ -1,0 +1,165 @@
+#include "analysis/summary.h"
+
+#include <stdlib.h>
+
+#include "analysis/gc_share.h"
+#include "analysis/period.h"
+
+struct summary {
+	struct settings settings;
+	int64_t from_ns, to_ns;
+	bool begun, ticks_done, complete, lost_pauses;
+	double min_utilization;
+	struct mmu mmu;
+	struct tally operations, collections, deopt_reasons;
+	struct ranking longest_pauses, longest_compiles, longest_waits;
+	struct histogram pause_lengths;
+	struct period period;
+};
+
+struct summary *summary_new(const struct target_info *target, const struct settings *settings,
+			    int64_t from_ns, int64_t to_ns)
+{
+	struct summary *summary = calloc(1, sizeof(*summary));
+
+	if (!summary)
+		return NULL;
+	summary->settings = *settings;
+	summary->from_ns = from_ns;
+	summary->to_ns = to_ns;
+	summary->min_utilization = NAN;
+	period_init(&summary->period, target);
+	return summary;
+}
+
+void summary_free(struct summary *summary)
+{
+	if (summary)
+		mmu_free(&summary->mmu);
+	free(summary);
+}
+
+static void add_tick(struct summary *summary, const struct observation *observation)
+{
+	const struct tick *tick = &observation->event.tick;
+
+	if (!summary->begun || tick->time_ns <= summary->from_ns) {
+		summary->from_ns = MAX(summary->from_ns, tick->time_ns);
+		period_begin(&summary->period, tick, summary->from_ns, summary->to_ns);
+		summary->begun = true;
+	} else if (!summary->ticks_done) {
+		period_add(&summary->period, &observation->event);
+	}
+	if (tick->time_ns >= summary->from_ns && tick->time_ns <= summary->to_ns)
+		summary->min_utilization = fmin(summary->min_utilization, observation->utilization);
+	summary->ticks_done = tick->time_ns >= summary->to_ns;
+	summary->complete = summary->ticks_done && !(measured(tick->pause_start_ns) &&
+						     tick->pause_start_ns < summary->to_ns);
+}
+
+static void add_pause(struct summary *summary, const struct observation *observation)
+{
+	const struct pause *pause = &observation->event.pause;
+	int64_t start_ns = MAX(pause->start_ns, summary->from_ns);
+	int64_t end_ns = MIN(pause->start_ns + pause->duration_ns, summary->to_ns);
+
+	mmu_add(&summary->mmu, start_ns - summary->from_ns, end_ns - summary->from_ns);
+	histogram_add(&summary->pause_lengths, pause->duration_ns, 1);
+	tally_add(&summary->operations, pause->operation, 1, end_ns - start_ns, pause->duration_ns,
+		  pause->gc);
+	ranking_add(&summary->longest_pauses, pause->duration_ns, observation);
+	summary->min_utilization = fmin(summary->min_utilization, observation->utilization);
+}
+
+static void add_details(struct summary *summary, const struct observation *observation)
+{
+	const struct event *event = &observation->event;
+	const struct lost_pauses *lost = &event->lost_pauses;
+
+	switch (event->type) {
+	case EVENT_PAUSE:
+		add_pause(summary, observation);
+		break;
+	case EVENT_LOST_PAUSES:
+		summary->lost_pauses = true;
+		mmu_lose(&summary->mmu);
+		tally_add(&summary->operations, lost->operation, lost->count, lost->total_ns,
+			  lost->max_ns, lost->gc);
+		break;
+	case EVENT_COLLECTION:
+		tally_add(&summary->collections, event->collection.name, 1,
+			  event->collection.duration_ns, event->collection.duration_ns, true);
+		break;
+	case EVENT_COMPILE:
+		ranking_add(&summary->longest_compiles, event->compile.duration_ns, observation);
+		if (measured(event->compile.wait_ns))
+			ranking_add(&summary->longest_waits, event->compile.wait_ns, observation);
+		break;
+	case EVENT_DEOPT:
+		tally_add(&summary->deopt_reasons, event->deopt.reason, 1, 0, 0, false);
+		break;
+	default:
+		break;
+	}
+}
+
+void summary_add(struct summary *summary, const struct observation *observation)
+{
+	const struct event *event = &observation->event;
+	/* Events without a time of their own belong to the tick that follows them. */
+	int64_t start_ns = event_start_ns(
+		event,
+		summary->ticks_done ? summary->to_ns : summary->period.last.time_ns + TICK_NS / 2);
+
+	if (event->type == EVENT_TICK) {
+		add_tick(summary, observation);
+		return;
+	}
+	if (!summary->begun || start_ns >= summary->to_ns)
+		return;
+	/* The heap's size carries over from before. */
+	if (event->type == EVENT_COLLECTION ||
+	    start_ns + event_duration_ns(event) > summary->from_ns)
+		period_add(&summary->period, event);
+	if (start_ns + event_duration_ns(event) > summary->from_ns)
+		add_details(summary, observation);
+}
+
+bool summary_complete(const struct summary *summary)
+{
+	return summary->complete;
+}
+
+bool summary_report(const struct summary *summary, struct report *report)
+{
+	const struct period *period = &summary->period;
+	struct gc_figures *gc = &report->figures.gc;
+
+	if (!summary->begun)
+		return false;
+	*report = (struct report){
+		.target = period->target,
+		.settings = &summary->settings,
+		.wall_ns = period->first.wall_origin_ns + summary->from_ns,
+		.start_ns = summary->from_ns,
+		.duration_ns = period_end_ns(period) - summary->from_ns,
+		.p50_ns = summary->lost_pauses ? NOT_MEASURED
+					       : histogram_percentile(&summary->pause_lengths, 50),
+		.p99_ns = summary->lost_pauses ? NOT_MEASURED
+					       : histogram_percentile(&summary->pause_lengths, 99),
+		.min_utilization = summary->lost_pauses ? NAN : summary->min_utilization,
+		.pause_lengths = &summary->pause_lengths,
+		.operations = &summary->operations,
+		.collections = &summary->collections,
+		.deopt_reasons = &summary->deopt_reasons,
+		.longest_pauses = &summary->longest_pauses,
+		.longest_compiles = &summary->longest_compiles,
+		.longest_waits = &summary->longest_waits,
+	};
+	period_figures(period, &report->figures);
+	gc->percent = 100 * value_ratio(report->figures.pauses.gc_ns, report->duration_ns);
+	gc->band = gc_share_band(&summary->settings, gc->percent);
+	mmu_curve(&summary->mmu, report->duration_ns,
+		  value_subtract(period_open_since_ns(period), summary->from_ns), report->mmu);
+	return true;
+}

@@ -1,0 +1,39 @@
+/* summary.h: one report on a whole source, or on a part of it, built up in constant memory. */
+#ifndef JVMLAG_SUMMARY_H
+#define JVMLAG_SUMMARY_H
+
+#include "analysis/mmu.h"
+#include "analysis/ranking.h"
+#include "analysis/settings.h"
+#include "base/histogram.h"
+#include "event/target_info.h"
+
+struct summary;
+
+/* Its pointers lead into the summary. */
+struct report {
+	const struct target_info *target;
+	const struct settings *settings;
+	int64_t wall_ns, start_ns, duration_ns;
+	int64_t truncated; /* for the caller to set */
+	struct figures figures;
+	int64_t p50_ns, p99_ns;
+	double min_utilization;
+	struct mmu_point mmu[MMU_WINDOWS];
+	const struct histogram *pause_lengths;
+	const struct tally *operations, *collections, *deopt_reasons;
+	const struct ranking *longest_pauses, *longest_compiles, *longest_waits;
+};
+
+/* Covers `from_ns` to `to_ns`, as far as the events do. NULL if out of memory. */
+struct summary *summary_new(const struct target_info *target, const struct settings *settings,
+			    int64_t from_ns, int64_t to_ns);
+void summary_free(struct summary *summary);
+
+void summary_add(struct summary *summary, const struct observation *observation);
+/* Whether no later event can fall into what it covers. */
+bool summary_complete(const struct summary *summary);
+/* False if no tick has come yet. */
+bool summary_report(const struct summary *summary, struct report *report);
+
+#endif
