@@ -1,0 +1,56 @@
+VERSION := 0.1.0
+BUILD := build
+
+CLANG ?= clang
+BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools*/bpftool) $(shell PATH="$$PATH:/usr/sbin" command -v bpftool))
+# pytest comes from the distribution, so it belongs to the system's Python.
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+JOBS := $(shell nproc)
+
+PACKAGES := libbpf libelf zlib json-c ncursesw
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral \
+	-Wno-missing-field-initializers -Werror
+INCLUDES := -Iuser -Ibpf -isystem $(BUILD)
+USER_FLAGS = -std=gnu17 -D_GNU_SOURCE -DJVMLAG_VERSION='"$(VERSION)"' $(INCLUDES) $(WARNINGS)
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
+BPF_FLAGS = -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_$(shell uname -m) -Ibpf -Ivmlinux \
+	-idirafter /usr/include/$(shell $(CC) -print-multiarch) $(WARNINGS)
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+SOURCES := $(sort $(shell find user -name '*.c'))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+SKELETON := $(BUILD)/jvmlag.skel.h
+
+.PHONY: all tools clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/jvmlag
+
+# Names what is missing, and installs nothing.
+tools:
+	@scripts/packages check build
+
+$(BUILD)/jvmlag.bpf.o: bpf/jvmlag.bpf.c $(wildcard bpf/*.h vmlinux/*.h) | tools
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_FLAGS) -c $< -o $@.debug
+	$(BPFTOOL) gen object $@ $@.debug
+
+$(SKELETON): $(BUILD)/jvmlag.bpf.o
+	$(BPFTOOL) gen skeleton $< name jvmlag_bpf > $@
+
+$(BUILD)/user/capture/probes.o: $(SKELETON)
+
+$(BUILD)/user/%.o: user/%.c | tools
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+
+$(BUILD)/jvmlag: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,66 @@
+#include <sys/utsname.h>
+
+#include "capture/kernel.h"
+#include "cmd/commands.h"
+#include "cmd/console.h"
+#include "cmd/session.h"
+#include "view/json.h"
+#include "view/text_report.h"
+
+static bool check(FILE *out, enum format format, bool ok, const char *what, const char *remedy)
+{
+	if (format == FORMAT_JSON)
+		json_print_check(out, ok, what, ok ? NULL : remedy);
+	else
+		text_print_check(out, ok, what, ok ? "" : remedy);
+	return ok;
+}
+
+/* Returns whether a JVM can be watched at all. */
+static bool examine_kernel(FILE *out, enum format format)
+{
+	struct probes *probes = NULL;
+	struct utsname system;
+	struct error error = { "" };
+	bool usable;
+
+	uname(&system);
+	if (format == FORMAT_TEXT)
+		fprintf(out, "Linux %s on %s\n", system.release, system.machine);
+	usable = check(out, format, kernel_check_btf(&error) == 0, "kernel types (BTF)",
+		       error.message);
+	usable &=
+		check(out, format, kernel_check_privilege(&error) == 0, "privilege", error.message);
+	if (!usable)
+		return false;
+	usable = check(out, format, probes_load(1, true, &probes, &error) == 0, "BPF programs load",
+		       error.message);
+	probes_free(probes);
+	check(out, format, kernel_has_uprobe_multi(), "quick detaching (uprobe_multi)",
+	      "perf uprobes are used, which work as well but take seconds to remove; Linux 6.10 or "
+	      "later has the quick kind");
+	check(out, format, kernel_has_loops(), "card statistics (bpf_loop)",
+	      "all else works; Linux 5.17 or later has it");
+	return usable;
+}
+
+int command_doctor(const struct options *options)
+{
+	struct session session;
+	bool usable = true;
+	int code;
+
+	if (session_open(&session, options)) {
+		bool has_source = session.replay || session.live.capture;
+
+		session_announce(&session);
+		/* A recording says what was measured where it was made. */
+		usable = session.replay || examine_kernel(session.output.file, options->format);
+		if (has_source && options->format == FORMAT_JSON)
+			json_print_target(session.output.file, &session.target, true);
+		else if (has_source)
+			text_print_coverage(session.output.file, &session.target);
+	}
+	code = session_close(&session);
+	return code || usable ? code : EXIT_FAILED;
+}

@@ -1,0 +1,36 @@
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cmd/commands.h"
+#include "cmd/console.h"
+#include "cmd/session.h"
+#include "jvm/discover.h"
+#include "view/json.h"
+#include "view/text_report.h"
+
+static void print(FILE *out, enum format format)
+{
+	struct jvm_list list;
+
+	discover_all(&list);
+	for (size_t i = 0; format == FORMAT_JSON && i < list.count; i++) {
+		list.jvms[i].wall_ns = clock_now_ns(CLOCK_REALTIME);
+		json_print_target(out, &list.jvms[i], false);
+	}
+	if (format == FORMAT_TEXT)
+		text_print_jvms(out, list.jvms, list.count);
+	if (list.hidden && geteuid() != 0)
+		console_say("other users' processes are hidden; run with sudo to see their JVMs");
+	else if (!list.count)
+		console_say("no JVM is running");
+	discover_free(&list);
+}
+
+int command_list(const struct options *options)
+{
+	struct session session;
+
+	if (session_open(&session, options))
+		print(session.output.file, options->format);
+	return session_close(&session);
+}

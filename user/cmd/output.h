@@ -1,0 +1,38 @@
+/*
+ * output.h: a file to write to. It is opened before attaching, so that a bad name fails early, and
+ * emptied only after, so that a failure to attach destroys nothing.
+ */
+#ifndef JVMLAG_OUTPUT_H
+#define JVMLAG_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+enum overwrite {
+	OVERWRITE_NOTHING,
+	OVERWRITE_ALL_BUT_RECORDINGS,
+	OVERWRITE_ANYTHING,
+};
+
+/* Closed when zeroed. */
+struct output {
+	const char *name;
+	FILE *file;
+	bool remove_if_unused;
+};
+
+/* NULL and "-" are stdout. */
+int output_open(struct output *output, const char *path, enum overwrite overwrite,
+		struct error *error);
+int output_begin(struct output *output, struct error *error);
+/* 0, or what writing has failed with. -EPIPE, if the reader has left, needs no message. */
+int output_flush(struct output *output, struct error *error);
+/* Puts a failure to write into words. */
+int output_explain(const struct output *output, int result, struct error *error);
+int output_close(struct output *output, struct error *error);
+
+bool output_is_stdout(const char *path);
+
+#endif

@@ -1,0 +1,26 @@
+/* values.h: the values of options. Each parser takes the whole text or returns false. */
+#ifndef JVMLAG_VALUES_H
+#define JVMLAG_VALUES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* `out` points to the type that follows. */
+bool value_parse_flag(const char *text, void *out); /* bool */
+bool value_parse_name(const char *text, void *out); /* const char *, not empty */
+bool value_parse_count(const char *text, void *out); /* int64_t, above 0 */
+bool value_parse_size(const char *text, void *out); /* int64_t, in bytes */
+bool value_parse_percent(const char *text, void *out); /* double */
+bool value_parse_duration(const char *text, void *out); /* int64_t */
+bool value_parse_length(const char *text, void *out); /* int64_t, a duration above 0 */
+bool value_parse_moment(const char *text, void *out); /* const char *, for value_moment_ns() */
+/* An enum, numbered as the NULL-ended list of choices. */
+bool value_parse_choice(const char *text, const char *const *choices, void *out);
+
+/*
+ * An offset, or a clock time, as an offset from the moment of attaching. A time without a date is
+ * the first such from `earliest_ns` on. NOT_MEASURED if the text is neither.
+ */
+int64_t value_moment_ns(const char *text, int64_t wall_origin_ns, int64_t earliest_ns);
+
+#endif

@@ -1,0 +1,167 @@
+#include "view/json.h"
+
+#include "analysis/schema.h"
+
+static void add(struct json_object *object, const char *name, struct json_object *value)
+{
+	json_object_object_add_ex(object, name, value,
+				  JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_ADD_CONSTANT_KEY);
+}
+
+struct json_object *json_of_real(double value)
+{
+	return isfinite(value) ? json_object_new_double_s(value, units_printf("%.12g", value).text)
+			       : NULL;
+}
+
+static struct json_object *of_integer(int64_t value)
+{
+	return measured(value) ? json_object_new_int64(value) : NULL;
+}
+
+static struct json_object *add_figures(struct json_object *object, const struct figure *figures,
+				       const void *source)
+{
+	for (const struct figure *figure = figures; figure->name; figure++) {
+		struct label buffer;
+		struct value value = figure_value(figure, source, &buffer);
+
+		switch (value.type) {
+		case VALUE_NULL:
+			add(object, figure->name, NULL);
+			break;
+		case VALUE_INTEGER:
+			add(object, figure->name, of_integer(value.integer));
+			break;
+		case VALUE_REAL:
+			add(object, figure->name, json_of_real(value.real));
+			break;
+		case VALUE_BOOLEAN:
+			add(object, figure->name, json_object_new_boolean(value.integer != 0));
+			break;
+		case VALUE_TEXT:
+			add(object, figure->name, json_object_new_string(value.text));
+			break;
+		case VALUE_GROUP:
+			add(object, figure->name,
+			    add_figures(json_object_new_object(), figure->members, value.group));
+			break;
+		}
+	}
+	return object;
+}
+
+static struct json_object *new_typed(const char *type)
+{
+	struct json_object *object = json_object_new_object();
+
+	add(object, "type", json_object_new_string(type));
+	return object;
+}
+
+void json_print(FILE *out, struct json_object *object)
+{
+	fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_PLAIN |
+							     JSON_C_TO_STRING_NOSLASHESCAPE),
+	      out);
+	json_object_put(object);
+}
+
+static void print_line(FILE *out, struct json_object *object)
+{
+	json_print(out, object);
+	fputc('\n', out);
+}
+
+static struct json_object *of_target(const struct target_info *target, bool attached)
+{
+	struct json_object *object = new_typed("target"), *probes, *missing;
+
+	add(object, "schema", of_integer(SCHEMA_VERSION));
+	add(object, "time", json_object_new_string(units_rfc3339(target->wall_ns).text));
+	add_figures(object, schema_target, target);
+	if (!attached)
+		return object;
+	probes = json_object_new_object();
+	missing = json_object_new_object();
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		const struct coverage *coverage = &target->coverage[subject];
+
+		if (subject < MAIN_SUBJECTS)
+			add(probes, subject_name(subject),
+			    coverage->probes[0] ? json_object_new_string(coverage->probes) : NULL);
+		if (coverage->missing[0])
+			add(missing, subject_name(subject),
+			    json_object_new_string(coverage->missing));
+	}
+	add(object, "probes", probes);
+	add(object, "missing", missing);
+	return object;
+}
+
+void json_print_target(FILE *out, const struct target_info *target, bool attached)
+{
+	print_line(out, of_target(target, attached));
+}
+
+void json_print_sample(FILE *out, const struct sample *sample)
+{
+	print_line(out, add_figures(new_typed("sample"), schema_sample, sample));
+}
+
+struct json_object *json_of_event(const struct observation *observation)
+{
+	const struct event_schema *schema = schema_of_event(observation->event.type);
+
+	return add_figures(new_typed(schema->name), schema->figures, observation);
+}
+
+void json_print_event(FILE *out, const struct observation *observation)
+{
+	print_line(out, json_of_event(observation));
+}
+
+static void add_pause_details(struct json_object *pauses, const struct report *report)
+{
+	struct json_object *operations = json_object_new_object(),
+			   *longest = json_object_new_array();
+
+	for (size_t i = 0; i < report->operations->count; i++) {
+		const struct tally_entry *entry = &report->operations->entries[i];
+
+		add(operations, entry->name,
+		    add_figures(json_object_new_object(), schema_tally, entry));
+	}
+	for (size_t i = 0; i < report->longest_pauses->count; i++)
+		json_object_array_add(longest, json_of_event(&report->longest_pauses->entries[i]));
+	add(pauses, "p50_ns", of_integer(report->p50_ns));
+	add(pauses, "p99_ns", of_integer(report->p99_ns));
+	add(pauses, "by_operation", operations);
+	add(pauses, "longest", longest);
+}
+
+void json_print_report(FILE *out, const struct report *report)
+{
+	struct json_object *object = new_typed("report"), *mmu = json_object_new_array();
+
+	add(object, "schema", of_integer(SCHEMA_VERSION));
+	add(object, "target", of_target(report->target, true));
+	add_figures(object, schema_report, report);
+	add_pause_details(json_object_object_get(object, "pauses"), report);
+	for (size_t i = 0; i < MMU_WINDOWS; i++)
+		json_object_array_add(mmu, add_figures(json_object_new_object(), schema_mmu_point,
+						       &report->mmu[i]));
+	add(object, "mmu", mmu);
+	add(object, "findings", NULL);
+	print_line(out, object);
+}
+
+void json_print_check(FILE *out, bool ok, const char *what, const char *reason)
+{
+	struct json_object *object = new_typed("check");
+
+	add(object, "name", json_object_new_string(what));
+	add(object, "ok", json_object_new_boolean(ok));
+	add(object, "reason", reason ? json_object_new_string(reason) : NULL);
+	print_line(out, object);
+}

@@ -1,0 +1,152 @@
+#include "view/lines.h"
+
+#include <inttypes.h>
+
+#include "analysis/schema.h"
+#include "view/phrases.h"
+
+struct row {
+	FILE *out;
+	bool is_header;
+};
+
+static void cell(const struct row *row, const char *heading, int width, struct label value)
+{
+	fprintf(row->out, " %*s", width, row->is_header ? heading : value.text);
+}
+
+static struct label megabytes(int64_t bytes)
+{
+	return units_fixed(value_ratio(bytes, 1 << 20), 0);
+}
+
+static void queue_cells(const struct row *row, enum queue queue,
+			const struct queue_figures *figures)
+{
+	const char *name = queue == QUEUE_MAIN ? "jit" : queue_name(queue);
+
+	cell(row, units_printf("%s+/s", name).text, 6, units_fixed(figures->added_per_s, 0));
+	cell(row, units_printf("%s-/s", name).text, 6, units_fixed(figures->removed_per_s, 0));
+	cell(row, units_printf("%s_q", name).text, 5, units_plain(figures->size));
+	cell(row, "busy%", 5, units_fixed(100 * figures->busy, 0));
+}
+
+static void sample_cells(const struct row *row, const struct target_info *target,
+			 const struct sample *sample)
+{
+	const struct figures *figures = &sample->figures;
+
+	fprintf(row->out, "%-8s", row->is_header ? "time" : units_clock(sample->wall_ns).text);
+	cell(row, "run%", 5, units_fixed(100 * sample->utilization.current, 1));
+	cell(row, "pauses", 6, units_plain(figures->pauses.count));
+	cell(row, "stop_ms", 7, units_ms(figures->pauses.stopped_ns, 1));
+	cell(row, "max_ms", 7, units_ms(figures->pauses.max_ns, 1));
+	cell(row, "gc%", 5, units_fixed(figures->gc.percent, 1));
+	cell(row, "heap_mb", 7, megabytes(figures->gc.heap_used_bytes));
+	if (target_measures(target, SUBJECT_STALLS))
+		cell(row, "stalls", 6, units_plain(figures->gc.stalls));
+	if (target_measures(target, SUBJECT_CARDS))
+		cell(row, "dirty%", 6,
+		     units_fixed(card_dirty_percent(&figures->cards[CARDS_SCAN]), 1));
+	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
+		if (measured(figures->queues[queue].added))
+			queue_cells(row, queue, &figures->queues[queue]);
+	}
+	if (target_measures(target, SUBJECT_CODE_CACHE))
+		cell(row, "code_mb", 7, megabytes(figures->code_cache.used_bytes));
+	if (target_measures(target, SUBJECT_DEOPTS))
+		cell(row, "deopts", 6, units_plain(figures->code_cache.deopts));
+}
+
+void lines_print_sample_header(FILE *out, const struct target_info *target,
+			       const struct sample *sample)
+{
+	sample_cells(&(struct row){ out, true }, target, sample);
+	fputc('\n', out);
+}
+
+void lines_print_sample(FILE *out, const struct target_info *target, const struct sample *sample)
+{
+	const struct pause_figures *pauses = &sample->figures.pauses;
+	struct phrase notes = phrase_work(&sample->figures.work);
+
+	sample_cells(&(struct row){ out, false }, target, sample);
+	if (pauses->in_progress_ns >= TICK_NS)
+		phrase_item(&notes, "FROZEN for %s in %s",
+			    units_duration(pauses->in_progress_ns).text,
+			    pauses->in_progress_operation[0] ? pauses->in_progress_operation
+							     : "a pause");
+	if (sample->figures.lost_events > 0)
+		phrase_item(&notes, "%s events lost",
+			    units_count(sample->figures.lost_events).text);
+	fprintf(out, "%s%s\n", notes.text[0] ? "  " : "", notes.text);
+}
+
+void lines_print_event_header(FILE *out)
+{
+	fprintf(out, "%-12s  %-10s %10s  %s\n", "time", "event", "ms", "what");
+}
+
+static struct phrase describe_pause(const struct pause *pause)
+{
+	struct phrase phrase = { "" }, details = phrase_pause_details(pause);
+
+	phrase_item(&phrase, "%s", or_dash(pause->operation));
+	if (measured(pause->to_stop_ns))
+		phrase_item(&phrase, "%s to stop", units_duration(pause->to_stop_ns).text);
+	if (details.text[0])
+		phrase_item(&phrase, "%s", details.text);
+	return phrase;
+}
+
+static struct phrase describe_collection(const struct collection *collection)
+{
+	struct phrase phrase = { "" }, work = phrase_work(&collection->work);
+
+	phrase_item(&phrase, "GC(%s) %s", units_plain(collection->id).text,
+		    or_dash(collection->name));
+	phrase_item(&phrase, "%s", or_dash(collection->cause));
+	phrase_item(&phrase, "heap %s to %s", units_bytes(collection->heap_before_bytes).text,
+		    units_bytes(collection->heap_after_bytes).text);
+	if (work.text[0])
+		phrase_item(&phrase, "%s", work.text);
+	return phrase;
+}
+
+static struct phrase describe(const struct event *event)
+{
+	const struct compile *compile = &event->compile;
+	struct phrase phrase = { "" };
+
+	switch (event->type) {
+	case EVENT_PAUSE:
+		return describe_pause(&event->pause);
+	case EVENT_COLLECTION:
+		return describe_collection(&event->collection);
+	case EVENT_STALL:
+		phrase_append(&phrase, "%s in %s (tid %s)", event->stall.reason,
+			      event->stall.thread.name, units_plain(event->stall.thread.tid).text);
+		return phrase;
+	case EVENT_COMPILE:
+		phrase_append(&phrase, "%s, %s tier %s%s, id %s, waited %s",
+			      or_dash(compile->method), phrase_queue((enum queue)compile->queue),
+			      units_plain(compile->tier).text, compile->osr == 1 ? " OSR" : "",
+			      units_plain(compile->id).text, units_duration(compile->wait_ns).text);
+		return phrase;
+	default:
+		phrase_append(&phrase, "%s, %s", or_dash(event->deopt.reason),
+			      or_dash(event->deopt.action));
+		return phrase;
+	}
+}
+
+void lines_print_event(FILE *out, const struct observation *observation)
+{
+	const struct event *event = &observation->event;
+
+	fprintf(out, "%s  %-10s %10s  %s\n", units_clock_ms(observation->wall_ns).text,
+		schema_of_event(event->type)->name,
+		units_ms(event->type == EVENT_DEOPT ? NOT_MEASURED : event_duration_ns(event), 3)
+			.text,
+		describe(event).text);
+}

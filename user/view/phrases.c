@@ -1,0 +1,144 @@
+#include "view/phrases.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+/* A part of a pause is worth a mention from this length, and from this share of it. */
+#define NOTABLE_NS NS_PER_MS
+#define NOTABLE_DIVISOR 10
+
+__attribute__((format(printf, 2, 0))) static void append(struct phrase *phrase, const char *format,
+							 va_list arguments)
+{
+	size_t used = strlen(phrase->text);
+	char more[2 * sizeof(phrase->text)];
+
+	vsnprintf(more, sizeof(more), format, arguments);
+	/* Cut between characters. */
+	text_copy(phrase->text + used, sizeof(phrase->text) - used, more);
+}
+
+void phrase_append(struct phrase *phrase, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	append(phrase, format, arguments);
+	va_end(arguments);
+}
+
+void phrase_item(struct phrase *phrase, const char *format, ...)
+{
+	va_list arguments;
+
+	if (phrase->text[0])
+		phrase_append(phrase, ", ");
+	va_start(arguments, format);
+	append(phrase, format, arguments);
+	va_end(arguments);
+}
+
+static const char *proper_name(const char *name)
+{
+	static const char *const names[] = {
+		"HotSpot", "OpenJ9", "Serial",	   "Parallel", "CMS",
+		"G1",	   "ZGC",    "Shenandoah", "Epsilon",  "Metronome",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (strcasecmp(name, names[i]) == 0)
+			return names[i];
+	}
+	return or_dash(name);
+}
+
+struct phrase phrase_jvm(const struct target_info *target)
+{
+	struct phrase phrase = { "" };
+
+	phrase_append(&phrase, "%s %s %s", proper_name(target->vm), or_dash(target->version),
+		      proper_name(target->collector));
+	return phrase;
+}
+
+struct phrase phrase_target(const struct target_info *target)
+{
+	struct phrase phrase = { "" };
+
+	phrase_append(&phrase, "%" PRId64 " %s, %s", target->pid, target->name,
+		      phrase_jvm(target).text);
+	return phrase;
+}
+
+struct phrase phrase_work(const struct work *work)
+{
+	static const char *const items[] = {
+		[WORK_LOADERS] = "loaders unloaded",
+		[WORK_CLASSES] = "classes unloaded",
+		[WORK_ANONYMOUS_CLASSES] = "of them hidden",
+		[WORK_FINALIZABLE] = "finalizable",
+		[WORK_PACKET_OVERFLOWS] = "mark overflows",
+		[WORK_OBJECT_OVERFLOWS] = "object overflows",
+		[WORK_SWEEPS] = "regions swept by allocators",
+	};
+	struct phrase phrase = { "" };
+
+	for (size_t i = 0; i < COUNT_OF(items); i++) {
+		if (work->items[i] > 0)
+			phrase_item(&phrase, "%s %s", units_count(work->items[i]).text, items[i]);
+	}
+	return phrase;
+}
+
+static bool is_notable(const struct pause *pause, int64_t part_ns)
+{
+	return part_ns >= NOTABLE_NS && part_ns >= pause->duration_ns / NOTABLE_DIVISOR;
+}
+
+const char *phrase_holder(const struct pause *pause)
+{
+	return is_notable(pause, pause->to_stop_ns) ? pause->last_thread.name : "";
+}
+
+struct phrase phrase_pause_details(const struct pause *pause)
+{
+	struct phrase phrase = { "" }, work = phrase_work(&pause->work);
+
+	if (pause->cause[0])
+		phrase_item(&phrase, "%s", pause->cause);
+	if (*phrase_holder(pause))
+		phrase_item(&phrase, "held up by %s (tid %" PRId64 ")", pause->last_thread.name,
+			    pause->last_thread.tid);
+	if (is_notable(pause, pause->cpu_wait_ns))
+		phrase_item(&phrase, "%s without a CPU", units_duration(pause->cpu_wait_ns).text);
+	if (is_notable(pause, pause->throttled_ns))
+		phrase_item(&phrase, "%s throttled", units_duration(pause->throttled_ns).text);
+	if (work.text[0])
+		phrase_item(&phrase, "%s", work.text);
+	return phrase;
+}
+
+struct label phrase_sampling(const struct card_figures *cards)
+{
+	if (cards->chunks == cards->chunks_sampled)
+		return units_printf("all");
+	return units_printf("1 in %s",
+			    units_real(value_ratio(cards->chunks, cards->chunks_sampled)).text);
+}
+
+const char *phrase_queue(enum queue queue)
+{
+	static const char *const names[QUEUE_COUNT] = { "C1", "C2", "JIT" };
+
+	return names[queue];
+}
+
+const char *phrase_card_phase(enum card_phase phase)
+{
+	static const char *const names[CARD_PHASES] = { "scan", "update refs", "update RS" };
+
+	return names[phase];
+}

@@ -1,0 +1,40 @@
+/* phrases.h: wording that several views share. */
+#ifndef JVMLAG_VIEW_PHRASES_H
+#define JVMLAG_VIEW_PHRASES_H
+
+#include "analysis/figures.h"
+#include "base/units.h"
+#include "event/target_info.h"
+
+struct phrase {
+	char text[512];
+};
+
+void phrase_append(struct phrase *phrase, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+/* Starts another item of a list that has commas between. */
+void phrase_item(struct phrase *phrase, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+static inline const char *or_dash(const char *text)
+{
+	return text && *text ? text : "-";
+}
+
+/* "HotSpot 21.0.10 G1" */
+struct phrase phrase_jvm(const struct target_info *target);
+/* "4242 kafka.Kafka, HotSpot 21.0.10 G1" */
+struct phrase phrase_target(const struct target_info *target);
+/* "130 classes unloaded, 5,000 finalizable": only what is above 0. */
+struct phrase phrase_work(const struct work *work);
+/* The last thread to stop, if the wait for it is worth a mention; else empty. */
+const char *phrase_holder(const struct pause *pause);
+/* The cause, the holder, the wait for a CPU and the work, where they are worth a mention. */
+struct phrase phrase_pause_details(const struct pause *pause);
+/* "1 in 8", or "all" */
+struct label phrase_sampling(const struct card_figures *cards);
+
+const char *phrase_queue(enum queue queue);
+const char *phrase_card_phase(enum card_phase phase);
+
+#endif
