@@ -21,8 +21,9 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 SOURCES := $(sort $(shell find user -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 SKELETON := $(BUILD)/jvmlag.skel.h
+WORKLOADS := $(BUILD)/workloads/Driver.class
 
-.PHONY: all tools clean
+.PHONY: all tools demo clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/jvmlag
@@ -47,6 +48,13 @@ $(BUILD)/user/%.o: user/%.c | tools
 
 $(BUILD)/jvmlag: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+# The second make finds the tools that the first has just installed.
+demo:
+	scripts/packages install demo
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
+	@if [ -t 1 ]; then set -- 3600; else set -- 10; fi; \
+	$(BUILD)/jvmlag -- java -Xmx256m -XX:+UseParallelGC -cp $(BUILD)/workloads Demo $$1
 
 clean:
 	rm -rf $(BUILD)

@@ -245,6 +245,7 @@ struct slot {
 	struct open_pause pause;
 	struct arrival arrivals[ARRIVAL_SLOTS];
 	__u64 lost_events, lost_pauses, lost_marks;
+	__u64 deopts;
 	struct lost_operation lost[LOST_OPERATIONS];
 	__u64 work[PROBED_WORK];
 	__u32 faults[FAULTS];

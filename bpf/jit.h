@@ -201,6 +201,7 @@ static __noinline void on_deopt(const struct hit *hit)
 {
 	struct deopt_record *record = reserve_if_roomy(hit, RECORD_DEOPT, sizeof(*record));
 
+	add(&hit->slot->deopts, 1);
 	if (!record)
 		return;
 	record->request = (__s32)operand(hit, 0);

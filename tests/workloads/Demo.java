@@ -5,7 +5,7 @@ public class Demo {
         Driver.main(new String[] {"Retain 60", "Background Paced 3600000"});
         for (int round = 1; System.nanoTime() < deadline; round++) {
             Driver.main(new String[] {"Compile 300", "Paced 700"});
-            if (round % 12 == 5) {
+            if (round % 12 == 4) {
                 Driver.main(new String[] {"SlowToStop 300 report-builder dump"});
             }
         }

@@ -2,8 +2,6 @@
 #ifndef JVMLAG_MMU_H
 #define JVMLAG_MMU_H
 
-#include <stdbool.h>
-
 #include "analysis/timeline.h"
 
 #define MMU_WINDOWS 15
@@ -13,13 +11,14 @@ struct mmu_point {
 	double utilization;
 };
 
-/* Empty when zeroed. Its times count from the start of what it covers. */
+/* Its times count from the start of what it covers. One more window, the last, is the caller's. */
 struct mmu {
 	struct timeline timeline;
-	struct timeline_cursor cursors[MMU_WINDOWS];
-	int64_t most_paused_ns[MMU_WINDOWS];
+	int64_t windows_ns[MMU_WINDOWS + 1], most_paused_ns[MMU_WINDOWS + 1];
+	struct timeline_cursor cursors[MMU_WINDOWS + 1];
 };
 
+void mmu_init(struct mmu *mmu, int64_t own_window_ns);
 void mmu_free(struct mmu *mmu);
 void mmu_add(struct mmu *mmu, int64_t start_ns, int64_t end_ns);
 /* Some pauses are not known, so no minimum is. */
@@ -27,5 +26,7 @@ void mmu_lose(struct mmu *mmu);
 /* `open_since_ns` is the start of a pause still in progress at the end, or NOT_MEASURED. */
 void mmu_curve(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns,
 	       struct mmu_point curve[MMU_WINDOWS]);
+/* For the caller's window. If that is longer than the source, the rest counts as running. */
+double mmu_own_window(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns);
 
 #endif

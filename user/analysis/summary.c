@@ -9,11 +9,8 @@ struct summary {
 	struct settings settings;
 	int64_t from_ns, to_ns;
 	bool begun, ticks_done, complete, lost_pauses;
-	double min_utilization;
 	struct mmu mmu;
-	struct tally operations, collections, deopt_reasons;
-	struct ranking longest_pauses, longest_compiles, longest_waits;
-	struct histogram pause_lengths;
+	struct report_details details;
 	struct period period;
 };
 
@@ -27,7 +24,7 @@ struct summary *summary_new(const struct target_info *target, const struct setti
 	summary->settings = *settings;
 	summary->from_ns = from_ns;
 	summary->to_ns = to_ns;
-	summary->min_utilization = NAN;
+	mmu_init(&summary->mmu, settings->window_ns);
 	period_init(&summary->period, target);
 	return summary;
 }
@@ -46,12 +43,12 @@ static void add_tick(struct summary *summary, const struct observation *observat
 	if (!summary->begun || tick->time_ns <= summary->from_ns) {
 		summary->from_ns = MAX(summary->from_ns, tick->time_ns);
 		period_begin(&summary->period, tick, summary->from_ns, summary->to_ns);
+		evidence_begin(&summary->details.evidence, tick);
 		summary->begun = true;
 	} else if (!summary->ticks_done) {
 		period_add(&summary->period, &observation->event);
+		evidence_add(&summary->details.evidence, &summary->settings, observation);
 	}
-	if (tick->time_ns >= summary->from_ns && tick->time_ns <= summary->to_ns)
-		summary->min_utilization = fmin(summary->min_utilization, observation->utilization);
 	summary->ticks_done = tick->time_ns >= summary->to_ns;
 	summary->complete = summary->ticks_done && !(measured(tick->pause_start_ns) &&
 						     tick->pause_start_ns < summary->to_ns);
@@ -64,11 +61,10 @@ static void add_pause(struct summary *summary, const struct observation *observa
 	int64_t end_ns = MIN(pause->start_ns + pause->duration_ns, summary->to_ns);
 
 	mmu_add(&summary->mmu, start_ns - summary->from_ns, end_ns - summary->from_ns);
-	histogram_add(&summary->pause_lengths, pause->duration_ns, 1);
-	tally_add(&summary->operations, pause->operation, 1, end_ns - start_ns, pause->duration_ns,
-		  pause->gc);
-	ranking_add(&summary->longest_pauses, pause->duration_ns, observation);
-	summary->min_utilization = fmin(summary->min_utilization, observation->utilization);
+	histogram_add(&summary->details.pause_lengths, pause->duration_ns, 1);
+	tally_add(&summary->details.operations, pause->operation, 1, end_ns - start_ns,
+		  pause->duration_ns, pause->gc);
+	ranking_add(&summary->details.longest_pauses, pause->duration_ns, observation);
 }
 
 static void add_details(struct summary *summary, const struct observation *observation)
@@ -76,6 +72,7 @@ static void add_details(struct summary *summary, const struct observation *obser
 	const struct event *event = &observation->event;
 	const struct lost_pauses *lost = &event->lost_pauses;
 
+	evidence_add(&summary->details.evidence, &summary->settings, observation);
 	switch (event->type) {
 	case EVENT_PAUSE:
 		add_pause(summary, observation);
@@ -83,20 +80,22 @@ static void add_details(struct summary *summary, const struct observation *obser
 	case EVENT_LOST_PAUSES:
 		summary->lost_pauses = true;
 		mmu_lose(&summary->mmu);
-		tally_add(&summary->operations, lost->operation, lost->count, lost->total_ns,
-			  lost->max_ns, lost->gc);
+		tally_add(&summary->details.operations, lost->operation, lost->count,
+			  lost->total_ns, lost->max_ns, lost->gc);
 		break;
 	case EVENT_COLLECTION:
-		tally_add(&summary->collections, event->collection.name, 1,
+		tally_add(&summary->details.collections, event->collection.name, 1,
 			  event->collection.duration_ns, event->collection.duration_ns, true);
 		break;
 	case EVENT_COMPILE:
-		ranking_add(&summary->longest_compiles, event->compile.duration_ns, observation);
+		ranking_add(&summary->details.longest_compiles, event->compile.duration_ns,
+			    observation);
 		if (measured(event->compile.wait_ns))
-			ranking_add(&summary->longest_waits, event->compile.wait_ns, observation);
+			ranking_add(&summary->details.longest_waits, event->compile.wait_ns,
+				    observation);
 		break;
 	case EVENT_DEOPT:
-		tally_add(&summary->deopt_reasons, event->deopt.reason, 1, 0, 0, false);
+		tally_add(&summary->details.deopt_reasons, event->deopt.reason, 1, 0, 0, false);
 		break;
 	default:
 		break;
@@ -133,33 +132,29 @@ bool summary_complete(const struct summary *summary)
 bool summary_report(const struct summary *summary, struct report *report)
 {
 	const struct period *period = &summary->period;
+	int64_t open_since_ns = value_subtract(period_open_since_ns(period), summary->from_ns);
 	struct gc_figures *gc = &report->figures.gc;
 
 	if (!summary->begun)
 		return false;
 	*report = (struct report){
 		.target = period->target,
-		.settings = &summary->settings,
+		.settings = summary->settings,
 		.wall_ns = period->first.wall_origin_ns + summary->from_ns,
 		.start_ns = summary->from_ns,
 		.duration_ns = period_end_ns(period) - summary->from_ns,
-		.p50_ns = summary->lost_pauses ? NOT_MEASURED
-					       : histogram_percentile(&summary->pause_lengths, 50),
-		.p99_ns = summary->lost_pauses ? NOT_MEASURED
-					       : histogram_percentile(&summary->pause_lengths, 99),
-		.min_utilization = summary->lost_pauses ? NAN : summary->min_utilization,
-		.pause_lengths = &summary->pause_lengths,
-		.operations = &summary->operations,
-		.collections = &summary->collections,
-		.deopt_reasons = &summary->deopt_reasons,
-		.longest_pauses = &summary->longest_pauses,
-		.longest_compiles = &summary->longest_compiles,
-		.longest_waits = &summary->longest_waits,
+		.p50_ns = summary->lost_pauses
+				  ? NOT_MEASURED
+				  : histogram_percentile(&summary->details.pause_lengths, 50),
+		.p99_ns = summary->lost_pauses
+				  ? NOT_MEASURED
+				  : histogram_percentile(&summary->details.pause_lengths, 99),
+		.details = summary->details,
 	};
 	period_figures(period, &report->figures);
 	gc->percent = 100 * value_ratio(report->figures.pauses.gc_ns, report->duration_ns);
 	gc->band = gc_share_band(&summary->settings, gc->percent);
-	mmu_curve(&summary->mmu, report->duration_ns,
-		  value_subtract(period_open_since_ns(period), summary->from_ns), report->mmu);
+	mmu_curve(&summary->mmu, report->duration_ns, open_since_ns, report->mmu);
+	report->min_utilization = mmu_own_window(&summary->mmu, report->duration_ns, open_since_ns);
 	return true;
 }

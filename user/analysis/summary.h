@@ -2,6 +2,7 @@
 #ifndef JVMLAG_SUMMARY_H
 #define JVMLAG_SUMMARY_H
 
+#include "analysis/evidence.h"
 #include "analysis/mmu.h"
 #include "analysis/ranking.h"
 #include "analysis/settings.h"
@@ -10,19 +11,23 @@
 
 struct summary;
 
-/* Its pointers lead into the summary. */
+struct report_details {
+	struct histogram pause_lengths;
+	struct tally operations, collections, deopt_reasons;
+	struct ranking longest_pauses, longest_compiles, longest_waits;
+	struct evidence evidence;
+};
+
 struct report {
 	const struct target_info *target;
-	const struct settings *settings;
+	struct settings settings;
 	int64_t wall_ns, start_ns, duration_ns;
 	int64_t truncated; /* for the caller to set */
 	struct figures figures;
 	int64_t p50_ns, p99_ns;
 	double min_utilization;
 	struct mmu_point mmu[MMU_WINDOWS];
-	const struct histogram *pause_lengths;
-	const struct tally *operations, *collections, *deopt_reasons;
-	const struct ranking *longest_pauses, *longest_compiles, *longest_waits;
+	struct report_details details;
 };
 
 /* Covers `from_ns` to `to_ns`, as far as the events do. NULL if out of memory. */

@@ -79,6 +79,9 @@ static void end(struct capture *capture, struct open_collection *open,
 			capture->collections.open[i].work_before[item] += work[item];
 	}
 	capture_convert_work(capture, work, &open->collection.work);
+	if (open->kind.loaders_follow_end)
+		open->collection.work.items[WORK_LOADERS] =
+			open->collection.work.items[WORK_ANONYMOUS_CLASSES] = NOT_MEASURED;
 	open->collection.duration_ns =
 		MAX(capture_time(capture, record->header.time_ns) - open->collection.start_ns, 0);
 	end_stalls(capture, &open->collection);

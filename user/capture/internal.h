@@ -54,6 +54,10 @@ struct queue_tracker {
 	bool sized; /* its size has been read once */
 };
 
+struct deopt_tracker {
+	int64_t own_count, unseen, calm_ticks;
+};
+
 struct card_tracker {
 	int64_t credit_ns;
 	uint64_t spent_ns;
@@ -71,11 +75,12 @@ struct capture {
 	int64_t clock_offset_ns; /* of our clock from the probes' */
 	struct event last_tick;
 	int64_t lost_events; /* beside those that the probes count */
-	int64_t calm_ticks, next_thread_search;
+	int64_t next_thread_search;
 
 	struct pause_tracker pauses;
 	struct collection_tracker collections;
 	struct queue_tracker queues[PROBED_QUEUES];
+	struct deopt_tracker deopts;
 	struct card_tracker cards;
 };
 

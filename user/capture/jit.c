@@ -123,33 +123,42 @@ static void read_queue(struct capture *capture, enum queue queue, struct tick *t
 		reading->max_wait_ns = NOT_MEASURED;
 }
 
-/* The count is the JVM's own and stays exact; only the single events are lost meanwhile. */
-static void shed_deopt_storm(struct capture *capture, int64_t deopts)
+/*
+ * In a storm the probe is taken off, and the JVM's own count stands in. That one is not used
+ * otherwise, as it also has the few frames that are deoptimized from outside.
+ */
+static void read_deopts(struct capture *capture, struct tick *tick)
 {
-	if (capture->groups[GROUP_DEOPTS].count) {
-		if (deopts > STORM_DEOPTS_PER_TICK)
-			capture_detach_group(capture, GROUP_DEOPTS);
-		capture->calm_ticks = 0;
-		return;
+	struct deopt_tracker *tracker = &capture->deopts;
+	int64_t own_count = capture->jvm->operations->count_deopts(capture->jvm);
+	int64_t own_rise = measured(own_count) ? (uint32_t)(own_count - tracker->own_count) : 0;
+	int64_t probed = (int64_t)LOAD(capture->slot->deopts), before = MAX(tick->deopts, 0);
+	bool probing = capture->groups[GROUP_DEOPTS].count;
+
+	if (!probing) {
+		int64_t unseen = MAX(own_rise - (probed + tracker->unseen - before), 0);
+
+		tracker->unseen += unseen;
+		capture->lost_events += unseen;
 	}
-	capture->lost_events += deopts;
-	capture->calm_ticks = deopts > CALM_DEOPTS_PER_TICK ? 0 : capture->calm_ticks + 1;
-	if (capture->calm_ticks == CALM_TICKS_TO_RESUME)
+	tracker->own_count = measured(own_count) ? own_count : tracker->own_count;
+	tick->deopts = probed + tracker->unseen;
+	tracker->calm_ticks =
+		tick->deopts - before > CALM_DEOPTS_PER_TICK ? 0 : tracker->calm_ticks + 1;
+	if (probing && tick->deopts - before > STORM_DEOPTS_PER_TICK)
+		capture_detach_group(capture, GROUP_DEOPTS);
+	else if (!probing && tracker->calm_ticks == CALM_TICKS_TO_RESUME)
 		capture_attach_group(capture, GROUP_DEOPTS);
 }
 
 void capture_read_jit(struct capture *capture, struct tick *tick)
 {
-	int64_t deopts_before = tick->deopts;
-
 	for (enum queue queue = 0;
 	     queue < QUEUE_COUNT && target_measures(capture->target, SUBJECT_JIT); queue++) {
 		if (capture->plan.layout.jit.queues[queue].address)
 			read_queue(capture, queue, tick);
 	}
 	capture->jvm->operations->read_code_cache(capture->jvm, tick);
-	if (!target_measures(capture->target, SUBJECT_DEOPTS))
-		tick->deopts = NOT_MEASURED;
-	else if (measured(deopts_before))
-		shed_deopt_storm(capture, tick->deopts - deopts_before);
+	if (target_measures(capture->target, SUBJECT_DEOPTS))
+		read_deopts(capture, tick);
 }

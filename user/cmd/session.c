@@ -158,8 +158,11 @@ void session_start(struct session *session, struct observer observer)
 	bool wants_samples = observer.sample || measured(session->options->count);
 
 	session->done = session->finished = false;
-	if (session->monitor)
+	if (session->monitor) {
+		/* A recording's time cannot go back. */
+		session_check(session, recorder_close(&session->recorder, &session->error));
 		session_check(session, open_replay(session));
+	}
 	monitor_free(session->monitor);
 	session->observer = observer;
 	session->samples = session->tick_ns = 0;

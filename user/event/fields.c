@@ -90,14 +90,17 @@ static const struct field card_value[] = {
 static const struct field target[] = {
 	WALL_TIME(wall_ns), REQUIRED(pid), TEXT(name), TEXT(vm), TEXT(version), TEXT(collector),
 	TEXT(container), AMOUNT(inner_pid), AMOUNT(java_release), AMOUNT(generational), AMOUNT(heap_max_bytes),
-	BELOW(totals_from_start, 2), REQUIRED(card_phases),
+	BELOW(totals_from_start, 2), REQUIRED(card_phases), BELOW(interpreted, 2),
 	COVERAGE(0), COVERAGE(1), COVERAGE(2), COVERAGE(3), COVERAGE(4), COVERAGE(5), COVERAGE(6),
 	COVERAGE(7), COVERAGE(8), COVERAGE(9), COVERAGE(10), COVERAGE(11), COVERAGE(12),
-	COVERAGE(13), COVERAGE(14), COVERAGE(15), END,
+	COVERAGE(13), COVERAGE(14), COVERAGE(15),
+	TEXT(advice[0]), TEXT(advice[1]), TEXT(advice[2]), TEXT(advice[3]), TEXT(advice[4]),
+	TEXT(advice[5]), TEXT(advice[6]), TEXT(advice[7]), TEXT(advice[8]), TEXT(advice[9]),
+	TEXT(advice[10]), TEXT(advice[11]), TEXT(advice[12]), END,
 };
 /* clang-format on */
 
-_Static_assert(SUBJECT_COUNT == 16 && WORK_ITEMS == 9 && QUEUE_COUNT == 3,
+_Static_assert(SUBJECT_COUNT == 16 && FINDING_COUNT == 13 && WORK_ITEMS == 9 && QUEUE_COUNT == 3,
 	       "append the new members to their lists of fields");
 
 const struct field *event_fields(enum event_type type)

@@ -29,6 +29,24 @@ enum subject {
 /* The subjects before this one are the main ones, whose kind of probe is shown. */
 #define MAIN_SUBJECTS SUBJECT_TIME_TO_STOP
 
+/* Recordings hold these numbers too. */
+enum finding_id {
+	FINDING_GC_OVERHEAD,
+	FINDING_CPU_STARVED,
+	FINDING_SLOW_TO_STOP,
+	FINDING_EXPLICIT_GC,
+	FINDING_NON_GC_PAUSES,
+	FINDING_ALLOCATION_STALLS,
+	FINDING_LONG_PAUSE,
+	FINDING_CODE_CACHE_FULL,
+	FINDING_DEOPT_STORM,
+	FINDING_DIRTY_CARDS,
+	FINDING_MARK_OVERFLOW,
+	FINDING_COMPILE_BACKLOG,
+	FINDING_LOST_EVENTS,
+	FINDING_COUNT,
+};
+
 struct coverage {
 	char probes[16]; /* "usdt", "symbols", or empty if it takes none */
 	char missing[240]; /* why it is not measured; empty if it is */
@@ -49,7 +67,10 @@ struct target_info {
 	int64_t heap_max_bytes;
 	int64_t totals_from_start; /* queue totals count from the JVM's start, not from attaching */
 	int64_t card_phases; /* a bit for each enum card_phase that is measured */
+	int64_t interpreted; /* it has no compilers */
 	struct coverage coverage[SUBJECT_COUNT];
+	/* What to try, in terms of this JVM's flags. Empty where it has none to offer. */
+	char advice[FINDING_COUNT][200];
 };
 
 void target_info_init(struct target_info *target, int64_t pid);

@@ -31,6 +31,7 @@ struct collection_kind {
 	bool concurrent;
 	bool started_by_previous; /* its cause is that of the collection before it */
 	bool heap_follows_end; /* its heap after is reported after its end */
+	bool loaders_follow_end; /* its loaders are counted only after its end */
 	bool does_no_work; /* what is counted meanwhile belongs to a cycle that overlaps it */
 };
 
@@ -60,7 +61,9 @@ struct jvm_operations {
 	/* False if the JVM's memory does not tell. */
 	bool (*read_pause)(struct jvm *jvm, struct pause_reading *reading);
 	void (*read_queue)(struct jvm *jvm, enum queue queue, struct queue_gauges *gauges);
-	/* Updates the tick's code cache and deoptimizations, where they can be read. */
+	/* The JVM's own count, which wraps at 32 bits. */
+	int64_t (*count_deopts)(struct jvm *jvm);
+	/* Updates the tick's code cache, where that can be read. */
 	void (*read_code_cache)(struct jvm *jvm, struct tick *tick);
 };
 

@@ -1,5 +1,6 @@
 #include "view/json.h"
 
+#include "analysis/findings.h"
 #include "analysis/schema.h"
 
 static void add(struct json_object *object, const char *name, struct json_object *value)
@@ -126,18 +127,38 @@ static void add_pause_details(struct json_object *pauses, const struct report *r
 	struct json_object *operations = json_object_new_object(),
 			   *longest = json_object_new_array();
 
-	for (size_t i = 0; i < report->operations->count; i++) {
-		const struct tally_entry *entry = &report->operations->entries[i];
+	for (size_t i = 0; i < report->details.operations.count; i++) {
+		const struct tally_entry *entry = &report->details.operations.entries[i];
 
 		add(operations, entry->name,
 		    add_figures(json_object_new_object(), schema_tally, entry));
 	}
-	for (size_t i = 0; i < report->longest_pauses->count; i++)
-		json_object_array_add(longest, json_of_event(&report->longest_pauses->entries[i]));
+	for (size_t i = 0; i < report->details.longest_pauses.count; i++)
+		json_object_array_add(longest,
+				      json_of_event(&report->details.longest_pauses.entries[i]));
 	add(pauses, "p50_ns", of_integer(report->p50_ns));
 	add(pauses, "p99_ns", of_integer(report->p99_ns));
 	add(pauses, "by_operation", operations);
 	add(pauses, "longest", longest);
+}
+
+static struct json_object *of_findings(const struct report *report)
+{
+	struct json_object *list = json_object_new_array();
+	struct findings findings;
+
+	findings_judge(report, &findings);
+	for (const struct finding *finding = findings.list;
+	     finding < findings.list + findings.count; finding++) {
+		struct json_object *object = json_object_new_object();
+
+		add(object, "id", json_object_new_string(finding->id));
+		add(object, "severity", json_object_new_string(severity_name(finding->severity)));
+		add(object, "summary", json_object_new_string(finding->summary.text));
+		add(object, "advice", json_object_new_string(finding->advice.text));
+		json_object_array_add(list, object);
+	}
+	return list;
 }
 
 void json_print_report(FILE *out, const struct report *report)
@@ -152,7 +173,7 @@ void json_print_report(FILE *out, const struct report *report)
 		json_object_array_add(mmu, add_figures(json_object_new_object(), schema_mmu_point,
 						       &report->mmu[i]));
 	add(object, "mmu", mmu);
-	add(object, "findings", NULL);
+	add(object, "findings", of_findings(report));
 	print_line(out, object);
 }
 

@@ -1,45 +1,12 @@
 #include "view/phrases.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 #include "base/text.h"
 
 /* A part of a pause is worth a mention from this length, and from this share of it. */
 #define NOTABLE_NS NS_PER_MS
 #define NOTABLE_DIVISOR 10
-
-__attribute__((format(printf, 2, 0))) static void append(struct phrase *phrase, const char *format,
-							 va_list arguments)
-{
-	size_t used = strlen(phrase->text);
-	char more[2 * sizeof(phrase->text)];
-
-	vsnprintf(more, sizeof(more), format, arguments);
-	/* Cut between characters. */
-	text_copy(phrase->text + used, sizeof(phrase->text) - used, more);
-}
-
-void phrase_append(struct phrase *phrase, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	append(phrase, format, arguments);
-	va_end(arguments);
-}
-
-void phrase_item(struct phrase *phrase, const char *format, ...)
-{
-	va_list arguments;
-
-	if (phrase->text[0])
-		phrase_append(phrase, ", ");
-	va_start(arguments, format);
-	append(phrase, format, arguments);
-	va_end(arguments);
-}
 
 static const char *proper_name(const char *name)
 {

@@ -3,18 +3,9 @@
 #define JVMLAG_VIEW_PHRASES_H
 
 #include "analysis/figures.h"
+#include "base/phrase.h"
 #include "base/units.h"
 #include "event/target_info.h"
-
-struct phrase {
-	char text[512];
-};
-
-void phrase_append(struct phrase *phrase, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
-/* Starts another item of a list that has commas between. */
-void phrase_item(struct phrase *phrase, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
 
 static inline const char *or_dash(const char *text)
 {

@@ -56,8 +56,8 @@ void tables_overview(struct table *table, const struct report *report)
 
 	phrase_append(&running, "%s in the worst %s, against a target of %s",
 		      units_percent(100 * report->min_utilization).text,
-		      units_duration(report->settings->window_ns).text,
-		      units_percent(report->settings->target_percent).text);
+		      units_duration(report->settings.window_ns).text,
+		      units_percent(report->settings.target_percent).text);
 	if (measured(figures->gc.stalls))
 		phrase_item(&stalls, "%s", units_count(figures->gc.stalls).text);
 	if (figures->gc.stalls > 0)
@@ -93,20 +93,20 @@ static void add_tally(struct table *table, const struct tally *tally)
 void tables_operations(struct table *table, const struct report *report)
 {
 	table_begin(table, "Pauses by operation", "Operation|Count|Total|Longest", "lrrr");
-	add_tally(table, report->operations);
+	add_tally(table, &report->details.operations);
 }
 
 void tables_collections(struct table *table, const struct report *report)
 {
 	table_begin(table, "Collections", "Collection|Count|Total|Longest", "lrrr");
-	add_tally(table, report->collections);
+	add_tally(table, &report->details.collections);
 }
 
 void tables_longest_pauses(struct table *table, const struct report *report, size_t limit)
 {
 	table_begin(table, "Longest pauses", "Time|Pause|To stop|Operation|Details", "lrrll");
-	for (size_t i = 0; i < MIN(report->longest_pauses->count, limit); i++) {
-		const struct observation *observation = &report->longest_pauses->entries[i];
+	for (size_t i = 0; i < MIN(report->details.longest_pauses.count, limit); i++) {
+		const struct observation *observation = &report->details.longest_pauses.entries[i];
 		const struct pause *pause = &observation->event.pause;
 
 		table_add(table, units_clock_ms(observation->wall_ns).text);
@@ -157,9 +157,9 @@ void tables_compiles(struct table *table, const char *title, const struct rankin
 void tables_deopts(struct table *table, const struct report *report)
 {
 	table_begin(table, "Deoptimizations", "Reason|Count", "lr");
-	for (size_t i = 0; i < report->deopt_reasons->count; i++) {
-		table_add(table, report->deopt_reasons->entries[i].name);
-		table_add(table, units_count(report->deopt_reasons->entries[i].count).text);
+	for (size_t i = 0; i < report->details.deopt_reasons.count; i++) {
+		table_add(table, report->details.deopt_reasons.entries[i].name);
+		table_add(table, units_count(report->details.deopt_reasons.entries[i].count).text);
 	}
 }
 

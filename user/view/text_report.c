@@ -1,8 +1,11 @@
 #include "view/text_report.h"
 
+#include "analysis/findings.h"
 #include "view/phrases.h"
 #include "view/tables.h"
 
+#define LINE_WIDTH 96
+#define LABEL_WIDTH 12
 #define LISTED_PAUSES 10
 #define LISTED_COMPILES 5
 
@@ -47,6 +50,31 @@ static void print_mmu(FILE *out, const struct report *report)
 	}
 }
 
+static void print_wrapped(FILE *out, const char *label, const char *text)
+{
+	for (; *text; label = "") {
+		size_t length = phrase_line_length(text, LINE_WIDTH - LABEL_WIDTH);
+
+		fprintf(out, "%-*s%.*s\n", LABEL_WIDTH, label, (int)length, text);
+		text += length + (text[length] == ' ');
+	}
+}
+
+static void print_findings(FILE *out, const struct report *report)
+{
+	struct findings findings;
+
+	findings_judge(report, &findings);
+	if (!findings.count)
+		fprintf(out, "%s\n", findings_all_clear(report).text);
+	for (const struct finding *finding = findings.list;
+	     finding < findings.list + findings.count; finding++) {
+		print_wrapped(out, severity_name(finding->severity), finding->summary.text);
+		print_wrapped(out, "", finding->advice.text);
+	}
+	fputc('\n', out);
+}
+
 void text_print_report(FILE *out, const struct report *report)
 {
 	struct table table;
@@ -54,6 +82,7 @@ void text_print_report(FILE *out, const struct report *report)
 	fprintf(out, "%s\n%s from %s%s\n\n", phrase_target(report->target).text,
 		units_duration(report->duration_ns).text, units_date(report->wall_ns).text,
 		report->truncated ? ", where the recording was cut short" : "");
+	print_findings(out, report);
 	tables_overview(&table, report);
 	print_rows(out, &table, 1, "");
 	print_mmu(out, report);
@@ -69,7 +98,8 @@ void text_print_report(FILE *out, const struct report *report)
 	}
 	tables_queues(&table, &report->figures);
 	print_table(out, &table);
-	tables_compiles(&table, "Slowest compiles", report->longest_compiles, LISTED_COMPILES);
+	tables_compiles(&table, "Slowest compiles", &report->details.longest_compiles,
+			LISTED_COMPILES);
 	print_table(out, &table);
 	tables_deopts(&table, report);
 	print_table(out, &table);

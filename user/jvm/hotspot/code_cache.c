@@ -79,13 +79,9 @@ void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
 void hotspot_read_code_cache(struct jvm *jvm, struct tick *tick)
 {
 	const struct hotspot *hotspot = hotspot_of(jvm);
-	int64_t deopts = process_number(jvm->process, hotspot->deopt_count, 4), used_bytes = 0,
-		full_count = 0;
+	int64_t used_bytes = 0, full_count = 0;
 	size_t heap = 0;
 
-	/* The JVM's count has 32 bits, and ours goes on when it wraps. */
-	if (measured(deopts))
-		tick->deopts = MAX(tick->deopts, 0) + (uint32_t)(deopts - MAX(tick->deopts, 0));
 	while (heap < hotspot->code_heap_count &&
 	       read_heap(hotspot, hotspot->code_heaps[heap], &used_bytes, &full_count))
 		heap++;

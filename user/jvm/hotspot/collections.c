@@ -101,6 +101,7 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
 			  text_equal(cause, "Diagnostic Command") ||
 			  text_starts(cause, "JvmtiEnv") || text_starts(cause, "Heap Inspection") ||
 			  text_starts(cause, "Heap Dump");
+	kind->loaders_follow_end = hotspot->release <= 8 && hotspot->traits & (SERIAL | CMS);
 	/* JDK 8 takes the number after our probe, later releases before it. */
 	kind->id = (int64_t)start->id - (hotspot->release > 8);
 }

@@ -185,6 +185,7 @@ static void hotspot_plan(struct jvm *jvm, const struct plan_options *options, st
 	hotspot_plan_code_cache(hotspot, &planner);
 	hotspot_plan_cards(hotspot, &planner);
 	hotspot_plan_sites(&planner);
+	hotspot_advise(hotspot, target);
 }
 
 const struct jvm_operations hotspot_operations = {
@@ -198,5 +199,6 @@ const struct jvm_operations hotspot_operations = {
 	.name_deopt = hotspot_name_deopt,
 	.read_pause = hotspot_read_pause,
 	.read_queue = hotspot_read_queue,
+	.count_deopts = hotspot_count_deopts,
 	.read_code_cache = hotspot_read_code_cache,
 };

@@ -139,6 +139,11 @@ void hotspot_read_queue(struct jvm *jvm, enum queue queue, struct queue_gauges *
 	}
 }
 
+int64_t hotspot_count_deopts(struct jvm *jvm)
+{
+	return process_number(jvm->process, hotspot_of(jvm)->deopt_count, 4);
+}
+
 static bool find_reason(const struct hotspot *hotspot, uint64_t reason, char name[NAME_SIZE])
 {
 	return hotspot_listed_name(hotspot, &hotspot->deopt_reasons, reason, name);
@@ -176,7 +181,7 @@ static bool has_width(const struct hotspot *hotspot, const char *constant, int64
 static void plan_deopts(struct hotspot *hotspot, struct planner *planner)
 {
 	planner->subject = SUBJECT_DEOPTS;
-	/* The first cell of the JVM's own statistics is its count of all traps. */
+	/* The first cell of the JVM's own statistics is its count of all deoptimizations. */
 	hotspot->deopt_count =
 		planner_symbol(planner, "_ZN14Deoptimization20_deoptimization_histE");
 	planner_check(planner,
@@ -192,7 +197,8 @@ static void plan_deopts(struct hotspot *hotspot, struct planner *planner)
 void hotspot_plan_jit(struct hotspot *hotspot, struct planner *planner)
 {
 	planner->subject = SUBJECT_JIT;
-	if (!hotspot_flag(hotspot, "UseCompiler", 1))
+	planner->target->interpreted = !hotspot_flag(hotspot, "UseCompiler", 1);
+	if (planner->target->interpreted)
 		target_lacks(planner->target, planner->subject,
 			     "this JVM runs without compilers, as with -Xint");
 	plan_queues(hotspot, planner);

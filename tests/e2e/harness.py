@@ -1,0 +1,195 @@
+"""Real JVMs and a real jvmlag, as processes that a test starts and ends."""
+import json
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from jdks import COLLECTORS
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+JVMLAG = os.environ.get("JVMLAG", str(BUILD / "jvmlag"))
+WORKLOADS = str(BUILD / "workloads")
+PATIENCE_S = 120
+US, MS, S = 10**3, 10**6, 10**9
+
+
+def wait_until(condition, what, patience_s=30):
+    deadline = time.monotonic() + patience_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.01)
+    return result
+
+
+def java_command(jdk, *flags, collector=None, main="Driver"):
+    return [jdk.tool("java"), "-Xmx128m", *COLLECTORS.get(collector, []), *flags,
+            "-cp", WORKLOADS, main]
+
+
+def parse_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def of_type(records, kind):
+    return [record for record in records if record["type"] == kind]
+
+
+def jvmlag(*arguments, expect=0, prefix=(), text=True, **options):
+    result = subprocess.run([*prefix, JVMLAG, *map(str, arguments)], capture_output=True,
+                            text=text, timeout=PATIENCE_S, **options)
+    assert result.returncode == expect, result.stderr
+    return result
+
+
+def jvmlag_json(*arguments, **options):
+    command, *rest = arguments
+    return parse_lines(jvmlag(command, "-f", "json", *rest, **options).stdout)
+
+
+def complaint(*arguments, expect=1, **options):
+    """The one line that jvmlag fails with, which must name a cause and then a remedy."""
+    result = jvmlag(*arguments, expect=expect, **options)
+    lines = [line for line in result.stderr.splitlines() if "jvmlag: attached" not in line]
+    assert len(lines) == 1 and lines[0].startswith("jvmlag: ") and "; " in lines[0], lines
+    return lines[0]
+
+
+class Jvm:
+    """A JVM that runs the workloads it is told to: see Driver.java."""
+
+    def __init__(self, command, **options):
+        self.folder = tempfile.TemporaryDirectory()
+        self.path = Path(self.folder.name)
+        self.path.chmod(0o777)
+        with open(self.path / "stderr", "w") as stderr:
+            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                            stderr=stderr, cwd=self.path, bufsize=0, **options)
+        self.pid = self.process.pid
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdin.close()
+        self.process.stdout.close()
+        self.folder.cleanup()
+
+    def read(self, name):
+        return (self.path / name).read_text(errors="replace")
+
+    def send(self, workload):
+        self.process.stdin.write(workload.encode() + b"\n")
+
+    def result(self):
+        while select.select([self.process.stdout], [], [], PATIENCE_S)[0]:
+            line = self.process.stdout.readline().decode(errors="replace")
+            assert line, "the JVM exited: " + self.read("stderr")[-2000:]
+            if line.startswith("done"):
+                return line[4:].strip()
+        raise AssertionError("the workload did not finish")
+
+    def run(self, *workloads):
+        for workload in workloads:
+            self.send(workload)
+            result = self.result()
+        return result
+
+    def exit(self):
+        self.process.stdin.close()
+        self.process.stdout.read()
+        assert self.process.wait(PATIENCE_S) == 0, self.read("stderr")[-2000:]
+
+    def threads(self):
+        """Kernel names by id, as `top -H` shows them."""
+        return {int(task.name): (task / "comm").read_text(errors="replace").rstrip("\n")
+                for task in Path(f"/proc/{self.pid}/task").iterdir()}
+
+
+def start_jvm(jdk, *flags, collector=None, prefix=(), **options):
+    jvm = Jvm([*prefix, *java_command(jdk, *flags, collector=collector)], **options)
+    jvm.result()
+    return jvm
+
+
+class Recording:
+    """A recording, read back through the commands that users have."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def text(self, command, *options):
+        return jvmlag(command, self.path, *options).stdout
+
+    def events(self, kind):
+        return of_type(jvmlag_json("events", self.path, "--type", kind), kind)
+
+    def samples(self, *options):
+        return of_type(jvmlag_json("stat", self.path, *options), "sample")
+
+    def report(self, *options):
+        return jvmlag_json("report", self.path, *options)[0]
+
+
+class Watch(Recording):
+    """jvmlag, attached and recording. Leaving the block stops it as Ctrl-C would."""
+
+    def __init__(self, source, *options, command="record", prefix=(), **popen):
+        self.folder = tempfile.TemporaryDirectory()
+        Path(self.folder.name).chmod(0o777)
+        super().__init__(Path(self.folder.name) / "watch.jlag")
+        self.stdout_path = Path(self.folder.name) / "stdout"
+        with open(self.stdout_path, "w") as stdout:
+            self.process = subprocess.Popen(
+                [*prefix, JVMLAG, command, str(getattr(source, "pid", source)), "--record",
+                 self.path, *options], stdout=stdout, stderr=subprocess.PIPE, text=True, **popen)
+        line = self.process.stderr.readline()
+        assert line.startswith("jvmlag: attached"), line
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, failure, *_):
+        if self.process.returncode is None:
+            self.process.send_signal(signal.SIGCONT)
+            self.process.send_signal(signal.SIGINT)
+            self.finish(check=not failure)
+
+    def finish(self, check=True):
+        _, self.messages = self.process.communicate(timeout=PATIENCE_S)
+        assert not check or self.process.returncode == 0, self.messages
+
+    @property
+    def stdout(self):
+        return self.stdout_path.read_text()
+
+    def printed(self, kind):
+        """What a live command with -f json has printed so far."""
+        return of_type(parse_lines(self.stdout.rpartition("\n")[0]), kind)
+
+
+def watch_workloads(jdk, flags, *workloads, collector=None, options=(), before=()):
+    with start_jvm(jdk, *flags, collector=collector) as jvm:
+        if before:
+            jvm.run(*before)
+        with Watch(jvm, *options) as watch:
+            jvm.run(*workloads)
+    return watch
+
+
+def changed_code_bytes(pid, library="/libjvm.so"):
+    """How many bytes of the library's code differ between the process and its file."""
+    line = next(line for line in open(f"/proc/{pid}/maps") if library in line and "r-xp" in line)
+    start, end = (int(number, 16) for number in line.split()[0].split("-"))
+    with open(f"/proc/{pid}/mem", "rb") as memory, \
+            open(f"/proc/{pid}/map_files/{start:x}-{end:x}", "rb") as file:
+        memory.seek(start)
+        file.seek(int(line.split()[2], 16))
+        pages = [(memory.read(4096), file.read(4096)) for _ in range(start, end, 4096)]
+    return sum(a != b for ours, theirs in pages if ours != theirs for a, b in zip(ours, theirs))

@@ -1,0 +1,96 @@
+"""Who held a pause up, and whether it was the machine."""
+import os
+import subprocess
+from urllib.parse import quote
+
+import pytest
+
+from cgroups import cgroup, join, limit_parent
+from harness import MS, Watch, start_jvm, wait_until
+
+NO_LOOP_SAFEPOINTS = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseCountedLoopSafepoints",
+                      "-XX:LoopStripMiningIter=0"]
+
+
+def share(pauses, part):
+    return sum(pause[part] for pause in pauses) / sum(pause["duration_ns"] for pause in pauses)
+
+
+def late_thread(jdk, name, *flags, collector):
+    with start_jvm(jdk, *NO_LOOP_SAFEPOINTS, *flags, collector=collector) as jvm:
+        with Watch(jvm) as watch:
+            jvm.run(f"SlowToStop 150 {quote(name)} dump")
+        threads = jvm.threads()
+    pause = max(watch.events("pause"), key=lambda pause: pause["to_stop_ns"])
+    assert pause["to_stop_ns"] > 30 * MS
+    assert threads[pause["last_thread"]["tid"]] == name[:15]
+    return pause["last_thread"]["name"]
+
+
+@pytest.mark.collectors("parallel", "zgc", "shenandoah")
+def test_thread_in_a_counted_loop_is_named_in_full(setup):
+    name = "a-worker-with-a-long-name-42"
+    assert late_thread(setup.jdk, name, collector=setup.collector) == name
+
+
+def test_name_is_read_with_other_object_layouts(jdk):
+    name = "a-worker-with-a-long-name-é-名前-😀"
+    flags = ["-XX:-UseCompressedOops", "-XX:-UseCompressedClassPointers"]
+    assert late_thread(jdk, name, *flags, collector="g1") == name
+    if jdk.release >= 25:
+        assert late_thread(jdk, name, "-XX:+UseCompactObjectHeaders", collector="g1") == name
+
+
+def test_quota_shows_as_throttling_of_the_gc_workers(jdk):
+    with start_jvm(jdk, "-Xmx256m", collector="parallel") as jvm, cgroup("app") as group:
+        jvm.run("Retain 40")
+        with Watch(jvm) as free:
+            jvm.run("Collect 2")
+        join(group, jvm.pid)
+        limit_parent(group, 20)
+        with Watch(jvm) as limited:
+            jvm.run("Collect 2")
+    assert share(free.events("pause"), "throttled_ns") == 0
+    # With a fifth of one CPU, at least four fifths of the time is spent waiting.
+    assert 0.55 < share(limited.events("pause"), "throttled_ns") <= 1
+    assert share(limited.events("pause"), "cpu_wait_ns") > 0.55
+
+
+def test_busy_neighbours_show_as_cpu_wait_without_throttling(jdk):
+    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    with start_jvm(jdk, "-Xmx256m", collector="serial", prefix=pinned) as jvm:
+        jvm.run("Retain 40", "Collect 1 200")
+        with Watch(jvm) as alone:
+            jvm.run("Collect 2")
+        loops = [subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"]) for _ in range(3)]
+        try:
+            with Watch(jvm) as crowded:
+                jvm.run("Collect 2")
+        finally:
+            for loop in loops:
+                loop.kill()
+                loop.wait()
+    # One thread in four has the CPU at any time.
+    assert share(crowded.events("pause"), "cpu_wait_ns") == pytest.approx(0.75, abs=0.15)
+    assert share(crowded.events("pause"), "throttled_ns") == 0
+    assert share(alone.events("pause"), "cpu_wait_ns") < 0.4
+
+
+def test_frozen_jvm_is_shown_while_it_lasts(jdk):
+    with start_jvm(jdk, *NO_LOOP_SAFEPOINTS, collector="serial") as jvm:
+        with Watch(jvm, "-f", "json", "-i", "100ms", "--window", "200ms", command="stat") as watch:
+            jvm.send("SlowToStop 1200 slow")
+            frozen = wait_until(lambda: [sample for sample in watch.printed("sample")
+                                         if sample["pauses"]["in_progress_ns"] > 300 * MS],
+                                "a sample in the pause")[0]
+            # Attaching in the middle of it must give the same pause.
+            with Watch(jvm) as late:
+                jvm.result()
+    assert frozen["utilization"]["current"] == 0 and frozen["pauses"]["count"] == 0
+    assert frozen["pauses"]["stopped_ns"] == frozen["interval_ns"]
+    assert "FROZEN" in watch.text("stat", "-i", "100ms")
+    pause, inherited = (max(w.events("pause"), key=lambda pause: pause["duration_ns"])
+                        for w in (watch, late))
+    assert frozen["end_ns"] - frozen["pauses"]["in_progress_ns"] == pytest.approx(pause["start_ns"], abs=5 * MS)
+    assert inherited["start_ns"] < 0 and inherited["operation"] == pause["operation"]
+    assert inherited["duration_ns"] == pytest.approx(pause["duration_ns"], abs=5 * MS)

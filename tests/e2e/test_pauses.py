@@ -1,0 +1,110 @@
+"""Pauses and collections against the JVM's own logs, on every JDK and collector."""
+import re
+from statistics import median
+from types import SimpleNamespace
+
+import pytest
+
+from harness import US, Watch, start_jvm
+from jvm_logs import log_flags, logged_collections, logged_pauses
+
+MB = 1 << 20
+NOT_GC = {"ThreadDump", "FindDeadlocks", "Cleanup", "RevokeBias", "BulkRevokeBias", "Deoptimize",
+          "EnableBiasedLocking", "ICBufferFull", "CleanClassLoaderDataMetaspaces", "ForceSafepoint"}
+
+
+@pytest.fixture(scope="module")
+def run(setup):
+    jdk, collector = setup
+    with start_jvm(jdk, *log_flags(jdk), collector=collector) as jvm:
+        before_attach = len(logged_pauses(jdk, jvm))
+        with Watch(jvm) as watch:
+            after_attach = len(logged_pauses(jdk, jvm))
+            jvm.run("Dumps 15")
+            if collector != "epsilon":
+                jvm.run("Churn 300", "Collect 2", "Paced 100")
+            jvm.exit()
+            watch.finish()
+        logged = logged_pauses(jdk, jvm)
+        return SimpleNamespace(
+            pauses=watch.events("pause"), collections=watch.events("collection"),
+            samples=watch.samples("-i", "100ms"), report=watch.report(), logged=logged,
+            logged_collections=logged_collections(jvm),
+            fewest=len(logged) - after_attach, most=len(logged) - before_attach)
+
+
+def test_target_is_recognised(setup, run):
+    target = run.report["target"]
+    assert (target["vm"], target["name"]) == ("hotspot", "Driver")
+    assert target["collector"] == setup.collector.split("-")[0]
+    assert re.match(rf"(1\.)?{setup.jdk.release}\b", target["version"])
+    assert target["probes"]["pauses"] == ("usdt" if setup.jdk.has_usdt() else "symbols")
+    assert not [reason for reason in target["missing"].values() if "unknown JVM build" in reason]
+
+
+def test_pauses_match_the_safepoint_log_one_for_one(setup, run):
+    assert 30 <= run.fewest <= len(run.pauses) <= run.most
+    logged = run.logged[-len(run.pauses):]
+    assert [pause["operation"] for pause in run.pauses] == [pause.operation for pause in logged]
+    for figure in "duration_ns", "to_stop_ns":
+        errors = [abs(ours[figure] - getattr(theirs, figure))
+                  for ours, theirs in zip(run.pauses, logged)]
+        if setup.jdk.release >= 17:
+            assert max(errors) <= US
+        else:
+            assert median(errors) < 200 * US
+
+
+def test_only_collections_are_gc_pauses(setup, run):
+    assert all(pause["gc"] for pause in run.pauses if pause["operation"] not in NOT_GC)
+    assert not any(pause["gc"] for pause in run.pauses[:30] if pause["operation"] in NOT_GC)
+    assert any(pause["gc"] for pause in run.pauses) == (setup.collector != "epsilon")
+
+
+def test_samples_and_report_add_up_to_the_pauses(run):
+    stopped_ns = sum(pause["duration_ns"] for pause in run.pauses)
+    totals = run.report["pauses"]
+    assert totals["count"] == sum(s["pauses"]["count"] for s in run.samples) == len(run.pauses)
+    assert totals["stopped_ns"] == stopped_ns
+    assert totals["in_progress_ns"] == run.report["lost_events"] == 0
+    assert sum(s["pauses"]["stopped_ns"] for s in run.samples) == pytest.approx(stopped_ns, rel=0.02)
+    assert totals["by_operation"]["ThreadDump"]["count"] == 15
+    for pause in run.pauses:
+        assert 0 <= pause["throttled_ns"] <= pause["cpu_wait_ns"] <= pause["duration_ns"]
+
+
+def test_collections_match_the_gc_log(setup, run):
+    ours = {collection["id"]: collection for collection in run.collections}
+    if setup.collector == "epsilon":
+        assert not ours and "collections" in run.report["target"]["missing"]
+        return
+    assert len(ours) == len(run.collections) >= 3
+    last_explicit = max(number for number in ours if ours[number]["cause"] == "System.gc()")
+    for number, logged in run.logged_collections.items():
+        # A young collection that is given up before it has begun reports nothing.
+        given_up = "Pause Young" in logged.text and logged.before_bytes == logged.after_bytes
+        assert number in ours or number > last_explicit or given_up
+    compared = 0
+    for number, logged in run.logged_collections.items():
+        collection = ours.get(number)
+        if not collection or setup.collector.startswith("shenandoah"):
+            continue
+        # A mark cycle's log has only its pauses' sizes, and no cause.
+        if collection["concurrent"] and not setup.collector.startswith("zgc"):
+            assert re.search("[Cc]oncurrent|CMS", logged.text)
+            continue
+        assert f"({collection['cause']})" in logged.text
+        # JDK 8 gives a young collection and the full one after it a single line.
+        merged = setup.jdk.release == 8 and number + 1 not in run.logged_collections
+        if logged.before_bytes and collection["heap_after_bytes"] is not None and not merged:
+            assert abs(collection["heap_before_bytes"] - logged.before_bytes) <= slack(setup)
+            assert abs(collection["heap_after_bytes"] - logged.after_bytes) <= slack(setup)
+            assert collection["concurrent"] or ("Full" in collection["name"]) == ("Full" in logged.text)
+            compared += 1
+    assert compared or setup.collector.startswith("shenandoah")
+    assert run.samples[-1]["gc"]["heap_used_bytes"] == run.collections[-1]["heap_after_bytes"] > 0
+
+
+def slack(setup):
+    """The log has whole megabytes, and ZGC's application allocates on while it is written."""
+    return 24 * MB if setup.collector.startswith("zgc") else MB

@@ -1,0 +1,53 @@
+"""A recording shows what the live run did."""
+import json
+
+import pytest
+
+from harness import ROOT, S, Recording, Watch, jvmlag, jvmlag_json, of_type, watch_workloads
+
+FIXTURES = ROOT / "tests/fixtures"
+
+
+@pytest.mark.parametrize("command, options", [
+    ("stat", ["-i", "300ms"]), ("stat", ["-f", "json", "--window", "50ms"]), ("stat", ["-f", "csv", "-i", "100ms"]),
+    ("events", ["--type", "pause,collection,compile,deopt"]), ("report", ["-f", "json"])])
+def test_replay_prints_byte_for_byte_what_was_printed_live(jvm, command, options):
+    with Watch(jvm, *options, command=command) as watch:
+        jvm.run("Background Churn 800", "Compile 500", "Dumps 3")
+    assert len(watch.stdout) > 200
+    assert watch.text(command, *options) == watch.stdout
+    assert jvmlag(command, "-", *options, stdin=open(watch.path)).stdout == watch.stdout
+
+
+def test_replay_of_a_counted_run_has_no_extra_sample(jvm):
+    with Watch(jvm, "-n", "3", "-i", "200ms", command="stat") as watch:
+        watch.finish()
+    assert watch.text("stat", "-i", "200ms") == watch.stdout
+
+
+def test_cut_recording_opens_with_a_warning(java, tmp_path):
+    watch = watch_workloads(java, [], "Churn 3200")
+    whole, data, cut = watch.samples(), watch.path.read_bytes(), tmp_path / "cut.jlag"
+    for size in len(data) - 1, len(data) * 3 // 4:
+        cut.write_bytes(data[:size])
+        result = jvmlag("report", cut, "-f", "json")
+        assert "warning" in result.stderr and json.loads(result.stdout)["truncated"]
+        samples = Recording(cut).samples()
+        assert samples[:-1] == whole[:len(samples) - 1] and samples[-1]["end_ns"] >= S
+
+
+def contains(actual, expected):
+    """Later releases may add fields, and reword findings."""
+    if isinstance(expected, dict):
+        return all(contains(actual[name], value) for name, value in expected.items())
+    return actual == expected
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in FIXTURES.glob("*.jlag")))
+def test_recordings_of_every_release_open_whole(name):
+    path = FIXTURES / name
+    expected = json.loads(path.with_suffix(".json").read_text())
+    report = Recording(path).report()
+    assert contains(report, expected["report"])
+    events = jvmlag_json("events", path, "--type", ",".join(expected["events"]))
+    assert {kind: len(of_type(events, kind)) for kind in expected["events"]} == expected["events"]

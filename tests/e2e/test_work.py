@@ -1,0 +1,113 @@
+"""What the collector did, against workloads with a known answer."""
+import re
+
+import pytest
+
+from harness import MS, Watch, start_jvm, watch_workloads
+from jvm_logs import log_flags
+
+COLLECTING = ("serial", "parallel", "cms", "g1", "zgc", "shenandoah")
+UNMEASURED_ON_HOTSPOT = ("object_overflows", "nondeterministic_sweeps",
+                         "nondeterministic_sweeps_consecutive", "nondeterministic_sweep_delay_ns")
+
+
+def total(records, item):
+    return sum(record["work"][item] for record in records)
+
+
+@pytest.mark.collectors(*COLLECTING)
+def test_unloading_and_finalization_are_counted_exactly(setup):
+    jdk, collector = setup
+    # The first round clears away what the JDK itself leaves behind.
+    warm_up = ["Unload 1 1", "Finalize 1 1", "Collect 4 20"]
+    flags = ["-Xmn64m", "-XX:SoftRefLRUPolicyMSPerMB=1000000",
+             *log_flags(jdk, "class+unload", "class+loader+data=trace")]
+    with start_jvm(jdk, *flags, collector=collector) as jvm:
+        jvm.run(*warm_up)
+        earlier = len(jvm.read("gc.log"))
+        with Watch(jvm) as watch:
+            jvm.run("Unload 100 30", "Finalize 5000 2000", "Collect 3 50")
+        log = jvm.read("gc.log")[earlier:]
+    expected = {"class_loaders_unloaded": 100, "classes_unloaded": 130,
+                "anonymous_classes_unloaded": 30, "finalizable": 5000}
+    if collector == "zgc" and jdk.release == 11:
+        expected.update(class_loaders_unloaded=0, classes_unloaded=0, anonymous_classes_unloaded=0)
+    if collector.startswith("shenandoah"):
+        # It clears soft references on request, so a few of the JDK's own classes go too.
+        unloaded = re.findall(r"data *\] unload.*", log)
+        hidden = sum("class holder" in line for line in unloaded)
+        expected.update(class_loaders_unloaded=len(unloaded) - hidden, anonymous_classes_unloaded=hidden,
+                        classes_unloaded=log.count("unloading class "))
+        assert hidden >= 30 and len(unloaded) >= 130
+    work = watch.report()["work"]
+    samples, collections, pauses = watch.samples(), watch.events("collection"), watch.events("pause")
+    concurrent = collector.startswith(("zgc", "shenandoah"))
+    for item, count in expected.items():
+        # Reading a class file leaves a stream to finalize on the JDKs that still have those.
+        assert count <= work[item] <= count + (2 if item == "finalizable" else 0), item
+        assert total(samples, item) == work[item], item
+        if jdk.release == 8 and collector in ("serial", "cms") and item.startswith(("class_l", "anon")):
+            assert all(collection["work"][item] is None for collection in collections)
+        else:
+            assert total(collections, item) == work[item], item
+        assert total(pauses, item) == (0 if concurrent else work[item]), item
+    assert all(work[item] is None for item in UNMEASURED_ON_HOTSPOT)
+
+
+@pytest.mark.collectors("g1", "cms")
+def test_mark_stack_overflows_match_the_log(setup):
+    jdk, collector = setup
+    flags = ["-Xmx256m", "-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0",
+             "-XX:MarkStackSize=1024", "-XX:MarkStackSizeMax=1m"]
+    flags += log_flags(jdk, "gc+marking", "gc=trace") + (
+        ["-XX:+PrintGCDetails", "-XX:PrintCMSStatistics=1"] if jdk.release == 8 else [])
+    with start_jvm(jdk, *flags, collector=collector) as jvm, Watch(jvm) as watch:
+        jvm.run("Tangle", "Collect 1")
+        jvm.exit()
+        watch.finish()
+        logged = len(re.findall(r"reset.for.overflow|marking stack overflow", jvm.read("gc.log")))
+    overflows = watch.report()["work"]["work_packet_overflows"]
+    assert overflows > 0
+    if collector == "g1" or jdk.release == 8:
+        assert overflows == logged
+    assert 0 < total(watch.events("collection"), "work_packet_overflows") <= overflows
+
+
+@pytest.mark.collectors("zgc")
+def test_zgc_stalls_match_the_log(setup):
+    with start_jvm(setup.jdk, "-Xmx80m", *log_flags(setup.jdk), collector=setup.collector) as jvm:
+        with Watch(jvm) as watch:
+            jvm.run("Churn 700 11000 3")
+        logged = re.findall(r"Allocation Stall \((.+)\) ([\d.]+)ms", jvm.read("gc.log"))
+    stalls, report = watch.events("stall"), watch.report()
+    assert len(stalls) == len(logged) == report["gc"]["stalls"] > 0
+    assert sorted(stall["thread"]["name"] for stall in stalls) == sorted(name for name, _ in logged)
+    assert sorted(stall["duration_ns"] / MS for stall in stalls) == \
+        pytest.approx(sorted(float(ms) for _, ms in logged), abs=0.001)
+    assert report["gc"]["max_stall_ns"] == max(stall["duration_ns"] for stall in stalls)
+    assert report["pauses"]["stopped_ns"] == sum(p["duration_ns"] for p in watch.events("pause"))
+
+
+@pytest.mark.collectors("shenandoah")
+def test_shenandoah_allocation_failures_are_stalls(setup):
+    flags = ["-Xmx80m", "-XX:-ShenandoahPacing", *log_flags(setup.jdk)]
+    with start_jvm(setup.jdk, *flags, collector=setup.collector) as jvm:
+        with Watch(jvm) as watch:
+            jvm.run("Churn 700 15000 3", "Collect 1")
+        log = jvm.read("gc.log")
+    stalls = watch.events("stall")
+    # The log has one line for all the threads that fail before the collector reacts.
+    failures = log.count("Failed to allocate")
+    assert 0 < failures <= len(stalls) <= 3 * (failures + log.count("Pause Full"))
+    assert {stall["thread"]["name"] for stall in stalls} <= {"churn-0", "churn-1", "churn-2"}
+    collections = watch.events("collection")
+    ends = {collection["start_ns"] + collection["duration_ns"] for collection in collections}
+    assert all(stall["start_ns"] + stall["duration_ns"] in ends for stall in stalls)
+    stopping = [c for c in collections if not c["concurrent"]]
+    assert len(stopping) == len(set(re.findall(r"GC\((\d+)\) Pause (?:Degenerated|Full)", log)))
+
+
+def test_stalls_are_null_where_threads_never_stall(java):
+    report = watch_workloads(java, [], "Churn 100", collector="parallel").report()
+    assert report["gc"]["stalls"] is None and report["work"]["work_packet_overflows"] is None
+    assert {"stalls", "mark_overflows"} <= set(report["target"]["missing"])

@@ -1,0 +1,114 @@
+#include "analysis/evidence.h"
+
+/* A shorter dip into the band does not end a stretch. */
+#define GC_DIP_NS NS_PER_S
+#define GC_STRETCH_NS (3 * NS_PER_S)
+#define FREQUENT_DEOPTS_PER_S 100
+
+static const struct gc_stretch no_stretch = { .start_ns = NOT_MEASURED };
+
+void evidence_begin(struct evidence *evidence, const struct tick *tick)
+{
+	evidence->second_start = *tick;
+	evidence->gc_now = no_stretch;
+}
+
+static void add_to_group(struct pause_group *group, const struct observation *observation)
+{
+	int64_t duration_ns = observation->event.pause.duration_ns;
+
+	if (!group->count++ || duration_ns > group->longest.event.pause.duration_ns)
+		group->longest = *observation;
+	group->total_ns = value_add(group->total_ns, duration_ns);
+}
+
+static void add_pause(struct evidence *evidence, const struct settings *settings,
+		      const struct observation *observation)
+{
+	const struct pause *pause = &observation->event.pause;
+	bool is_long = pause->duration_ns >= long_pause_ns(settings);
+
+	/* A thread that is late for want of a CPU is not to blame. */
+	if (is_long && pause->cpu_wait_ns >= pause->duration_ns / 2)
+		add_to_group(&evidence->starved, observation);
+	else if (is_long && pause->to_stop_ns >= pause->duration_ns / 2)
+		add_to_group(&evidence->slow_to_stop, observation);
+	if (!pause->gc)
+		add_to_group(&evidence->not_gc, observation);
+	else if (pause->requested == 1)
+		add_to_group(&evidence->requested, observation);
+	if (pause->gc && measured(evidence->gc_now.start_ns))
+		evidence->gc_now.gc_ns = value_add(
+			evidence->gc_now.gc_ns, value_clamp(pause->start_ns + pause->duration_ns -
+								    evidence->gc_now.start_ns,
+							    0, pause->duration_ns));
+}
+
+static void follow_gc_share(struct evidence *evidence, const struct settings *settings,
+			    const struct observation *observation)
+{
+	struct gc_stretch *now = &evidence->gc_now;
+	int64_t time_ns = observation->event.tick.time_ns;
+
+	if (!(observation->gc_percent > settings->band_high_percent)) {
+		/* The share takes no account of a pause until it has ended. */
+		if (measured(now->start_ns) &&
+		    time_ns - now->start_ns - now->length_ns > GC_DIP_NS &&
+		    observation->event.tick.pause_gc != 1)
+			*now = no_stretch;
+		return;
+	}
+	if (!measured(now->start_ns))
+		*now = (struct gc_stretch){ time_ns, 0, 0, NOT_MEASURED };
+	now->length_ns = time_ns - now->start_ns;
+	/* The share also stays high for a while after a burst that is over. */
+	if (now->length_ns >= GC_STRETCH_NS &&
+	    100 * value_ratio(now->gc_ns, now->length_ns) > settings->band_high_percent &&
+	    now->gc_ns > evidence->gc_worst.gc_ns)
+		evidence->gc_worst = *now;
+}
+
+static void extend(struct streak *now, struct streak *worst, bool holds, int64_t rise)
+{
+	*now = holds ? (struct streak){ now->seconds + 1, value_add(now->rise, rise) }
+		     : (struct streak){ 0 };
+	if (now->seconds > worst->seconds)
+		*worst = *now;
+}
+
+static void follow_seconds(struct evidence *evidence, const struct tick *tick)
+{
+	const struct tick *start = &evidence->second_start;
+	int64_t length_ns = tick->time_ns - start->time_ns,
+		deopts = value_rise(start->deopts, tick->deopts);
+
+	if (length_ns < NS_PER_S - TICK_NS / 2)
+		return;
+	extend(&evidence->deopts_now, &evidence->deopts_worst,
+	       value_ratio(deopts, length_ns) * NS_PER_S >= FREQUENT_DEOPTS_PER_S, deopts);
+	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
+		int64_t growth = value_rise(start->queues[queue].size, tick->queues[queue].size);
+
+		extend(&evidence->growth_now[queue], &evidence->growth_worst[queue], growth > 0,
+		       growth);
+	}
+	evidence->second_start = *tick;
+}
+
+void evidence_add(struct evidence *evidence, const struct settings *settings,
+		  const struct observation *observation)
+{
+	const struct event *event = &observation->event;
+	int64_t *least_bytes = &evidence->gc_now.least_heap_bytes;
+
+	if (event->type == EVENT_PAUSE) {
+		add_pause(evidence, settings, observation);
+	} else if (event->type == EVENT_TICK) {
+		follow_gc_share(evidence, settings, observation);
+		follow_seconds(evidence, &event->tick);
+	} else if (event->type == EVENT_COLLECTION &&
+		   measured(event->collection.heap_after_bytes)) {
+		if (!measured(*least_bytes) || event->collection.heap_after_bytes < *least_bytes)
+			*least_bytes = event->collection.heap_after_bytes;
+	}
+}

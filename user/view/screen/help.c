@@ -1,0 +1,100 @@
+/* The current findings in full, the keys, and each figure in plain words. */
+#include "view/screen/pages.h"
+
+#define TERM_WIDTH 14
+#define MAX_TEXT_WIDTH 110
+
+struct entry {
+	const char *term, *meaning;
+};
+
+/* clang-format off */
+static const struct entry live_keys[] = {
+	{ "space", "Freeze the screen, or let it go on. Measuring goes on meanwhile." },
+	{ "r", "Start or stop a recording, in the current folder." },
+};
+
+static const struct entry replay_keys[] = {
+	{ "space", "Play or pause." },
+	{ "right, left", "Step one sample on, or back." },
+	{ "w", "Jump to the worst pause." },
+	{ "g, G", "Jump to the start, or the end." },
+};
+
+static const struct entry entries[] = {
+	{ "1 to 4, tab", "Change the page. Up and down scroll; s sorts the pauses." },
+	{ "+, -", "Make the interval between samples longer or shorter." },
+	{ "", " " },
+	{ "Pause", "The JVM stops every application thread, at a \"safepoint\", to collect garbage or for other work. Requests wait for as long." },
+	{ "To stop", "The part of a pause spent waiting for the last thread to stop. \"Held up by\" names that thread." },
+	{ "Without a CPU", "The part of a pause in which the JVM was ready to work but the machine, or its CPU quota (\"throttled\"), gave it no CPU." },
+	{ "Running", "The share of the last window, 1 s unless set, that was not paused. Its history shows the lowest value in each sample." },
+	{ "Budget", "How much more pause would bring that share down to the target. Negative when it is already below." },
+	{ "GC share", "The share of time spent in the last three garbage collection pauses. \"High\" suggests too small a heap." },
+	{ "Heap", "Memory still in use after the latest collection." },
+	{ "MMU", "The worst case so far: in any stretch of that length, the application ran for at least this share of it." },
+	{ "JIT", "Java code starts slow, and hot methods queue to be compiled: quickly by C1, then well by C2. A long queue or wait means that it is still warming up." },
+	{ "Busy", "The share of time for which the compiler threads were at work." },
+	{ "Code cache", "Where compiled code is kept. When it is full, compiling stops." },
+	{ "Deoptimized", "Compiled code met a case that it had left out, and went back to being slow. A few are normal." },
+	{ "Cards", "The old heap is split into cards of 512 bytes, and writing a reference makes one dirty. Each young collection scans the dirty ones. They are read in chunks; a run is a stretch of dirty, or of clean, cards." },
+	{ "Stalls", "A thread waited for a concurrent collector to free memory, outside any pause." },
+	{ "Work", "What collections did in the last half minute: classes unloaded, objects queued for their finalizers, marking redone." },
+	{ "-", "Not measured. 'jvmlag doctor PID' says why." },
+};
+/* clang-format on */
+
+/* Lines above the first to show are counted, not drawn. */
+struct scroller {
+	struct area area;
+	int first_line, lines;
+};
+
+static void add_entry(struct scroller *scroller, const char *term, const char *meaning)
+{
+	for (; *meaning; term = "") {
+		size_t length = phrase_line_length(
+			meaning, MIN(scroller->area.width, MAX_TEXT_WIDTH) - TERM_WIDTH - 1);
+		struct area line =
+			area_take_rows(&scroller->area, scroller->lines++ >= scroller->first_line);
+
+		draw_text(line, 0, STYLE_STRONG, "%s", term);
+		draw_text(line, TERM_WIDTH, STYLE_PLAIN, "%.*s", (int)length, meaning);
+		meaning += length + (meaning[length] == ' ');
+	}
+}
+
+static void add_entries(struct scroller *scroller, const struct entry *list, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		add_entry(scroller, list[i].term, list[i].meaning);
+}
+
+static int add_all(struct scroller scroller, const struct screen *screen,
+		   const struct findings *findings)
+{
+	for (const struct finding *finding = findings->list;
+	     finding < findings->list + findings->count; finding++) {
+		add_entry(&scroller, severity_name(finding->severity), finding->summary.text);
+		add_entry(&scroller, "", finding->advice.text);
+	}
+	if (findings->count)
+		add_entry(&scroller, "", " ");
+	if (screen->is_replay)
+		add_entries(&scroller, replay_keys, COUNT_OF(replay_keys));
+	else
+		add_entries(&scroller, live_keys, COUNT_OF(live_keys));
+	add_entries(&scroller, entries, COUNT_OF(entries));
+	return scroller.lines;
+}
+
+void draw_help(struct area area, struct screen *screen, struct snapshot *snapshot)
+{
+	int lines = add_all((struct scroller){ area, INT32_MAX, 0 }, screen, &snapshot->findings);
+	struct area text = area_take_rows(&area, area.height - 1);
+
+	screen->selected = MAX(MIN(screen->selected, lines - text.height), 0);
+	add_all((struct scroller){ text, screen->selected, 0 }, screen, &snapshot->findings);
+	draw_text(area, TERM_WIDTH, STYLE_FAINT, "%s? goes back",
+		  screen->selected + text.height < lines ? "down for more, " : "");
+}

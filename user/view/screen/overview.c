@@ -1,0 +1,182 @@
+/* The first page: the answer, and then the figures behind it. */
+#include "view/screen/pages.h"
+
+#define LABEL_WIDTH 22
+#define REMARK_WIDTH 29
+/* The first finding has this many rows even on a small screen, so that the rest does not jump. */
+#define FINDING_ROWS 5
+#define SMALL_SCREEN_ROWS 22
+
+static void draw_findings(struct area area, const struct snapshot *snapshot)
+{
+	const struct findings *findings = &snapshot->findings;
+	struct area marks = area_take_columns(&area, 2);
+
+	if (!findings->count)
+		draw_paragraph(&area, STYLE_GOOD, findings_all_clear(&snapshot->recent).text);
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct finding *finding = &findings->list[i];
+		enum style style = finding->severity == SEVERITY_CRITICAL  ? STYLE_BAD
+				   : finding->severity == SEVERITY_WARNING ? STYLE_WARNING
+									   : STYLE_STRONG;
+
+		marks.top = area.top;
+		marks.height = area.height;
+		/* Half a sentence is worse than none. */
+		if (i > 0 && (table_text_width(finding->summary.text) + area.width - 1) /
+					     MAX(area.width, 1) >
+				     area.height) {
+			draw_text(marks, 0, STYLE_FAINT, "+");
+			draw_text(area, 0, STYLE_FAINT, "%zu more; ? lists them all",
+				  findings->count - i);
+			return;
+		}
+		draw_text(marks, 0, style, "!");
+		draw_paragraph(&area, style, finding->summary.text);
+		if (i == 0)
+			draw_paragraph(&area, STYLE_PLAIN, finding->advice.text);
+	}
+}
+
+static void draw_trend(struct area line, const struct snapshot *snapshot, enum trend trend,
+		       double top, const char *remark)
+{
+	area_take_columns(&line, LABEL_WIDTH);
+	draw_sparkline(area_take_columns(&line, line.width - REMARK_WIDTH - 2), STYLE_ACCENT,
+		       snapshot->trends[trend], snapshot->trend_length, top);
+	draw_text(line, 2, STYLE_PLAIN, "%s", remark);
+}
+
+static void draw_running(struct area line, const struct snapshot *snapshot)
+{
+	const struct utilization_figures *utilization = &snapshot->sample.utilization;
+
+	draw_text(line, 0, STYLE_STRONG, "Running");
+	draw_text(line, 9,
+		  measured(utilization->budget_ns) && utilization->budget_ns < 0 ? STYLE_BAD
+										 : STYLE_PLAIN,
+		  "%7s", units_percent(100 * utilization->current).text);
+	draw_trend(
+		line, snapshot, TREND_RUNNING, 1,
+		isnan(utilization->jvm_current)
+			? units_printf("target %s  budget %s",
+				       units_percent(snapshot->whole.settings.target_percent).text,
+				       units_duration(utilization->budget_ns).text)
+				  .text
+			: units_printf("target %s  JVM says %s",
+				       units_percent(snapshot->whole.settings.target_percent).text,
+				       units_percent(100 * utilization->jvm_current).text)
+				  .text);
+}
+
+static void draw_gc_share(struct area line, const struct snapshot *snapshot)
+{
+	const struct gc_figures *gc = &snapshot->sample.figures.gc;
+	double high_percent = snapshot->whole.settings.band_high_percent;
+
+	draw_text(line, 0, STYLE_STRONG, "GC share");
+	draw_text(line, 9, gc->percent > high_percent ? STYLE_BAD : STYLE_PLAIN, "%7s %s",
+		  units_percent(gc->percent).text, gc->band ? gc->band : "");
+	draw_trend(line, snapshot, TREND_GC_SHARE, fmin(3 * high_percent, 100),
+		   units_printf("heap %s of %s", units_bytes(gc->heap_used_bytes).text,
+				units_bytes(snapshot->whole.target->heap_max_bytes).text)
+			   .text);
+}
+
+static void draw_mmu(struct area line, const struct report *report)
+{
+	int column = 11;
+
+	draw_text(line, 0, STYLE_STRONG, "MMU");
+	/* Each third window is a power of ten. */
+	for (size_t i = line.width < 120 ? 3 : 0; i < MMU_WINDOWS; i += line.width < 190 ? 3 : 1) {
+		column = draw_text(line, column, STYLE_FAINT, "%s ",
+				   units_duration(report->mmu[i].window_ns).text);
+		column = draw_text(line, column, STYLE_PLAIN, "%s   ",
+				   units_percent(100 * report->mmu[i].utilization).text);
+	}
+}
+
+static void draw_line(struct area *area, const char *label, struct phrase phrase)
+{
+	struct area line = area_take_rows(area, phrase.text[0] != 0);
+
+	draw_text(line, 0, STYLE_STRONG, "%s", label);
+	draw_text(line, 7, STYLE_PLAIN, "%s", phrase.text);
+}
+
+static struct phrase cards_line(const struct snapshot *snapshot)
+{
+	const struct card_figures *cards = &snapshot->recent.figures.cards[CARDS_SCAN];
+	struct phrase line = { "" };
+
+	if (measured(cards->chunks) && cards->chunks_sampled > 0)
+		phrase_append(&line,
+			      "dirty %s   runs per chunk %s   longest dirty run %s   sampled %s",
+			      units_percent(card_dirty_percent(cards)).text,
+			      units_real(cards->statistics[CARD_ALTERNATIONS].mean).text,
+			      units_percent(cards->statistics[CARD_MAX_DIRTY_RUN].mean).text,
+			      phrase_sampling(cards).text);
+	else if (measured(cards->chunks))
+		phrase_append(&line, "no scan of late");
+	return line;
+}
+
+static struct phrase work_line(const struct figures *figures)
+{
+	struct phrase line = { "" }, work = phrase_work(&figures->work);
+
+	if (figures->gc.stalls > 0)
+		phrase_item(&line, "%s stalls of up to %s", units_count(figures->gc.stalls).text,
+			    units_duration(figures->gc.max_stall_ns).text);
+	if (figures->lost_events > 0)
+		phrase_item(&line, "%s events lost", units_count(figures->lost_events).text);
+	if (work.text[0])
+		phrase_item(&line, "%s", work.text);
+	return line;
+}
+
+/* The longest recent pause keeps the last row, however many short ones have followed it. */
+static void draw_latest_pauses(struct area area, struct snapshot *snapshot)
+{
+	const struct pause_figures *now = &snapshot->whole.figures.pauses;
+	const struct ranking *longest = &snapshot->recent.details.longest_pauses;
+	int64_t long_ns = long_pause_ns(&snapshot->whole.settings);
+
+	snapshot_sort_pauses(snapshot, BY_TIME);
+	draw_pause_heading(&area);
+	if (now->in_progress_ns >= long_ns)
+		draw_text(area_take_rows(&area, 1), 0, STYLE_BAD, "%-12s %8s %8s  %s", "FROZEN now",
+			  units_duration(now->in_progress_ns).text, "", now->in_progress_operation);
+	for (size_t i = 0; i < snapshot->pause_count && area.height > 0; i++) {
+		const struct observation *pause = &snapshot->pauses[i];
+
+		if (area.height == 1 && longest->count &&
+		    longest->entries[0].event.pause.start_ns < pause->event.pause.start_ns)
+			pause = &longest->entries[0];
+		draw_pause_row(&area, pause,
+			       pause->event.pause.duration_ns >= long_ns ? STYLE_WARNING
+									 : STYLE_PLAIN);
+	}
+}
+
+void draw_overview(struct area area, struct screen *screen, struct snapshot *snapshot)
+{
+	(void)screen;
+	draw_findings(
+		area_take_rows(&area, FINDING_ROWS + MAX(area.height - SMALL_SCREEN_ROWS, 0) / 10),
+		snapshot);
+	if (!snapshot->has_sample)
+		return;
+	draw_running(area_take_rows(&area, 1), snapshot);
+	draw_gc_share(area_take_rows(&area, 1), snapshot);
+	draw_mmu(area_take_rows(&area, 1), &snapshot->whole);
+	area_take_rows(&area, 1);
+	draw_queues(&area, snapshot);
+	area_take_rows(&area, 1);
+	draw_line(&area, "Code", code_cache_line(snapshot));
+	draw_line(&area, "Cards", cards_line(snapshot));
+	draw_line(&area, "Work", work_line(&snapshot->recent.figures));
+	area_take_rows(&area, 1);
+	draw_latest_pauses(area, snapshot);
+}
