@@ -36,7 +36,6 @@ enum site_kind {
 	SITE_CARD_REGIONS, /* phase, dirty rule, whether it needs arming */
 	SITE_CARD_CLUSTERS, /* first cluster, clusters, end address, phase, object starts */
 	SITE_CARD_SLICE, /* address, words, phase */
-	SITE_KINDS,
 };
 
 enum operand_kind {
@@ -113,7 +112,7 @@ struct jit_layout {
 struct region_layout {
 	__u64 table;
 	__u32 count, bytes_shift;
-	__u32 bottom, top, type;
+	__u32 top, type, scans_per_pause;
 	__u32 old_mask; /* 0 if regions have no type: then young ones begin with young_card */
 	__u32 young_card;
 };

@@ -3,6 +3,7 @@
  * One program serves every probe site of every JVM, so that one link attaches, and detaches,
  * them all. The probed address says which site was hit.
  */
+#include "cards.h"
 #include "jit.h"
 #include "pauses.h"
 
@@ -83,6 +84,36 @@ int on_site(void *registers)
 
 	if (identify(registers, &hit))
 		dispatch(&hit);
+	return 0;
+}
+
+/* Only one of the two is loaded: a kernel without bpf_loop would refuse this one. */
+SEC("uprobe")
+int on_site_or_cards(void *registers)
+{
+	struct hit hit;
+
+	if (!identify(registers, &hit))
+		return 0;
+	switch (hit.site->kind) {
+	case SITE_CARD_SPACE:
+		on_card_space(&hit);
+		break;
+	case SITE_CARD_ARM:
+		hit.slot->card_budget.armed = operand(&hit, 0) != 0;
+		break;
+	case SITE_CARD_REGIONS:
+		on_card_regions(&hit);
+		break;
+	case SITE_CARD_CLUSTERS:
+		on_card_clusters(&hit);
+		break;
+	case SITE_CARD_SLICE:
+		on_card_slice(&hit);
+		break;
+	default:
+		dispatch(&hit);
+	}
 	return 0;
 }
 

@@ -19,6 +19,7 @@ def pytest_generate_tests(metafunc):
         mark = metafunc.definition.get_closest_marker("collectors")
         wanted = [name for name in COLLECTORS
                   if not mark or name in mark.args or name.split("-")[0] in mark.args]
+        wanted = [name for name in wanted if not mark or name != mark.kwargs.get("but")]
         setups = [Setup(jdk, name) for jdk in hotspots() for name in wanted if jdk.has(name)]
         skip = pytest.mark.skip(reason=f"no JDK here has {' or '.join(wanted)}")
         metafunc.parametrize("setup", setups or [pytest.param(None, marks=skip)], scope="module",

@@ -94,6 +94,7 @@ static int attach(struct capture *capture, const struct plan_options *options, s
 				 "process %d is not in our pid namespace, though /proc shows it; "
 				 "in a container, share the host's with --pid=host",
 				 pid);
+	capture_begin_cards(capture);
 	note_kernel_limits(capture);
 	note_dependents(target);
 	for (enum site_group group = 0;
@@ -202,6 +203,7 @@ void capture_tick(struct capture *capture)
 	struct tick *tick = &capture->last_tick.tick;
 
 	capture_read_pauses(capture, tick);
+	capture_read_cards(capture);
 	read_counters(capture, tick);
 	event_emit(&capture->sink, &capture->last_tick);
 	if (capture->pauses.gc_pauses >= capture->next_thread_search)

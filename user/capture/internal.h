@@ -60,7 +60,6 @@ struct deopt_tracker {
 
 struct card_tracker {
 	int64_t credit_ns;
-	uint64_t spent_ns;
 	double chunks_per_tick, read_ns;
 };
 
@@ -116,6 +115,10 @@ void capture_place_pause(struct capture *capture, const struct pause_kind *kind,
 /* Leaves unknown what is not measured. */
 void capture_convert_work(const struct capture *capture, const __u64 counts[PROBED_WORK],
 			  struct work *work);
+
+/* cards.c */
+void capture_begin_cards(struct capture *capture);
+void capture_read_cards(struct capture *capture);
 
 /* jit.c */
 void capture_on_compile(struct capture *capture, const struct compile_record *record);

@@ -61,7 +61,10 @@ static int load_object(struct probes *probes)
 	if (!object)
 		return -errno;
 	probes->object = object;
-	probes->program = object->progs.on_site;
+	probes->program =
+		probes->with_cards ? object->progs.on_site_or_cards : object->progs.on_site;
+	bpf_program__set_autoload(
+		probes->with_cards ? object->progs.on_site : object->progs.on_site_or_cards, false);
 	if (probes->multi)
 		bpf_program__set_expected_attach_type(probes->program, ATTACH_UPROBE_MULTI);
 	bpf_map__set_max_entries(object->maps.slots, jvms);

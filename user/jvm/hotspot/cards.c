@@ -1,10 +1,232 @@
-/* Card tables: where they lie, and which cards a collector scans. */
+/* Card tables: where they lie, and how each collector divides and scans them. */
+#include <string.h>
+
 #include "jvm/hotspot/internal.h"
+
+/* Parallel's stripes have this size, and it stands in where a collector has no chunks. */
+#define STRIPE_CARDS 128
+#define JDK8_YOUNG_CARD 32
+#define MAX_REGIONS (1 << 20)
+#define COMPACT_HEADER_CLASS_SHIFT 42
+
+/* Finds the table, and returns the object that describes it. */
+static uint64_t plan_table(const struct hotspot *hotspot, struct planner *planner,
+			   struct card_layout *layout)
+{
+	const struct process *process = hotspot->jvm.process;
+	int64_t shift = vmstructs_get(hotspot->tables,
+				      "CardTable::card_shift|CardTableModRefBS::card_shift");
+	uint64_t owner;
+
+	if (hotspot->release <= 8)
+		owner = hotspot_follow(
+			hotspot, planner,
+			hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap"),
+			"CollectedHeap::_barrier_set");
+	else
+		owner = hotspot_follow(
+			hotspot, planner,
+			hotspot_follow(hotspot, planner, 0, "BarrierSet::_barrier_set"),
+			"CardTableBarrierSet::_card_table");
+	if (!measured(shift))
+		shift = process_number(process,
+				       planner_symbol(planner, "_ZN9CardTable11_card_shiftE"), 4);
+	planner_check(planner, shift >= 7 && shift <= 10, "the size of a card");
+	layout->shift = (uint32_t)shift % 32;
+	layout->table = process_word(
+		process,
+		owner + hotspot_need(hotspot, planner,
+				     "CardTable::_byte_map_base|CardTableModRefBS::byte_map_base"));
+	layout->heap_start = hotspot_follow(
+		hotspot, planner, owner, "CardTable::_whole_heap|CardTableModRefBS::_whole_heap");
+	layout->chunk_cards = STRIPE_CARDS;
+	return owner;
+}
+
+static void plan_parallel(const struct hotspot *hotspot, struct planner *planner)
+{
+	uint64_t old = hotspot_follow(hotspot, planner, 0, "ParallelScavengeHeap::_old_gen");
+	uint64_t space = hotspot_follow(hotspot, planner, old, "PSOldGen::_object_space");
+
+	planner->late[LATE_OLD_BOTTOM] =
+		space +
+		hotspot_need(hotspot, planner, "MutableSpace::_bottom|ImmutableSpace::_bottom");
+	planner->late[LATE_OLD_TOP] = space + hotspot_need(hotspot, planner, "MutableSpace::_top");
+}
+
+static void plan_serial(const struct hotspot *hotspot, struct planner *planner)
+{
+	uint64_t bottom = hotspot_need(hotspot, planner, "Space::_bottom|ContiguousSpace::_bottom"),
+		 old;
+
+	if (hotspot->release <= 21) {
+		planner->late[LATE_SPACE_BOTTOM] = bottom;
+		planner->late[LATE_SPACE_SAVED_TOP] =
+			hotspot_need(hotspot, planner, "ContiguousSpace::_saved_mark_word");
+		return;
+	}
+	old = hotspot_follow(hotspot, planner,
+			     hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap"),
+			     "SerialHeap::_old_gen");
+	planner->late[LATE_OLD_BOTTOM] =
+		hotspot_follow(hotspot, planner, old, "TenuredGeneration::_the_space") + bottom;
+}
+
+static void plan_region_types(const struct hotspot *hotspot, struct planner *planner,
+			      struct region_layout *regions)
+{
+	regions->young_card = JDK8_YOUNG_CARD;
+	if (hotspot->release <= 8)
+		return;
+	regions->type = hotspot_offset(hotspot, planner, "HeapRegion::_type|G1HeapRegion::_type");
+	regions->old_mask =
+		hotspot_offset(hotspot, planner,
+			       "HeapRegionType::OldMask|G1HeapRegionType::OldMask") |
+		hotspot_offset(hotspot, planner,
+			       "HeapRegionType::HumongousMask|G1HeapRegionType::HumongousMask") |
+		(uint32_t)MAX(vmstructs_get(hotspot->tables, "HeapRegionType::ArchiveMask"), 0);
+}
+
+static void plan_g1(const struct hotspot *hotspot, struct planner *planner,
+		    struct card_layout *layout)
+{
+	const struct process *process = hotspot->jvm.process;
+	struct region_layout *regions = &layout->regions;
+	uint64_t table = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap") +
+			 hotspot_need(hotspot, planner, "G1CollectedHeap::_hrm") +
+			 hotspot_need(hotspot, planner,
+				      "HeapRegionManager::_regions|G1HeapRegionManager::_regions");
+	uint64_t count = process_word(
+		process, table + hotspot_need(hotspot, planner, "G1HeapRegionTable::_length"));
+	int64_t shift = process_number(
+		process,
+		hotspot_need(hotspot, planner,
+			     "HeapRegion::LogOfHRGrainBytes|G1HeapRegion::LogOfHRGrainBytes"),
+		4);
+	uint64_t first;
+
+	regions->table = hotspot_follow(hotspot, planner, table, "G1HeapRegionTable::_base");
+	regions->top = hotspot_offset(hotspot, planner,
+				      "HeapRegion::_top|G1HeapRegion::_top|G1ContiguousSpace::_top|"
+				      "G1OffsetTableContigSpace::_top");
+	first = process_word(process, regions->table);
+	/* The probes work out each region's bottom from its number. */
+	if (!planner_check(
+		    planner,
+		    count && count <= MAX_REGIONS && shift >= 20 && shift <= 30 &&
+			    (!first ||
+			     hotspot_follow(
+				     hotspot, planner, first,
+				     "HeapRegion::_bottom|G1HeapRegion::_bottom|Space::_bottom") ==
+				     layout->heap_start),
+		    "G1's table of regions"))
+		return;
+	regions->count = (uint32_t)count;
+	regions->bytes_shift = (uint32_t)shift;
+	regions->scans_per_pause = hotspot->release < 14 ? 2 : 1;
+	plan_region_types(hotspot, planner, regions);
+	if (hotspot->release >= 14) {
+		/* A region of 2^n bytes has 2^(n/2 - 4) chunks. */
+		layout->chunk_cards = 1U << (regions->bytes_shift - layout->shift -
+					     (regions->bytes_shift / 2 - 4));
+	} else {
+		planner->plan->card_phases[1] = CARDS_UPDATE_RS;
+		planner->target->card_phases |= 1 << CARDS_UPDATE_RS;
+	}
+}
+
+/* An offset that VMStructs lacks, from a function that loads it right after these bytes. 0 if it
+ * does not. */
+static uint32_t offset_after(const struct hotspot *hotspot, const char *function, const char *bytes,
+			     size_t size)
+{
+	uint64_t body = library_function_body(hotspot->library,
+					      library_address(hotspot->library, function));
+	unsigned char code[16];
+
+	return library_read(hotspot->library, body, code, size + 1) &&
+			       memcmp(code, bytes, size) == 0
+		       ? code[size]
+		       : 0;
+}
+
+#define OFFSET_AFTER(function, bytes) offset_after(hotspot, function, bytes, sizeof(bytes) - 1)
+
+static void plan_objects(const struct hotspot *hotspot, struct planner *planner,
+			 struct object_layout *objects)
+{
+	const struct process *process = hotspot->jvm.process;
+	bool compact = hotspot_flag(hotspot, "UseCompactObjectHeaders", 1);
+
+	planner->subject = SUBJECT_SCANNED_OBJECTS;
+	objects->array_length = hotspot_array_length_offset(hotspot);
+	objects->class_offset = compact ? 0 : 8;
+	objects->header_shift = compact ? COMPACT_HEADER_CLASS_SHIFT : 0;
+	objects->class_size = compact ? 4 : objects->array_length - objects->class_offset;
+	objects->class_base = process_word(
+		process, hotspot_need(hotspot, planner, "CompressedKlassPointers::_base"));
+	objects->class_shift =
+		(uint32_t)process_number(
+			process, hotspot_need(hotspot, planner, "CompressedKlassPointers::_shift"),
+			4) %
+		32;
+	objects->layout_helper = hotspot_offset(hotspot, planner, "Klass::_layout_helper");
+	objects->alignment = (uint32_t)hotspot_flag(hotspot, "ObjectAlignmentInBytes", 4);
+	objects->starts =
+		OFFSET_AFTER("_ZNK21ShenandoahCardCluster15get_first_startEm", "\x48\x8b\x47");
+	planner_check(planner, objects->starts, "Shenandoah's table of object starts");
+	if (!target_measures(planner->target, SUBJECT_SCANNED_OBJECTS))
+		objects->starts = 0;
+}
+
+#define LOADS_TABLE "\x48\x8b\x07\x48\x8b\x40\x18\x48\x8b\x40"
+
+static void plan_shenandoah(const struct hotspot *hotspot, struct planner *planner,
+			    struct card_layout *layout, uint64_t owner)
+{
+	uint32_t read_table =
+		OFFSET_AFTER("_ZN24ShenandoahScanRemembered13is_card_dirtyEm", LOADS_TABLE);
+	uint32_t write_table =
+		OFFSET_AFTER("_ZN24ShenandoahScanRemembered19is_write_card_dirtyEm", LOADS_TABLE);
+
+	planner_check(planner, read_table && write_table, "Shenandoah's pair of card tables");
+	layout->table_pointers[0] = owner + read_table;
+	layout->table_pointers[1] = owner + write_table;
+	planner->plan->card_phases[1] = CARDS_UPDATE_REFS;
+	planner->plan->cards_outside_pauses = true;
+	planner->target->card_phases |= 1 << CARDS_UPDATE_REFS;
+	plan_objects(hotspot, planner, &layout->objects);
+}
 
 void hotspot_plan_cards(struct hotspot *hotspot, struct planner *planner)
 {
-	(void)hotspot;
-	target_lacks(planner->target, SUBJECT_CARDS, "this version of jvmlag reads no card tables");
+	struct card_layout *layout = &planner->plan->layout.cards;
+	uint64_t owner;
+
+	planner->subject = SUBJECT_CARDS;
+	if (hotspot->traits & CMS)
+		target_lacks(planner->target, SUBJECT_CARDS,
+			     "the card scans of CMS are not supported");
+	else if (!(hotspot->traits & (SERIAL | PARALLEL | G1 | SHENANDOAH_GENERATIONAL)))
+		target_lacks(planner->target, SUBJECT_CARDS, "this collector has no card table");
+	if (planner->options->cards == CARDS_OFF)
+		target_lacks(planner->target, SUBJECT_CARDS, "turned off with --cards off");
+	if (!target_measures(planner->target, SUBJECT_CARDS))
+		return;
+	owner = plan_table(hotspot, planner, layout);
+	layout->read_all = planner->options->cards == CARDS_ALL;
+	planner->plan->card_phases[0] = CARDS_SCAN;
+	planner->target->card_phases = 1 << CARDS_SCAN;
+	if (hotspot->traits & SHENANDOAH_GENERATIONAL) {
+		plan_shenandoah(hotspot, planner, layout, owner);
+		return;
+	}
 	target_lacks(planner->target, SUBJECT_SCANNED_OBJECTS,
-		     "this version of jvmlag reads no card tables");
+		     "only Shenandoah records where objects start in a way that is quick to read");
+	if (hotspot->traits & G1)
+		plan_g1(hotspot, planner, layout);
+	else if (hotspot->traits & PARALLEL)
+		plan_parallel(hotspot, planner);
+	else
+		plan_serial(hotspot, planner);
 }

@@ -10,6 +10,9 @@
 #define NO_OPERANDS { CONSTANT(0) }
 #define USDT_NO_ARGUMENT { { { 0 }, 0 } }
 #define USDT_FIRST_ARGUMENT { POINTER(0) }
+#define ONE_WORKER CONSTANT(0), CONSTANT(1)
+#define CLUSTERS(closure) "_ZN24ShenandoahScanRemembered16process_clustersI" closure "EEvmmPP12HeapWordImplPT_bj"
+#define CLUSTER_OPERANDS { POINTER(1), POINTER(2), POINTER(3), ARGUMENT(5, 1), FIELD(0, 8, 8) }
 
 static const struct site_row rows[] = {
 	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "hs_private:safepoint__begin", USDT_NO_ARGUMENT },
@@ -83,6 +86,38 @@ static const struct site_row rows[] = {
 	  { POINTER(1) } },
 
 	{ SUBJECT_DEOPTS, SITE_DEOPT, "_ZN14Deoptimization19uncommon_trap_innerEP10JavaThreadi", { ARGUMENT(1, 4) } },
+
+	{ SUBJECT_CARDS, SITE_CARD_SPACE, "_ZN11CardTableRS29younger_refs_in_space_iterate*",
+	  { LATE_FIELD(1, LATE_SPACE_BOTTOM, 8), LATE_FIELD(1, LATE_SPACE_SAVED_TOP, 8), ONE_WORKER },
+	  .any_of = SERIAL, .until = 21 },
+	{ SUBJECT_CARDS, SITE_CARD_SPACE, "_ZN11CardTableRS22scan_old_to_young_refsEP17TenuredGenerationPP12HeapWordImpl",
+	  { LATE_VARIABLE(LATE_OLD_BOTTOM, 8), POINTER(2), ONE_WORKER }, .any_of = SERIAL, .since = 22 },
+	{ SUBJECT_CARDS, SITE_CARD_SPACE,
+	  "_ZN11PSCardTable26scavenge_contents_parallelEP16ObjectStartArrayPP12HeapWordImplS4_P18PSPromotionManagerjj",
+	  { POINTER(2), POINTER(3), ARGUMENT(5, 4), { SEVENTH_ARGUMENT(4), 0 } }, .any_of = PARALLEL },
+	/* In older forms of that function, one worker may clean the cards of another that has not begun. */
+	{ SUBJECT_CARDS, SITE_CARD_SPACE, "_ZN10PSScavenge16invoke_no_policyEv",
+	  { LATE_VARIABLE(LATE_OLD_BOTTOM, 8), LATE_VARIABLE(LATE_OLD_TOP, 8), ONE_WORKER }, .any_of = PARALLEL },
+
+	/* Between G1's merging of dirty cards and its workers' scan. Full collections pass the second site too. */
+	{ SUBJECT_CARDS, SITE_CARD_ARM, "_ZN8G1RemSet16merge_heap_rootsEb", { ARGUMENT(1, 1) }, .any_of = G1, .since = 14 },
+	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN15G1RootProcessorC1EP15G1CollectedHeapj",
+	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(0xff, 0)), CONSTANT(true) }, .any_of = G1, .since = 14 },
+	/* Before that, G1 marks the cards that it has scanned as claimed. */
+	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN8G1RemSet41cleanup_after_oops_into_collection_set_doEv",
+	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(0x83, 2)) }, .any_of = G1, .until = 13 },
+	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN8G1RemSet39prepare_for_oops_into_collection_set_doEv",
+	  { CONSTANT(1), CONSTANT(CARD_RULE_EQUAL(0xff, 0)) }, .any_of = G1, .until = 13, .also = true },
+
+	{ SUBJECT_CARDS, SITE_CARD_CLUSTERS, CLUSTERS("25ShenandoahMarkRefsClosureIL24ShenandoahGenerationType2EE"),
+	  CLUSTER_OPERANDS, .any_of = SHENANDOAH_GENERATIONAL },
+	{ SUBJECT_CARDS, SITE_CARD_CLUSTERS, CLUSTERS("31ShenandoahConcUpdateRefsClosure"),
+	  CLUSTER_OPERANDS, .any_of = SHENANDOAH_GENERATIONAL, .also = true },
+	{ SUBJECT_CARDS, SITE_CARD_CLUSTERS, CLUSTERS("34ShenandoahNonConcUpdateRefsClosure"),
+	  CLUSTER_OPERANDS, .any_of = SHENANDOAH_GENERATIONAL, .also = true },
+	{ SUBJECT_CARDS, SITE_CARD_SLICE,
+	  "_ZNK20ShenandoahHeapRegion33oop_iterate_humongous_slice_dirtyEP17OopIterateClosurePP12HeapWordImplmb",
+	  { POINTER(2), POINTER(3), ARGUMENT(4, 1) }, .any_of = SHENANDOAH_GENERATIONAL },
 };
 /* clang-format on */
 

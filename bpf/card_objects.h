@@ -1,0 +1,131 @@
+/*
+ * card_objects.h: about how many objects lie in a chunk's dirty cards. A few of those cards, evenly
+ * spread, are walked from the first object that starts in each to the last.
+ */
+#ifndef JVMLAG_BPF_CARD_OBJECTS_H
+#define JVMLAG_BPF_CARD_OBJECTS_H
+
+#include "probe.h"
+
+#include "card_runs.h"
+
+#define WALKED_CARDS 8
+#define MAX_OBJECTS_PER_CARD 128
+/* Each card has two bytes: this flag with the first start, and the last start, both in words. */
+#define HAS_START 0x80
+#define ARRAY_HEADER_SHIFT 16
+
+struct card_walk {
+	const struct object_layout *layout;
+	__u64 object, last;
+	__u32 objects;
+};
+
+static __always_inline __u64 object_bytes(const struct object_layout *layout, __u64 object)
+{
+	__u64 class = READ_USER(__u64, object + layout->class_offset) >> layout->header_shift;
+	__s32 helper;
+	__u64 bytes;
+
+	if (layout->class_size == sizeof(__u32))
+		class = layout->class_base + ((class & 0xffffffff) << layout->class_shift);
+	helper = READ_USER(__s32, class + layout->layout_helper);
+	/* For an instance, its size; for an array, that of its header and of an element. */
+	if (helper >= 0)
+		return (__u64)helper & ~7ULL;
+	bytes = READ_USER(__u32, object + layout->array_length);
+	bytes = (bytes << (helper & 0x3f)) + ((__u32)helper >> ARRAY_HEADER_SHIFT & 0xff);
+	return (bytes + layout->alignment - 1) & ~((__u64)layout->alignment - 1);
+}
+
+static long step_over_object(__u32 index, struct card_walk *walk)
+{
+	__u64 bytes = walk->object < walk->last ? object_bytes(walk->layout, walk->object) : 0;
+
+	walk->objects = index + 1;
+	walk->object += bytes;
+	return !bytes;
+}
+
+/* The objects that start in a card, times two, plus one if another enters it. -1 if unknown. */
+__noinline int walk_card(__u32 slot_index, __u64 starts, __u64 card)
+{
+	struct slot *slot = bpf_map_lookup_elem(&slots, &slot_index);
+	struct card_walk walk = { 0 };
+	__u8 entry[2];
+	__u64 base;
+
+	if (!slot ||
+	    bpf_probe_read_user(entry, sizeof(entry), (void *)(starts + sizeof(entry) * card)))
+		return -1;
+	if (!(entry[0] & HAS_START))
+		return 1;
+	base = slot->layout.cards.heap_start + (card << slot->layout.cards.shift);
+	walk = (struct card_walk){ &slot->layout.cards.objects,
+				   base + 8ULL * (entry[0] - HAS_START), base + 8ULL * entry[1],
+				   0 };
+	bpf_loop(MAX_OBJECTS_PER_CARD, step_over_object, &walk, 0);
+	/* A walk that misses the last start has met a size that it does not understand. */
+	return walk.object == walk.last ? (int)(2 * walk.objects + (entry[0] != HAS_START)) : -1;
+}
+
+struct object_search {
+	__u64 table, first_card, starts, dirty;
+	__u32 slot, cards, word_start;
+	__u32 stride, skip; /* in dirty cards */
+	__u32 walked, started, entered;
+};
+
+static long on_dirty_card(__u32 index, struct object_search *search)
+{
+	__u32 card = search->word_start + lowest_bit(search->dirty);
+	int found;
+
+	(void)index;
+	search->dirty &= search->dirty - 1;
+	if (search->skip--)
+		return 0;
+	search->skip = search->stride - 1;
+	found = walk_card(search->slot, search->starts, search->first_card + card);
+	if (found >= 0) {
+		search->walked++;
+		search->started += (__u32)found / 2;
+		search->entered += (__u32)found % 2;
+	}
+	return 0;
+}
+
+static long search_word(__u32 index, struct object_search *search)
+{
+	__u64 dirty;
+	__u32 count;
+
+	search->word_start = index * WORD_CARDS;
+	if (!read_dirty_mask(search->table + search->first_card + search->word_start,
+			     search->cards - search->word_start, CARD_RULE_EQUAL(0xff, 0), &dirty))
+		return 1;
+	search->dirty = dirty;
+	count = (__u32)count_bits(dirty);
+	if (search->skip >= count)
+		search->skip -= count;
+	else
+		bpf_loop(count, on_dirty_card, search, 0);
+	return 0;
+}
+
+/* The objects that start in dirty cards, and those that enter a dirty run from its left. -1 if
+ * unknown. */
+static __always_inline __s64 estimate_objects(struct object_search *search, __u32 dirty_cards,
+					      __u32 dirty_runs)
+{
+	search->stride = (dirty_cards + WALKED_CARDS - 1) / WALKED_CARDS;
+	search->skip = bpf_get_prandom_u32() % search->stride;
+	bpf_loop((search->cards + WORD_CARDS - 1) / WORD_CARDS, search_word, search, 0);
+	if (!search->walked)
+		return -1;
+	return (__s64)(((__u64)search->started * dirty_cards + (__u64)search->entered * dirty_runs +
+			search->walked / 2) /
+		       search->walked);
+}
+
+#endif

@@ -1,0 +1,135 @@
+"""Card statistics against known patterns and the collectors' own logs."""
+import re
+from math import sqrt
+
+import pytest
+
+from harness import Watch, changed_code_bytes, start_jvm, watch_workloads
+from jvm_logs import log_flags
+
+WITH_CARDS = ("serial", "parallel", "g1", "shenandoah-generational")
+# Refinement would turn the pattern into G1's coarser remembered sets.
+NO_REFINEMENT = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-G1UseConcRefinement",
+                 "-XX:-G1UseAdaptiveConcRefinement", "-XX:G1ConcRefinementGreenZone=1000000"]
+EARLY_PROMOTION = ["-XX:ShenandoahGenerationalMinTenuringAge=2", "-XX:ShenandoahGenerationalMaxTenuringAge=2",
+                   "-XX:ShenandoahEvacReserve=20"]
+
+
+def start_with_old_objects(setup, make, *flags):
+    jdk, collector = setup
+    concurrent = collector.startswith("shenandoah")
+    own = EARLY_PROMOTION if concurrent else ["-Xmn16m", *(NO_REFINEMENT if collector == "g1" else [])]
+    jvm = start_jvm(jdk, "-Xms400m", "-Xmx400m", *own, *flags, collector=collector)
+    jvm.run(make, "Cards age 8" if concurrent else "Collect 1", "Cards age 1")
+    return jvm
+
+
+def scanned(setup, jvm, workload, cards="all"):
+    with Watch(jvm, "--cards", cards) as watch:
+        jvm.run(workload)
+    # Before JDK 14, G1 finds the cards that the application dirtied in a phase of its own.
+    return watch.report()["cards"]["update_rs" if setup.collector == "g1" and setup.jdk.release < 14 else "scan"]
+
+
+def in_cards(figures, statistic, percentile):
+    return figures[statistic][percentile] / 100 * figures["chunk_cards"]
+
+
+@pytest.mark.collectors(*WITH_CARDS)
+def test_known_patterns_give_their_shares_runs_and_alternations(setup):
+    with start_with_old_objects(setup, "Cards make 128") as jvm:
+        for run, period in (0, 1), (8, 64), (1, 2), (1, 1):
+            jvm.run("Cards clear", f"Cards dirty {run} {period} 2")
+            figures = scanned(setup, jvm, f"Cards dirty {run} {period} 2")
+            chunk = figures["chunk_cards"]
+            # The JVM's own old objects take a few percent of the cards.
+            assert figures["chunks"] == figures["chunks_sampled"] == figures["alternations"]["count"]
+            assert figures["cards"] >= 128 * 2048
+            assert figures["dirty_cards"] / figures["cards"] == pytest.approx(run / period, rel=0.07, abs=0.005)
+            assert figures["dirty_cards_pct"]["mean"] + figures["clean_cards_pct"]["mean"] == pytest.approx(100, abs=1)
+            edges = 2 * (chunk - 1) / period if 0 < run < period else 0
+            assert figures["alternations"]["mean"] == pytest.approx(1 + edges, rel=0.08)
+            if run == 0:
+                assert figures["clean_run_pct"]["p50"] == figures["max_clean_run_pct"]["p50"] == 100
+            elif run == period:
+                assert figures["dirty_run_pct"]["p50"] == figures["max_dirty_run_pct"]["p50"] == 100
+            else:
+                assert in_cards(figures, "dirty_run_pct", "p90") == in_cards(figures, "max_dirty_run_pct", "p90")
+                # In G1's chunks of 32 cards, an edge may cut each run of 8.
+                assert (run if chunk > 32 else run / 2) <= in_cards(figures, "dirty_run_pct", "p90") <= run
+                assert in_cards(figures, "clean_run_pct", "p90") == min(period - run, chunk)
+            assert (figures["dirty_scan_objects"] is None) != setup.collector.startswith("shenandoah")
+
+
+@pytest.mark.collectors("g1")
+def test_g1_cards_and_runs_equal_its_log(setup):
+    if setup.jdk.release < 11:
+        pytest.skip("JDK 8 logs no card counts")
+    with start_with_old_objects(setup, "Cards make 64", *log_flags(setup.jdk, "gc+phases=debug")) as jvm:
+        earlier = len(jvm.read("gc.log"))
+        figures = scanned(setup, jvm, "Cards dirty 5 37 4")
+        log = jvm.read("gc.log")[earlier:]
+
+    def logged(item, phase):
+        return sum(map(int, re.findall(rf"  {phase} \(ms\):(?:.*\n)+?.*{item}:.*Sum: (\d+)", log)))
+
+    if setup.jdk.release == 11:
+        assert figures["dirty_cards"] == pytest.approx(logged("Scanned Cards", "Update RS"), rel=0.01)
+    else:
+        assert figures["dirty_cards"] == logged("Scanned Cards", "Scan Heap Roots") > 4 * 17000
+        assert figures["dirty_run_pct"]["count"] == logged("Scanned Blocks", "Scan Heap Roots")
+
+
+@pytest.mark.collectors("g1")
+def test_old_g1_scans_the_cards_of_its_remembered_sets(setup):
+    if setup.jdk.release >= 14:
+        pytest.skip("G1 has one phase from JDK 14 on")
+    report = watch_workloads(setup.jdk, ["-Xmx400m", "-Xmn64m"], "Cards dirty 5 37 3", collector="g1",
+                             before=["Cards make 64", "Collect 1"], options=["--cards", "all"]).report()
+    cards, per_pause = report["cards"], 64 * 2048 * 5 / 37
+    assert cards["update_refs"] is None and in_cards(cards["scan"], "dirty_run_pct", "p90") == 5
+    assert 0.5 < cards["scan"]["dirty_cards"] / report["pauses"]["gc_count"] / per_pause < 1.05
+
+
+@pytest.mark.collectors("shenandoah-generational")
+@pytest.mark.parametrize("headers", ["-XX:-UseCompactObjectHeaders", "-XX:+UseCompactObjectHeaders"])
+def test_shenandoah_chunks_equal_its_log_and_objects_are_counted(setup, headers):
+    with start_with_old_objects(setup, "Cards nodes 48", headers, *log_flags(setup.jdk, "gc+remset=debug")) as jvm:
+        jvm.run("Cards touch 3", "Paced 300")
+        earlier = len(jvm.read("gc.log"))
+        with Watch(jvm, "--cards", "all") as watch:
+            jvm.run("Cards touch 3", "Paced 300")
+        logged = [int(cards) for cards in re.findall(r"cards = (\d+)", jvm.read("gc.log")[earlier:])]
+    scan, update = (watch.report()["cards"][phase] for phase in ("scan", "update_refs"))
+    assert scan["chunks"] + update["chunks"] == len(logged) > 0
+    assert scan["cards"] + update["cards"] == sum(logged)
+    objects = scan["dirty_scan_objects"]
+    assert objects["count"] > 0.9 * scan["chunks"]
+    assert objects["mean"] / (scan["dirty_cards"] / scan["chunks"]) == pytest.approx(512 / 32, rel=0.1)
+
+
+@pytest.mark.collectors(*WITH_CARDS)
+def test_sampled_share_agrees_with_reading_all(setup):
+    # Half of the heap is dirty and half clean, so a bias towards any address would show.
+    with start_with_old_objects(setup, "Cards make 64", "-Xmn8m") as jvm:
+        jvm.run("Retain 64", "Cards age 8" if setup.collector.startswith("shen") else "Collect 1", "Cards dirty 1 1 2")
+        everything = scanned(setup, jvm, "Cards dirty 1 1 2")
+        sample = scanned(setup, jvm, f"Cards dirty 1 1 {4 if setup.collector.startswith('shen') else 12}", "sample")
+    assert 10 < sample["chunks_sampled"] < sample["chunks"]
+    exact = everything["dirty_cards"] / everything["cards"]
+    assert 0.3 < exact < 0.7
+    assert sample["dirty_cards"] / sample["cards"] == pytest.approx(exact, abs=4 * 0.5 / sqrt(sample["chunks_sampled"]))
+
+
+@pytest.mark.collectors("zgc", "epsilon", "shenandoah", but="shenandoah-generational")
+def test_collectors_without_cards_say_so(setup):
+    report = watch_workloads(setup.jdk, [], collector=setup.collector).report()
+    assert not any(report["cards"].values()) and "no card table" in report["target"]["missing"]["cards"]
+
+
+def test_cards_off_attaches_no_card_probe(jvm):
+    with Watch(jvm):
+        with_cards = changed_code_bytes(jvm.pid)
+    with Watch(jvm, "--cards", "off") as watch:
+        assert changed_code_bytes(jvm.pid) == with_cards - 2
+    assert "--cards off" in watch.report()["target"]["missing"]["cards"]
