@@ -8,7 +8,7 @@ PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST := PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 C_FILES = $(shell find bpf user vmlinux tests -name '*.[ch]')
 
-.PHONY: test test-built test-unit test-matrix lint format
+.PHONY: bench test test-built test-unit test-matrix lint format
 .SECONDARY: $(PURE_OBJECTS)
 
 $(WORKLOADS): $(wildcard tests/workloads/*.java)
@@ -51,3 +51,9 @@ lint: $(SKELETON) $(WORKLOADS)
 
 format:
 	clang-format -i $(C_FILES)
+
+# SECTIONS picks some of the tables: make bench SECTIONS="cards replay"
+bench:
+	scripts/packages install bench
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
+	@PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests/e2e $(PYTHON) tests/bench/bench.py $(SECTIONS)

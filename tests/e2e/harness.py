@@ -16,6 +16,11 @@ JVMLAG = os.environ.get("JVMLAG", str(BUILD / "jvmlag"))
 WORKLOADS = str(BUILD / "workloads")
 PATIENCE_S = 120
 US, MS, S = 10**3, 10**6, 10**9
+NO_LOOP_SAFEPOINTS = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseCountedLoopSafepoints",
+                      "-XX:LoopStripMiningIter=0"]
+TRAP_STORM = ["-XX:PerMethodRecompilationCutoff=1", "-XX:-BackgroundCompilation", "-XX:-TieredCompilation",
+              "-XX:CompileCommand=dontinline,Traps::*", "-XX:PerBytecodeTrapLimit=1000000000",
+              "-XX:PerMethodTrapLimit=1000000000"]
 
 
 def wait_until(condition, what, patience_s=30):
@@ -96,6 +101,7 @@ class Jvm:
         raise AssertionError("the workload did not finish")
 
     def run(self, *workloads):
+        result = None
         for workload in workloads:
             self.send(workload)
             result = self.result()
@@ -176,8 +182,7 @@ class Watch(Recording):
 
 def watch_workloads(jdk, flags, *workloads, collector=None, options=(), before=()):
     with start_jvm(jdk, *flags, collector=collector) as jvm:
-        if before:
-            jvm.run(*before)
+        jvm.run(*before)
         with Watch(jvm, *options) as watch:
             jvm.run(*workloads)
     return watch

@@ -6,10 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from cgroups import cgroup, join, limit_parent
-from harness import MS, Watch, start_jvm, wait_until
-
-NO_LOOP_SAFEPOINTS = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseCountedLoopSafepoints",
-                      "-XX:LoopStripMiningIter=0"]
+from harness import MS, NO_LOOP_SAFEPOINTS, Watch, start_jvm, wait_until
 
 
 def share(pauses, part):

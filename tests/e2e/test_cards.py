@@ -47,8 +47,9 @@ def test_known_patterns_give_their_shares_runs_and_alternations(setup):
             assert figures["cards"] >= 128 * 2048
             assert figures["dirty_cards"] / figures["cards"] == pytest.approx(run / period, rel=0.07, abs=0.005)
             assert figures["dirty_cards_pct"]["mean"] + figures["clean_cards_pct"]["mean"] == pytest.approx(100, abs=1)
-            edges = 2 * (chunk - 1) / period if 0 < run < period else 0
-            assert figures["alternations"]["mean"] == pytest.approx(1 + edges, rel=0.08)
+            # An edge of the pattern that falls on a chunk's own edge begins no further run.
+            most = 1 + 2 * chunk / period if 0 < run < period else 1
+            assert max(most - 1, 1) <= figures["alternations"]["p50"] <= most
             if run == 0:
                 assert figures["clean_run_pct"]["p50"] == figures["max_clean_run_pct"]["p50"] == 100
             elif run == period:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import MS, Recording, Watch, java_command, jvmlag, start_jvm, wait_until, watch_workloads
+from harness import MS, TRAP_STORM, Recording, Watch, java_command, jvmlag, start_jvm, wait_until, watch_workloads
 
 DEEP_QUEUE = ["-XX:Tier3LoadFeedback=100000", "-XX:Tier4LoadFeedback=100000", "-XX:Tier3DelayOn=100000"]
 
@@ -157,10 +157,7 @@ def test_full_code_cache_is_counted(jdk):
 
 
 def test_deopt_storm_takes_the_probe_off_and_keeps_the_count(java):
-    flags = ["-XX:PerMethodRecompilationCutoff=1", "-XX:-BackgroundCompilation", "-XX:-TieredCompilation",
-             "-XX:CompileCommand=dontinline,Traps::*", "-XX:PerBytecodeTrapLimit=1000000000",
-             "-XX:PerMethodTrapLimit=1000000000"]
-    with start_jvm(java, *flags) as jvm, Watch(jvm) as watch:
+    with start_jvm(java, *TRAP_STORM) as jvm, Watch(jvm) as watch:
         calls = int(jvm.run("Traps 1500"))
     report, listed = watch.report(), len(watch.events("deopt"))
     deopts = report["code_cache"]["deopts"]

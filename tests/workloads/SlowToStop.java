@@ -1,3 +1,5 @@
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.net.URLDecoder;
 
 /**
@@ -17,10 +19,14 @@ public class SlowToStop {
     }
 
     static int roundsFor(int milliseconds) throws InterruptedException {
-        for (int i = 0; i < 30_000; i++) {
-            sink = spin(50);
+        // Until the compilers have nothing left to do, so that the loop has been compiled by C2.
+        CompilationMXBean compilers = ManagementFactory.getCompilationMXBean();
+        for (long before = -1; before != compilers.getTotalCompilationTime(); Thread.sleep(150)) {
+            before = compilers.getTotalCompilationTime();
+            for (int i = 0; i < 30_000; i++) {
+                sink = spin(50);
+            }
         }
-        Thread.sleep(300);
         long fastest = Long.MAX_VALUE;
         for (int i = 0; i < 5; i++) {
             long start = System.nanoTime();

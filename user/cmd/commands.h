@@ -9,6 +9,7 @@ int command_stat(const struct options *options);
 int command_events(const struct options *options);
 int command_record(const struct options *options);
 int command_report(const struct options *options);
+int command_wait(const struct options *options);
 int command_list(const struct options *options);
 int command_doctor(const struct options *options);
 

@@ -96,7 +96,7 @@ static const struct row {
 	  "text, json or csv; for report: text, json, html or trace (default: what the name given to -o implies, else text)" },
 	{ "output", 'o', "FILE", OPTIONS_OUTPUT, value_parse_name, AT(output), "a file name", "Write here, not to stdout" },
 	{ "record", 0, "FILE", OPTIONS_RECORDING, value_parse_name, AT(record), "a file name", "Also write a recording" },
-	{ "force", 0, NULL, OPTIONS_OUTPUT, value_parse_flag, AT(force), NULL, "Overwrite an existing recording" },
+	{ "force", 0, NULL, OPTIONS_OUTPUT | OPTIONS_RECORDING, value_parse_flag, AT(force), NULL, "Overwrite an existing recording" },
 	{ "rotate", 0, "SIZE", OPTIONS_RECORDING, value_parse_size, AT(rotate_bytes), "a size such as 500k, 50M or 1G",
 	  "Start a new recording at this size; older ones become FILE.1, FILE.2 and so on" },
 	{ "keep", 0, "N", OPTIONS_RECORDING, value_parse_count, AT(keep), "a whole number above 0",

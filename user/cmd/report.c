@@ -3,8 +3,10 @@
 #include "cmd/commands.h"
 #include "cmd/session.h"
 #include "cmd/values.h"
+#include "view/html/html.h"
 #include "view/json.h"
 #include "view/text_report.h"
+#include "view/trace.h"
 
 /* A --from this shortly before the source begins means that day, not the next. */
 #define EARLY_FROM_NS NS_PER_HOUR
@@ -12,7 +14,8 @@
 struct reporting {
 	struct session session;
 	struct summary *summary;
-	int64_t from_ns, to_ns;
+	struct series series;
+	struct trace trace;
 };
 
 /* Clock times can be placed only once the first tick has said where the source begins. */
@@ -28,27 +31,36 @@ static int begin(struct reporting *reporting, const struct tick *first)
 	if (options->to)
 		to_ns = value_moment_ns(options->to, first->wall_origin_ns,
 					from_ns - EARLY_FROM_NS);
-	reporting->from_ns = MAX(from_ns, first->time_ns);
-	reporting->to_ns = to_ns;
-	if (to_ns <= reporting->from_ns)
+	from_ns = MAX(from_ns, first->time_ns);
+	if (to_ns <= from_ns)
 		return error_set(&session->error, -ERANGE,
 				 "--to %s is not after %s; give a later one", options->to,
-				 units_date(first->wall_origin_ns + reporting->from_ns).text);
-	reporting->summary =
-		summary_new(&session->target, &session->settings, reporting->from_ns, to_ns);
-	return reporting->summary ? 0 : error_no_memory(&session->error);
+				 units_date(first->wall_origin_ns + from_ns).text);
+	reporting->summary = summary_new(&session->target, &session->settings, from_ns, to_ns);
+	if (!reporting->summary)
+		return error_no_memory(&session->error);
+	series_init(&reporting->series, from_ns, to_ns);
+	if (options->format == FORMAT_TRACE)
+		trace_begin(&reporting->trace, session->output.file, &session->target, from_ns,
+			    to_ns);
+	return 0;
 }
 
 static void on_observation(void *context, const struct observation *observation)
 {
 	struct reporting *reporting = context;
+	struct session *session = &reporting->session;
 
 	if (!reporting->summary)
-		session_check(&reporting->session, begin(reporting, &observation->event.tick));
+		session_check(session, begin(reporting, &observation->event.tick));
 	if (!reporting->summary)
 		return;
 	summary_add(reporting->summary, observation);
-	reporting->session.done |= summary_complete(reporting->summary);
+	if (session->options->format == FORMAT_HTML)
+		series_add(&reporting->series, observation);
+	else if (session->options->format == FORMAT_TRACE)
+		trace_add(&reporting->trace, observation);
+	session->done |= summary_complete(reporting->summary);
 }
 
 static int print(struct reporting *reporting)
@@ -71,6 +83,10 @@ static int print(struct reporting *reporting)
 		session->failure || (session->replay && replay_cut_file(session->replay));
 	if (session->options->format == FORMAT_JSON)
 		json_print_report(session->output.file, &report);
+	else if (session->options->format == FORMAT_HTML)
+		html_print_report(session->output.file, &report, &reporting->series);
+	else if (session->options->format == FORMAT_TRACE)
+		trace_end(&reporting->trace, &report);
 	else
 		text_print_report(session->output.file, &report);
 	return 0;

@@ -40,6 +40,16 @@ struct phrase phrase_target(const struct target_info *target)
 	return phrase;
 }
 
+struct phrase phrase_span(const struct report *report)
+{
+	struct phrase phrase = { "" };
+
+	phrase_append(&phrase, "%s from %s%s", units_duration(report->duration_ns).text,
+		      units_date(report->wall_ns).text,
+		      report->truncated ? ", up to where the recording was cut" : "");
+	return phrase;
+}
+
 struct phrase phrase_work(const struct work *work)
 {
 	static const char *const items[] = {

@@ -2,7 +2,7 @@
 #ifndef JVMLAG_VIEW_PHRASES_H
 #define JVMLAG_VIEW_PHRASES_H
 
-#include "analysis/figures.h"
+#include "analysis/summary.h"
 #include "base/phrase.h"
 #include "base/units.h"
 #include "event/target_info.h"
@@ -16,6 +16,8 @@ static inline const char *or_dash(const char *text)
 struct phrase phrase_jvm(const struct target_info *target);
 /* "4242 kafka.Kafka, HotSpot 21.0.10 G1" */
 struct phrase phrase_target(const struct target_info *target);
+/* "2m10s from 2026-05-01 12:02:21 CEST" */
+struct phrase phrase_span(const struct report *report);
 /* "130 classes unloaded, 5,000 finalizable": only what is above 0. */
 struct phrase phrase_work(const struct work *work);
 /* The last thread to stop, if the wait for it is worth a mention; else empty. */

@@ -79,9 +79,7 @@ void text_print_report(FILE *out, const struct report *report)
 {
 	struct table table;
 
-	fprintf(out, "%s\n%s from %s%s\n\n", phrase_target(report->target).text,
-		units_duration(report->duration_ns).text, units_date(report->wall_ns).text,
-		report->truncated ? ", where the recording was cut short" : "");
+	fprintf(out, "%s\n%s\n\n", phrase_target(report->target).text, phrase_span(report).text);
 	print_findings(out, report);
 	tables_overview(&table, report);
 	print_rows(out, &table, 1, "");

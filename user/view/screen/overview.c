@@ -111,8 +111,7 @@ static struct phrase cards_line(const struct snapshot *snapshot)
 	struct phrase line = { "" };
 
 	if (measured(cards->chunks) && cards->chunks_sampled > 0)
-		phrase_append(&line,
-			      "dirty %s   runs per chunk %s   longest dirty run %s   sampled %s",
+		phrase_append(&line, "dirty %s  runs per chunk %s  longest run %s  sampled %s",
 			      units_percent(card_dirty_percent(cards)).text,
 			      units_real(cards->statistics[CARD_ALTERNATIONS].mean).text,
 			      units_percent(cards->statistics[CARD_MAX_DIRTY_RUN].mean).text,

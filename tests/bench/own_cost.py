@@ -1,0 +1,114 @@
+"""What jvmlag itself takes: time to attach and to leave, CPU, memory, disk, and time to replay."""
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import observers
+import recordings
+from harness import JVMLAG, S, Watch, start_jvm, watch_workloads
+from jvm_cost import start_h2
+from measuring import EFFORT, cpu_ns, interleaved, interval, resident_mb, rounds, row, table
+
+
+def attach_and_leave(jdk):
+    table("Attaching and leaving, in ms", "", "Start to attached", "Ctrl-C to exit")
+    with start_jvm(jdk, collector="g1") as jvm:
+        def ours(attach):
+            start = time.monotonic()
+            watch = Watch(jvm, env={**os.environ, "JVMLAG_ATTACH": attach})
+            attached = time.monotonic()
+            watch.process.send_signal(signal.SIGINT)
+            watch.process.stderr.read()
+            os.waitid(os.P_PID, watch.process.pid, os.WEXITED | os.WNOWAIT)
+            return 1000 * (attached - start), 1000 * (time.monotonic() - attached), watch.finish()
+
+        def peer(observer):
+            # A JVM's first JFR.start is the one that a user on call meets.
+            with start_jvm(jdk, collector="g1") as fresh:
+                start = time.monotonic()
+                with observer(jdk, fresh):
+                    attached = time.monotonic()
+                return 1000 * (attached - start), 1000 * (time.monotonic() - attached)
+
+        results = interleaved({"jvmlag": lambda: ours("multi"), "jvmlag, with perf uprobes": lambda: ours("perf"),
+                               **{name: lambda observer=observer: peer(observer)
+                                  for name, observer in list(observers.ALL.items())[2:]}}, 5)
+    for name, times in results.items():
+        row(name, interval([each[0] for each in times], 0), interval([each[1] for each in times], 0))
+
+
+def cpu_and_memory(jdk):
+    table("Own CPU and memory, beside a warmed-up H2 database", "", "CPU, % of a core", "Resident, MB")
+    with start_h2(jdk) as jvm:
+        jvm.run("Database 15000")
+        with observers.jvmlag(jdk, jvm) as ours, observers.jstat(jdk, jvm) as jstat, observers.bpftrace(jdk, jvm) as bpftrace:
+            processes = {"jvmlag record": ours, "jstat": jstat, "bpftrace": bpftrace}
+            shares = {name: [] for name in processes}
+            jvm.run("Database 2000")
+            for _ in rounds(5):
+                before = {name: cpu_ns(process.pid) for name, process in processes.items()}
+                jvm.run("Database 3000")
+                for name, process in processes.items():
+                    shares[name].append(100 * (cpu_ns(process.pid) - before[name]) / (3 * S))
+            for name, process in processes.items():
+                row(name, interval(shares[name], 3), f"{resident_mb(process.pid):.1f}")
+
+
+def recording_size(jdk):
+    table("Recordings", "Workload", "Events", "Each second", "Lost", "Bytes")
+    with start_jvm(jdk) as jvm:
+        jvm.run("Paced 1")
+        with Watch(jvm, "-d", "1s") as short:
+            short.finish()
+        with Watch(jvm, "-d", "21s") as long:
+            long.finish()
+        empty = short.path.stat().st_size
+        row("Idle", 0, 0, 0, f"{(long.path.stat().st_size - empty) / 20 * 86400 / 1e6:.2f} MB a day")
+    for name, flags, workload, options in (
+            ("Safepoints", [], "Safepoints 100000", []),
+            ("Young collections, `--cards off`", ["-XX:+UseG1GC"], "Churn 3000", ["--cards", "off"]),
+            ("Young collections", ["-XX:+UseG1GC"], "Churn 3000", []),
+            ("javac's warm-up", ["-Xmx2g", "-Xmn1g"], "Compile 4000", []),
+            ("Compiling every method", ["-XX:TieredStopAtLevel=1", "-XX:CompileThresholdScaling=0.001", "-Xmx2g", "-Xmn1g"],
+             "Compile 1", [])):
+        watch = watch_workloads(jdk, flags, workload, options=options)
+        report = watch.report()
+        events = report["pauses"]["count"] + len(watch.events("compile"))
+        row(name, events, f"{events / report['duration_ns'] * S:.0f}", report["lost_events"],
+            f"{(watch.path.stat().st_size - empty) / events:.1f} for each")
+
+
+def timed_report(path):
+    start = time.monotonic()
+    with subprocess.Popen(["/usr/bin/time", "-f", "%M", JVMLAG, "report", path], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE) as process:
+        peak_kb = int(process.stderr.read())
+    return time.monotonic() - start, peak_kb / 1024
+
+
+def replay(jdk):
+    table("Replay, by `report`", "Recording", "Events", "Seconds", "Million events a second", "Peak resident, MB")
+    with tempfile.TemporaryDirectory() as folder:
+        pauses = b"".join(recordings.pause(recordings.change(10**7), 10**5 + 7919 * i) for i in range(10))
+        cases = {}
+        for hours in 1, 10:
+            cases[f"{hours} h, 100 pauses a second"] = 110 * 3600 * hours, recordings.write(
+                Path(folder) / f"{hours}.jlag", recordings.start(), recordings.pause(recordings.first(0), 1),
+                (pauses + recordings.tick()) * 36000 * hours)
+        real = watch_workloads(jdk, [], "Safepoints 300000")
+        cases["300,000 real safepoints"] = 300000, real.path
+        for name, (events, path) in cases.items():
+            runs = [timed_report(path) for _ in rounds(5)]
+            row(name, events, interval([seconds for seconds, _ in runs], 2),
+                interval([events / seconds / 1e6 for seconds, _ in runs]), f"{max(peak for _, peak in runs):.1f}")
+
+
+def soak(jdk):
+    table("Resident memory of `jvmlag report`, live, at 100 or more pauses a second", "After", "MB")
+    with start_jvm(jdk, "-Xmn4m", collector="serial") as jvm, Watch(jvm, command="report") as watch:
+        for step in range(1, 5):
+            jvm.run(f"Churn {int(30000 * EFFORT)} 100")
+            row(f"{30 * EFFORT * step:.0f} s", f"{resident_mb(watch.process.pid):.2f}")

@@ -1,0 +1,68 @@
+"""Writes recordings from docs/recording-format.md alone, for lengths and faults that no run could give."""
+import gzip
+
+MAGIC = b"\x89JVMLAG\x01"
+END, TARGET, TICK, PAUSE = range(4)
+WALL_NS = 1_777_636_800 * 10**9
+TICK_NS = 10**8
+TICK_FIELDS_BEFORE_WALL = 39
+
+
+def varint(value):
+    out = bytearray()
+    while value >= 0x80:
+        out.append(value & 0x7f | 0x80)
+        value >>= 7
+    return bytes(out + bytes([value]))
+
+
+def change(amount):
+    amount = (amount + 2**63) % 2**64 - 2**63
+    return varint((amount << 1 ^ amount >> 63) % 2**64)
+
+
+def first(value):
+    """Of a series, which starts as "not measured"."""
+    return change(value + 2**63)
+
+
+def number(value):
+    return varint(2 * value + 1)
+
+
+def text(value):
+    return varint(len(value)) + value
+
+
+def record(kind, *fields):
+    payload = b"".join(fields)
+    return bytes([kind]) + varint(len(payload)) + payload
+
+
+def start(name=b"Synthetic"):
+    target = record(TARGET, first(WALL_NS), number(4242), text(name), text(b"hotspot"), text(b"21"), text(b"g1"),
+                    bytes(5), number(0), number(0), number(0))
+    return target + record(TICK, first(0), bytes(TICK_FIELDS_BEFORE_WALL - 1), first(WALL_NS))
+
+
+def tick(after_ns=TICK_NS):
+    return record(TICK, change(after_ns))
+
+
+def pause(start_field, duration_ns, operation=b"G1CollectForAllocation"):
+    return record(PAUSE, start_field, number(duration_ns), bytes(3), text(operation), number(1))
+
+
+def write(path, *parts):
+    path.write_bytes(MAGIC + gzip.compress(b"".join(parts) + record(END), 1))
+    return path
+
+
+def steady(path, seconds, worst_second=None):
+    """A pause of 5 ms in each second, and one of 90 ms in the worst."""
+    def second(start_field, duration_ns):
+        return pause(start_field, duration_ns) + tick() * 10
+    usual = second(change(10**9), 5 * 10**6)
+    before = seconds - 1 if worst_second is None else worst_second - 1
+    worst = b"" if worst_second is None else second(change(10**9), 9 * 10**7) + usual * (seconds - worst_second - 1)
+    return write(path, start(), second(first(0), 5 * 10**6), usual * before, worst)

@@ -1,0 +1,100 @@
+"""Each finding has a real workload that raises it, and a healthy JVM raises none."""
+import os
+import re
+import signal
+import subprocess
+
+import pytest
+
+from cgroups import cgroup, join, limit_parent
+from harness import NO_LOOP_SAFEPOINTS, TRAP_STORM, Watch, jvmlag, start_jvm, watch_workloads
+
+
+def findings_of(watch, *options):
+    return {finding["id"]: finding for finding in watch.report(*options)["findings"]}
+
+
+def test_healthy_workload_raises_none(setup):
+    watch = watch_workloads(setup.jdk, ["-Xmx256m", "-Xms256m"], "Paced 1500", collector=setup.collector)
+    assert watch.report()["findings"] == []
+    assert "The JVM is not the cause" in watch.text("report").splitlines()[3]
+
+
+def test_advice_names_only_flags_that_this_jvm_has(setup):
+    watch = watch_workloads(setup.jdk, [], collector=setup.collector)
+    advice = subprocess.run(["gzip", "-dc"], input=watch.path.read_bytes()[8:], capture_output=True).stdout
+    named = set(re.findall(rb"-XX:[+-]?(\w+)", advice))
+    known = subprocess.check_output([setup.jdk.tool("java"), "-XX:+UnlockDiagnosticVMOptions",
+                                     "-XX:+UnlockExperimentalVMOptions", "-XX:+PrintFlagsFinal", "-version"],
+                                    stderr=subprocess.DEVNULL).split()
+    assert len(named) >= 5 and not named - set(known)
+
+
+@pytest.mark.parametrize("finding, collector, flags, before, workloads, words", [
+    ("gc_overhead", "serial", ["-Xmx64m"], ["Retain 50"], ["Churn 4000 1000"], "the heap stays"),
+    ("gc_overhead", "parallel", ["-Xmn4m"], [], ["Churn 4000 5000"], "gets the heap down"),
+    ("slow_to_stop", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 400 the-slow-one"], "the-slow-one"),
+    ("long_pause", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 500 slow"], "over the limit of 200 ms"),
+    ("explicit_gc", "g1", [], ["Retain 30"], ["Collect 5 50"], "System.gc()"),
+    ("non_gc_pauses", "g1", [], [], ["Dumps 3000"], "no GC log shows"),
+    ("allocation_stalls", "zgc", ["-Xmx80m"], [], ["Churn 700 11000 3"], "waited for the collector"),
+    ("mark_overflow", "g1", ["-Xmx256m", "-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0",
+                             "-XX:MarkStackSize=1024", "-XX:MarkStackSizeMax=1m"], [], ["Tangle", "Collect 1"],
+     "overflowed"),
+    ("compile_backlog", "g1", ["-XX:-TieredCompilation", "-XX:CICompilerCount=1", "-XX:CompileThreshold=20"], [],
+     ["Compile 4500"], "to be compiled"),
+    ("code_cache_full", "g1", ["-XX:InitialCodeCacheSize=1m", "-XX:ReservedCodeCacheSize=2500k",
+                               "-XX:-UseCodeCacheFlushing", "-XX:-MethodFlushing", "-XX:CompileThresholdScaling=0.1"],
+     [], ["Compile 2000"], "has filled up"),
+    ("deopt_storm", "g1", TRAP_STORM, [], ["Traps 3500"], "fell back to the interpreter"),
+    ("dirty_cards", "serial", ["-Xmn16m"], ["Cards make 64", "Collect 1"], ["Cards dirty 1 2 10"], "is dirty"),
+], ids=lambda value: value if isinstance(value, str) and "_" in value else "")
+def test_workload_raises_its_finding(java, finding, collector, flags, before, workloads, words):
+    found = findings_of(watch_workloads(java, flags, *workloads, collector=collector, before=before))
+    assert words in found[finding]["summary"] and found[finding]["advice"].endswith(".")
+    ranks = [["critical", "warning", "info"].index(each["severity"]) for each in found.values()]
+    assert ranks == sorted(ranks)
+
+
+def test_quota_raises_cpu_starved_first(java):
+    with start_jvm(java, "-Xmx256m", collector="parallel") as jvm, cgroup("app") as group:
+        jvm.run("Retain 40")
+        join(group, jvm.pid)
+        limit_parent(group, 10)
+        with Watch(jvm) as watch:
+            jvm.run("Collect 1")
+    first = watch.report()["findings"][0]
+    assert first["id"] == "cpu_starved" and "CPU quota" in first["summary"]
+
+
+def test_limits_are_the_users(java):
+    watch = watch_workloads(java, [], "Churn 500", collector="parallel")
+    assert "long_pause" not in findings_of(watch, "--target", "1", "--max-slice", "10s")
+    assert "target allows" in findings_of(watch, "--target", "99.9", "--max-slice", "10s")["long_pause"]["summary"]
+
+
+def test_ring_overflow_is_counted_and_totals_stay_exact(jvm):
+    with Watch(jvm) as watch:
+        os.kill(watch.process.pid, signal.SIGSTOP)
+        jvm.run("Safepoints 12000", "Collect 1")
+        os.kill(watch.process.pid, signal.SIGCONT)
+        jvm.run("Paced 300", "Safepoints 10")
+    report, listed = watch.report(), watch.events("pause")
+    assert report["pauses"]["by_operation"]["FindDeadlocks"]["count"] == 12010 > len(listed)
+    assert report["pauses"]["gc_count"] >= 1
+    assert report["lost_events"] >= report["pauses"]["count"] - len(listed)
+    assert report["pauses"]["p50_ns"] is None and not any(point["utilization"] for point in report["mmu"])
+    assert "lost_events" in findings_of(watch) and "events were lost" in jvmlag("events", watch.path).stderr
+
+
+def test_wait_returns_once_the_jit_has_settled(java):
+    with start_jvm(java) as jvm:
+        jvm.run("Background Compile 2500")
+        assert "not warm" in jvmlag("wait", "--warm", jvm.pid, "--for", "1s", "--timeout", "500ms", expect=3).stderr
+        with Watch(jvm, "--warm", "--for", "1s", "-i", "200ms", "--timeout", "60s", command="wait") as watch:
+            watch.finish()
+    samples = watch.samples("-i", "200ms")
+    busy = [any(queue and (queue["size"] or queue["busy"] >= 0.02) for queue in s["jit"].values()) for s in samples]
+    assert busy[-6:] == [True] + [False] * 5
+    assert "before it was warm" in jvmlag("wait", "--warm", watch.path, "--for", "1m", expect=1).stderr
+    assert "--warm" in jvmlag("wait", watch.path, expect=2).stderr

@@ -1,0 +1,116 @@
+#include "analysis/series.h"
+
+static double combine(enum series_value which, double a, double b)
+{
+	if (which < SERIES_MOST_HEAP_BEFORE)
+		return fmin(a, b);
+	return which < SERIES_ADDED || isnan(a) || isnan(b) ? fmax(a, b) : a + b;
+}
+
+static void clear_steps(struct series *series, size_t first)
+{
+	for (size_t step = first; step < SERIES_STEPS; step++) {
+		for (size_t which = 0; which < SERIES_VALUES; which++)
+			series->values[step][which] = NAN;
+	}
+}
+
+void series_init(struct series *series, int64_t from_ns, int64_t to_ns)
+{
+	series->from_ns = from_ns;
+	series->to_ns = to_ns;
+	series->step_ns = TICK_NS;
+	series->has_tick = false;
+	clear_steps(series, 0);
+}
+
+static void halve(struct series *series)
+{
+	for (size_t step = 0; step < SERIES_STEPS / 2; step++) {
+		for (enum series_value which = 0; which < SERIES_VALUES; which++)
+			series->values[step][which] =
+				combine(which, series->values[2 * step][which],
+					series->values[2 * step + 1][which]);
+	}
+	clear_steps(series, SERIES_STEPS / 2);
+	series->step_ns *= 2;
+}
+
+static void put(struct series *series, int64_t time_ns, size_t which, double value)
+{
+	double *kept;
+
+	if (time_ns < series->from_ns || time_ns >= series->to_ns)
+		return;
+	while ((time_ns - series->from_ns) / series->step_ns >= SERIES_STEPS)
+		halve(series);
+	kept = &series->values[(time_ns - series->from_ns) / series->step_ns][which];
+	*kept = combine((enum series_value)which, *kept, value);
+}
+
+/* What has a length is drawn where it begins, or at the edge if it began earlier. */
+static void put_length(struct series *series, enum series_value which, int64_t start_ns,
+		       int64_t duration_ns)
+{
+	if (start_ns + duration_ns > series->from_ns)
+		put(series, MAX(start_ns, series->from_ns), which, (double)duration_ns);
+}
+
+static void add_tick(struct series *series, const struct observation *observation)
+{
+	const struct tick *tick = &observation->event.tick,
+			  *last = series->has_tick ? &series->last_tick : tick;
+	int64_t middle_ns = (last->time_ns + tick->time_ns) / 2;
+
+	put(series, middle_ns, SERIES_LEAST_RUNNING, observation->utilization);
+	put(series, middle_ns, SERIES_SECONDS,
+	    value_ratio(tick->time_ns - last->time_ns, NS_PER_S));
+	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
+		if (!measured(tick->queues[queue].added))
+			continue;
+		put(series, middle_ns, SERIES_MOST_QUEUED + queue,
+		    value_real(tick->queues[queue].size));
+		put(series, middle_ns, SERIES_ADDED + queue,
+		    value_real(value_rise(last->queues[queue].added, tick->queues[queue].added)));
+		put(series, middle_ns, SERIES_REMOVED + queue,
+		    value_real(
+			    value_rise(last->queues[queue].removed, tick->queues[queue].removed)));
+	}
+	/* The recording may end before this pause does. */
+	if (measured(tick->pause_start_ns) && measured(tick->pause_gc))
+		put_length(series,
+			   tick->pause_gc ? SERIES_LONGEST_GC_PAUSE : SERIES_LONGEST_OTHER_PAUSE,
+			   tick->pause_start_ns, tick->time_ns - tick->pause_start_ns);
+	series->last_tick = *tick;
+	series->has_tick = true;
+}
+
+void series_add(struct series *series, const struct observation *observation)
+{
+	const struct event *event = &observation->event;
+	int64_t start_ns = event_start_ns(event, series->last_tick.time_ns),
+		end_ns = start_ns + event_duration_ns(event);
+
+	if (event->type == EVENT_TICK) {
+		add_tick(series, observation);
+	} else if (event->type == EVENT_PAUSE) {
+		put_length(series,
+			   event->pause.gc ? SERIES_LONGEST_GC_PAUSE : SERIES_LONGEST_OTHER_PAUSE,
+			   start_ns, end_ns - start_ns);
+		put(series, end_ns, SERIES_LEAST_RUNNING, observation->utilization);
+	} else if (event->type == EVENT_LOST_PAUSES) {
+		put(series, start_ns,
+		    event->lost_pauses.gc ? SERIES_LONGEST_GC_PAUSE : SERIES_LONGEST_OTHER_PAUSE,
+		    value_real(event->lost_pauses.max_ns));
+	} else if (event->type == EVENT_STALL) {
+		put_length(series, SERIES_LONGEST_STALL, start_ns, end_ns - start_ns);
+	} else if (event->type == EVENT_COLLECTION) {
+		put(series, end_ns, SERIES_MOST_HEAP_BEFORE,
+		    value_real(event->collection.heap_before_bytes));
+		put(series, end_ns, SERIES_LEAST_HEAP_AFTER,
+		    value_real(event->collection.heap_after_bytes));
+	} else if (event->type == EVENT_CARD_SCAN && event->card_scan.phase == CARDS_SCAN) {
+		put(series, start_ns, SERIES_CARDS, (double)event->card_scan.cards);
+		put(series, start_ns, SERIES_DIRTY_CARDS, (double)event->card_scan.dirty_cards);
+	}
+}

@@ -1,0 +1,155 @@
+#include "view/html/html.h"
+
+#include "analysis/findings.h"
+#include "view/html/charts.h"
+#include "view/phrases.h"
+#include "view/tables.h"
+
+#define LISTED_COMPILES 10
+
+static const char head[] =
+	"<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
+	"<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
+	"<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src "
+	"'unsafe-inline'\">\n"
+	"<style>\n"
+	":root{color-scheme:light dark;--ink:#1c2330;--faint:#5b6678;--rule:#dde2ea;--paper:#fff}\n"
+	"@media(prefers-color-scheme:dark){:root{--ink:#e4e8ef;--faint:#9aa5b5;--rule:#333b48;--"
+	"paper:#14181f}}\n"
+	"body{font:15px/1.45 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
+	"max-width:1040px;margin:2em auto;padding:0 1em;overflow-wrap:anywhere}\n"
+	"h1{font-size:1.5em;margin:0}h1+p,.finding p+p{color:var(--faint)}h1+p{margin-top:.2em}\n"
+	"h2{font-size:1.15em;margin:1.8em 0 .4em;border-bottom:1px solid var(--rule)}\n"
+	".finding{--c:#2e9e5b;border-left:5px solid var(--c);background:#8881;padding:.5em "
+	"1em;margin:.6em 0}\n"
+	".finding p{margin:.15em 0}.finding b{color:var(--c);margin-right:.6em}\n"
+	".critical{--c:#d63a3a}.warning{--c:#c77d00}.info{--c:#2f7ed8}\n"
+	"table{border-collapse:collapse;margin:1em "
+	"0;font-size:.93em;font-variant-numeric:tabular-nums}\n"
+	"caption{text-align:left;font-weight:600;padding-bottom:.3em}\n"
+	"td,th{padding:.2em 1.2em .2em 0;text-align:left;vertical-align:top;border-bottom:1px "
+	"solid var(--rule)}\n"
+	"th{color:var(--faint);font-weight:500}.r{text-align:right}.r,td:first-child,th{white-"
+	"space:nowrap}\n"
+	"figure{margin:1.2em 0 0}figcaption "
+	"span{margin-left:1.2em;color:var(--faint);font-size:.9em}\n"
+	"figcaption "
+	"span::before{content:'';display:inline-block;width:.8em;height:.8em;margin-right:.35em;"
+	"background:var(--c)}\n"
+	".c0{--c:#2f7ed8}.c1{--c:#e8772e}.c2{--c:#9b59b6}.c3{--c:#8fc0f0}.c4{--c:#f3bb8f}.c5{--c:#"
+	"cba6da}\n"
+	"svg{width:100%;display:block}svg text{font-size:11px;fill:var(--faint)}\n"
+	".grid{stroke:var(--rule)}.limit{stroke:#d63a3a;stroke-dasharray:5 4}.bars{fill:var(--c)}\n"
+	".line{fill:none;stroke:var(--c);stroke-width:2;stroke-linejoin:round;stroke-linecap:round}"
+	"\n"
+	".step rect{fill:transparent}.step text{display:none;fill:var(--ink);font-size:13px}\n"
+	".step:hover rect{fill:#8885}.step:hover text{display:block}\n"
+	"</style>\n";
+
+static void print_element(FILE *out, const char *open, const char *text, const char *close)
+{
+	fputs(open, out);
+	for (; *text; text++) {
+		if (*text == '<' || *text == '>' || *text == '&' || *text == '"' || *text == '\'')
+			fprintf(out, "&#%d;", *text);
+		else
+			fputc(*text, out);
+	}
+	fputs(close, out);
+}
+
+static void print_table(FILE *out, const struct table *table)
+{
+	if (table->rows < 2)
+		return;
+	print_element(out, "<table><caption>", table->title, "</caption>\n");
+	for (size_t row = *table_cell(table, 0, 0) ? 0 : 1; row < table->rows; row++) {
+		fputs("<tr>", out);
+		for (size_t column = 0; column < table->columns; column++)
+			print_element(
+				out,
+				units_printf("<t%c%s>", row ? 'd' : 'h',
+					     table->alignment[column] == 'r' ? " class=r" : "")
+					.text,
+				table_cell(table, row, column), row ? "</td>" : "</th>");
+		fputs("</tr>\n", out);
+	}
+	fputs("</table>\n", out);
+}
+
+static void print_findings(FILE *out, const struct report *report)
+{
+	struct findings findings;
+
+	findings_judge(report, &findings);
+	if (!findings.count)
+		print_element(out, "<div class=finding><p>", findings_all_clear(report).text,
+			      "</p></div>\n");
+	for (const struct finding *finding = findings.list;
+	     finding < findings.list + findings.count; finding++) {
+		fprintf(out, "<div class=\"finding %s\" id=%s><p><b>%s</b>",
+			severity_name(finding->severity), finding->id,
+			severity_name(finding->severity));
+		print_element(out, "", finding->summary.text, "</p>");
+		print_element(out, "<p>", finding->advice.text, "</p></div>\n");
+	}
+}
+
+static void print_jit(FILE *out, const struct report *report, const struct series *series,
+		      struct table *table)
+{
+	fputs("<h2>JIT</h2>\n", out);
+	charts_print_queues(out, report, series);
+	tables_queues(table, &report->figures);
+	print_table(out, table);
+	tables_compiles(table, "Slowest compiles", &report->details.longest_compiles,
+			LISTED_COMPILES);
+	print_table(out, table);
+	tables_deopts(table, report);
+	print_table(out, table);
+}
+
+static void print_cards(FILE *out, const struct report *report, const struct series *series,
+			struct table *table)
+{
+	fputs("<h2>Cards</h2>\n", out);
+	charts_print_cards(out, report, series);
+	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++) {
+		tables_cards(table, &report->figures, phase);
+		print_table(out, table);
+	}
+}
+
+void html_print_report(FILE *out, const struct report *report, const struct series *series)
+{
+	struct phrase target = phrase_target(report->target);
+	struct table table;
+
+	fputs(head, out);
+	print_element(out, "<title>jvmlag: ", target.text, "</title>\n");
+	print_element(out, "<h1>", target.text, "</h1>\n");
+	print_element(out, "<p>", phrase_span(report).text,
+		      ". Hover over a chart for its values.</p>\n");
+	print_findings(out, report);
+	tables_overview(&table, report);
+	print_table(out, &table);
+	fputs("<h2>Pauses</h2>\n", out);
+	charts_print_pauses(out, report, series);
+	tables_operations(&table, report);
+	print_table(out, &table);
+	if (report->details.collections.count)
+		fputs("<h2>Heap</h2>\n", out);
+	charts_print_heap(out, report, series);
+	tables_collections(&table, report);
+	print_table(out, &table);
+	if (target_measures(report->target, SUBJECT_JIT))
+		print_jit(out, report, series, &table);
+	if (report->figures.cards[CARDS_SCAN].chunks > 0)
+		print_cards(out, report, series, &table);
+	fputs("<h2>Details</h2>\n", out);
+	tables_longest_pauses(&table, report, RANKING_SIZE);
+	print_table(out, &table);
+	tables_missing(&table, report->target);
+	print_table(out, &table);
+	fputs("</html>\n", out);
+}

@@ -1,0 +1,166 @@
+#include "view/trace.h"
+
+#include "view/json.h"
+#include "view/phrases.h"
+
+static void add_string(struct json_object *object, const char *name, const char *text)
+{
+	json_object_object_add(object, name, json_object_new_string(text));
+}
+
+static void add_microseconds(struct json_object *object, const char *name, int64_t ns)
+{
+	double us = value_ratio(ns, NS_PER_US);
+
+	json_object_object_add(object, name, json_object_new_double_s(us, units_fixed(us, 3).text));
+}
+
+static struct json_object *new_record(const struct trace *trace, const char *phase,
+				      const char *name, int64_t track, int64_t time_ns,
+				      struct json_object *arguments)
+{
+	struct json_object *record = json_object_new_object();
+
+	add_string(record, "ph", phase);
+	add_string(record, "name", name);
+	json_object_object_add(record, "pid", json_object_new_int64(trace->pid));
+	json_object_object_add(record, "tid", json_object_new_int64(track));
+	add_microseconds(record, "ts", time_ns);
+	json_object_object_add(record, "args", arguments);
+	return record;
+}
+
+static struct json_object *one_argument(const char *name, struct json_object *value)
+{
+	struct json_object *arguments = json_object_new_object();
+
+	json_object_object_add(arguments, name, value);
+	return arguments;
+}
+
+static void print_next(const struct trace *trace, struct json_object *record)
+{
+	fputs(",\n", trace->out);
+	json_print(trace->out, record);
+}
+
+void trace_begin(struct trace *trace, FILE *out, const struct target_info *target, int64_t from_ns,
+		 int64_t to_ns)
+{
+	*trace = (struct trace){ out, target->pid, from_ns, to_ns, .running = NAN };
+	for (size_t queue = 0; queue < QUEUE_COUNT; queue++)
+		trace->queued[queue] = NOT_MEASURED;
+	fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n", out);
+	json_print(out, new_record(trace, "M", "process_name", 0, 0,
+				   one_argument("name", json_object_new_string(
+								phrase_target(target).text))));
+}
+
+static int64_t take_lane(struct trace *trace, const struct event_schema *schema, int64_t start_ns,
+			 int64_t end_ns)
+{
+	size_t kind = (size_t)(schema - schema_events), lane = 0;
+	int64_t track;
+
+	while (lane < trace->lanes[kind] && lane < TRACE_LANES - 1 &&
+	       trace->lane_ends_ns[kind][lane] > start_ns)
+		lane++;
+	trace->lane_ends_ns[kind][lane] = end_ns;
+	track = (int64_t)((kind + 1) * 100 + lane);
+	if (lane == trace->lanes[kind]) {
+		trace->lanes[kind]++;
+		print_next(
+			trace,
+			new_record(trace, "M", "thread_name", track, 0,
+				   one_argument("name",
+						json_object_new_string(
+							units_printf("%ss", schema->name).text))));
+	}
+	return track;
+}
+
+static void add_slice(struct trace *trace, const struct event_schema *schema, const char *name,
+		      int64_t start_ns, int64_t end_ns, struct json_object *arguments)
+{
+	struct json_object *record;
+
+	start_ns = MAX(start_ns, trace->from_ns);
+	end_ns = MIN(end_ns, trace->to_ns);
+	record = new_record(trace, schema->type == EVENT_DEOPT ? "i" : "X", or_dash(name),
+			    take_lane(trace, schema, start_ns, end_ns), start_ns, arguments);
+	add_string(record, "cat", schema->name);
+	add_microseconds(record, "dur", end_ns - start_ns);
+	print_next(trace, record);
+}
+
+static const char *name_of(const struct event *event)
+{
+	switch (event->type) {
+	case EVENT_PAUSE:
+		return event->pause.operation;
+	case EVENT_COLLECTION:
+		return event->collection.name;
+	case EVENT_STALL:
+		return event->stall.reason;
+	case EVENT_COMPILE:
+		return event->compile.method;
+	default:
+		return event->deopt.reason;
+	}
+}
+
+static void add_counters(struct trace *trace, const struct observation *observation)
+{
+	const struct tick *tick = &observation->event.tick;
+
+	if (observation->utilization != trace->running && !isnan(observation->utilization))
+		print_next(trace, new_record(trace, "C", "utilization", 0, tick->time_ns,
+					     one_argument("current",
+							  json_of_real(observation->utilization))));
+	trace->running = observation->utilization;
+	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
+		int64_t size = tick->queues[queue].size;
+
+		if (size != trace->queued[queue] && measured(size))
+			print_next(trace,
+				   new_record(trace, "C",
+					      units_printf("%s queue", queue_name(queue)).text, 0,
+					      tick->time_ns,
+					      one_argument("size", json_object_new_int64(size))));
+		trace->queued[queue] = size;
+	}
+}
+
+void trace_add(struct trace *trace, const struct observation *observation)
+{
+	const struct event *event = &observation->event;
+	const struct event_schema *schema = schema_of_event(event->type);
+	int64_t start_ns = event_start_ns(event, 0), end_ns = start_ns + event_duration_ns(event);
+
+	if (end_ns < trace->from_ns || start_ns > trace->to_ns)
+		return;
+	if (schema)
+		add_slice(trace, schema, name_of(event), start_ns, end_ns,
+			  json_of_event(observation));
+	else if (event->type == EVENT_TICK)
+		add_counters(trace, observation);
+}
+
+void trace_end(struct trace *trace, const struct report *report)
+{
+	const struct pause_figures *pauses = &report->figures.pauses;
+	int64_t end_ns = report->start_ns + report->duration_ns;
+	struct json_object *about = one_argument(
+		"time",
+		json_object_new_string(units_rfc3339(report->wall_ns - report->start_ns).text));
+
+	if (pauses->in_progress_ns > 0)
+		add_slice(trace, schema_of_event(EVENT_PAUSE), pauses->in_progress_operation,
+			  end_ns - pauses->in_progress_ns, end_ns,
+			  one_argument("in_progress", json_object_new_boolean(true)));
+	json_object_object_add(about, "lost_events",
+			       json_of_real(value_real(report->figures.lost_events)));
+	fputs("\n],\"otherData\":", trace->out);
+	json_print(trace->out, about);
+	fputs("}\n", trace->out);
+}
