@@ -5,7 +5,7 @@ CLANG ?= clang
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools*/bpftool) $(shell PATH="$$PATH:/usr/sbin" command -v bpftool))
 # pytest comes from the distribution, so it belongs to the system's Python.
 PYTHON ?= /usr/bin/python3
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -flto=auto
 JOBS := $(shell nproc)
 
 PACKAGES := libbpf libelf zlib json-c ncursesw

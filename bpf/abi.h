@@ -167,6 +167,7 @@ enum fault {
 	FAULTS,
 };
 
+#define MAX_FINAL_TABLE 128
 #define GC_THREADS 16
 #define KERNEL_NAME_SIZE 16
 

@@ -4,8 +4,6 @@
 
 #include "threads.h"
 
-#define MAX_FINAL_TABLE 256
-
 /* The JVM counts unloaded classes itself, so they need no probe. */
 static __noinline void snapshot_work(struct slot *slot, __u64 *work)
 {

@@ -7,8 +7,9 @@ PURE_SOURCES := $(wildcard $(addsuffix /*.c,user/base user/event user/analysis u
 PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST := PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 C_FILES = $(shell find bpf user vmlinux tests -name '*.[ch]')
+JNI_FLAGS = $(addprefix -isystem $(dir $(realpath $(shell command -v javac)))../,include include/linux)
 
-.PHONY: bench test test-built test-unit test-matrix lint format
+.PHONY: bench fuzz test-kernels test-stress test test-built test-unit test-matrix lint format
 .SECONDARY: $(PURE_OBJECTS)
 
 $(WORKLOADS): $(wildcard tests/workloads/*.java)
@@ -42,11 +43,11 @@ lint: $(SKELETON) $(WORKLOADS)
 	.ci/check-includes
 	clang-format --dry-run -Werror $(C_FILES)
 	$(PYTHON) -m flake8
-	shellcheck scripts/* .ci/*
+	shellcheck scripts/* .ci/* tests/vm/init
 	clang-tidy --quiet bpf/jvmlag.bpf.c --checks=-performance-no-int-to-ptr -- $(BPF_FLAGS) 2>&1 | \
 		{ ! grep -v 'warnings generated'; }
 	printf '%s\n' $(filter-out bpf/% %.h,$(C_FILES)) | \
-		xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(USER_FLAGS) -Wno-conversion 2>&1 | \
+		xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(USER_FLAGS) $(JNI_FLAGS) -Wno-conversion 2>&1 | \
 		{ ! grep -v 'warnings\? generated'; }
 
 format:
@@ -57,3 +58,42 @@ bench:
 	scripts/packages install bench
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
 	@PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests/e2e $(PYTHON) tests/bench/bench.py $(SECTIONS)
+
+test-kernels:
+	scripts/packages install kernels
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
+	PYTHONPATH=tests/e2e $(PYTEST) tests/vm
+
+# A thousand attaches, and a minute for which jvmlag is stopped.
+test-stress:
+	scripts/packages install test
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
+	JVMLAG_TEST_STRESS=1 $(PYTEST) tests/e2e/test_faults.py
+
+FUZZ_RUNS ?= 20000
+FUZZ_FLAGS = $(USER_FLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link
+FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
+fuzzed = $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(wildcard $(addprefix user/,$(1))))
+
+$(BUILD)/fuzzed/%.o: %.c
+	@mkdir -p $(@D)
+	$(CLANG) $(FUZZ_FLAGS) -Wno-conversion -MMD -c $< -o $@
+
+$(BUILD)/fuzz/fuzz_recording: $(call fuzzed,base/*.c event/*.c recording/*.c analysis/*.c view/*.c view/html/*.c)
+$(BUILD)/fuzz/fuzz_usdt: $(call fuzzed,target/usdt.c)
+$(BUILD)/fuzz/fuzz_vmstructs: $(call fuzzed,jvm/hotspot/vmstructs.c)
+$(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o
+	@mkdir -p $@.corpus
+	$(CLANG) $(SANITIZERS) -fsanitize=fuzzer $^ -ljson-c -lz -lm -o $@
+
+# Seeded, and begun from the fixtures. FUZZ_RUNS=-1 runs on until a fault is found.
+fuzz:
+	scripts/packages install fuzz
+	@$(MAKE) -s -j$(JOBS) $(FUZZERS)
+	@for file in tests/fixtures/*.jlag; do tail -c +9 $$file | gzip -dc | head -c 12000 \
+		> $(BUILD)/fuzz/fuzz_recording.corpus/$${file##*/}; done
+	@for fuzzer in $(FUZZERS); do \
+		$$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -max_total_time=$(if $(filter -1,$(FUZZ_RUNS)),0,20) -timeout=10 \
+			-artifact_prefix=$$fuzzer. $$fuzzer.corpus 2> $$fuzzer.log || { tail -n 40 $$fuzzer.log; exit 1; }; \
+		echo "$${fuzzer##*/}: $$(tail -n 1 $$fuzzer.log)"; \
+	done

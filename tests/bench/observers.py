@@ -22,7 +22,7 @@ def jcmd(jdk, jvm, *command):
 @contextlib.contextmanager
 def running(command):
     """Once it has printed something, and so is watching."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdout.readline()
         try:
             yield process

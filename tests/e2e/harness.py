@@ -146,14 +146,15 @@ class Recording:
 class Watch(Recording):
     """jvmlag, attached and recording. Leaving the block stops it as Ctrl-C would."""
 
-    def __init__(self, source, *options, command="record", prefix=(), **popen):
+    def __init__(self, source, *options, command="record", prefix=(), program=JVMLAG, until_exit=False, **popen):
         self.folder = tempfile.TemporaryDirectory()
         Path(self.folder.name).chmod(0o777)
         super().__init__(Path(self.folder.name) / "watch.jlag")
+        self.until_exit = until_exit
         self.stdout_path = Path(self.folder.name) / "stdout"
         with open(self.stdout_path, "w") as stdout:
             self.process = subprocess.Popen(
-                [*prefix, JVMLAG, command, str(getattr(source, "pid", source)), "--record",
+                [*prefix, program, command, str(getattr(source, "pid", source)), "--record",
                  self.path, *options], stdout=stdout, stderr=subprocess.PIPE, text=True, **popen)
         line = self.process.stderr.readline()
         assert line.startswith("jvmlag: attached"), line
@@ -163,8 +164,9 @@ class Watch(Recording):
 
     def __exit__(self, failure, *_):
         if self.process.returncode is None:
-            self.process.send_signal(signal.SIGCONT)
-            self.process.send_signal(signal.SIGINT)
+            if failure or not self.until_exit:
+                self.process.send_signal(signal.SIGCONT)
+                self.process.send_signal(signal.SIGINT)
             self.finish(check=not failure)
 
     def finish(self, check=True):

@@ -24,24 +24,23 @@ void mmu_free(struct mmu *mmu)
 	timeline_free(&mmu->timeline);
 }
 
-static int64_t most_paused_ns(const struct mmu *mmu, size_t window, struct timeline_cursor *cursor,
-			      int64_t end_ns, int64_t open_since_ns)
-{
-	return value_max(mmu->most_paused_ns[window],
-			 timeline_paused_ns(&mmu->timeline, cursor,
-					    end_ns - mmu->windows_ns[window], end_ns,
-					    open_since_ns));
-}
-
 void mmu_add(struct mmu *mmu, int64_t start_ns, int64_t end_ns)
 {
 	timeline_add(&mmu->timeline, start_ns, end_ns);
 	end_ns = mmu->timeline.end_ns;
 	for (size_t i = 0; i <= MMU_WINDOWS; i++) {
-		/* Once a window has been all pause, it can get no worse. */
-		if (mmu->most_paused_ns[i] < mmu->windows_ns[i])
-			mmu->most_paused_ns[i] =
-				most_paused_ns(mmu, i, &mmu->cursors[i], end_ns, NOT_MEASURED);
+		int64_t paused_ns;
+
+		/* A window cannot beat its worst before the difference has been paused, nor once it
+		 * was all pause. */
+		if (mmu->timeline.paused_ns <= mmu->next_look_ns[i] ||
+		    mmu->most_paused_ns[i] == mmu->windows_ns[i])
+			continue;
+		paused_ns = timeline_paused_ns(&mmu->timeline, &mmu->cursors[i],
+					       end_ns - mmu->windows_ns[i], end_ns, NOT_MEASURED);
+		mmu->most_paused_ns[i] = value_max(mmu->most_paused_ns[i], paused_ns);
+		mmu->next_look_ns[i] = value_add(mmu->timeline.paused_ns,
+						 value_subtract(mmu->most_paused_ns[i], paused_ns));
 	}
 	timeline_forget(&mmu->timeline, end_ns - MAX(mmu->windows_ns[MMU_WINDOWS - 1],
 						     mmu->windows_ns[MMU_WINDOWS]));
@@ -56,9 +55,11 @@ void mmu_lose(struct mmu *mmu)
 static double lowest(const struct mmu *mmu, size_t window, int64_t end_ns, int64_t open_since_ns)
 {
 	struct timeline_cursor cursor = mmu->cursors[window];
+	int64_t window_ns = mmu->windows_ns[window];
+	int64_t last_ns = timeline_paused_ns(&mmu->timeline, &cursor, end_ns - window_ns, end_ns,
+					     open_since_ns);
 
-	return 1 - value_ratio(most_paused_ns(mmu, window, &cursor, end_ns, open_since_ns),
-			       mmu->windows_ns[window]);
+	return 1 - value_ratio(value_max(mmu->most_paused_ns[window], last_ns), window_ns);
 }
 
 void mmu_curve(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns,

@@ -15,6 +15,7 @@ struct mmu_point {
 struct mmu {
 	struct timeline timeline;
 	int64_t windows_ns[MMU_WINDOWS + 1], most_paused_ns[MMU_WINDOWS + 1];
+	int64_t next_look_ns[MMU_WINDOWS + 1]; /* in all paused time */
 	struct timeline_cursor cursors[MMU_WINDOWS + 1];
 };
 

@@ -93,7 +93,7 @@ static void follow_tick(struct monitor *monitor, const struct tick *tick)
 
 	monitor->paused_ns = note_window(monitor, tick->time_ns, tick->pause_start_ns);
 	monitor->observation.gc_percent = gc_share_percent(&monitor->gc_share, tick->time_ns);
-	/* A pause's own start is a little before the probe's that the tick has. */
+	/* A pause's own start may be a little before the probe's that the tick has. */
 	timeline_forget(&monitor->timeline,
 			oldest_start_ns - monitor->settings.window_ns - TICK_NS);
 }

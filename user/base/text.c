@@ -44,6 +44,9 @@ void text_clean(char *out, size_t size, const char *bytes, size_t length)
 	const unsigned char *end = next + length;
 	size_t used = 0;
 
+	/* Nearly all text is plain ASCII. */
+	while (next < end && used + 1 < size && *next >= ' ' && *next <= '~')
+		out[used++] = (char)*next++;
 	while (next < end) {
 		size_t harmless = harmless_length(next, (size_t)(end - next));
 

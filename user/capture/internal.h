@@ -79,6 +79,7 @@ struct capture {
 	struct pause_tracker pauses;
 	struct collection_tracker collections;
 	struct queue_tracker queues[PROBED_QUEUES];
+	uint64_t jit_hits, quiet_ticks;
 	struct deopt_tracker deopts;
 	struct card_tracker cards;
 };

@@ -5,6 +5,7 @@
 #include "capture/internal.h"
 
 #define READ_ATTEMPTS 3
+#define QUIET_TICKS_BETWEEN_READINGS 10
 /* At about a microsecond for each hit, this many in a tick cost 0.2 % of a core. */
 #define STORM_DEOPTS_PER_TICK 200
 #define CALM_DEOPTS_PER_TICK 50
@@ -110,13 +111,10 @@ static void read_flow(struct capture *capture, enum queue queue, struct queue_re
 			    MAX(gauges.peak, (int64_t)LOAD(capture->slot->queues[queue].peak)));
 }
 
-static void read_queue(struct capture *capture, enum queue queue, struct tick *tick)
+static void read_times(struct queue_counts *counts, int64_t now_ns, struct queue_reading *reading)
 {
-	struct queue_counts *counts = &capture->slot->queues[queue];
-	struct queue_reading *reading = &tick->queues[queue];
-	int64_t busy = MAX(busy_ns(counts, tick->time_ns), 0);
+	int64_t busy = MAX(busy_ns(counts, now_ns), 0);
 
-	read_flow(capture, queue, reading);
 	reading->busy_ns = MAX(reading->busy_ns, busy);
 	reading->max_wait_ns = whole_us(capture_amount(TAKE(counts->max_wait_ns)));
 	if (TAKE(counts->unknown_waits))
@@ -151,13 +149,44 @@ static void read_deopts(struct capture *capture, struct tick *tick)
 		capture_attach_group(capture, GROUP_DEOPTS);
 }
 
+static uint64_t count_hits(const struct slot *slot)
+{
+	uint64_t hits = LOAD(slot->deopts);
+
+	for (size_t queue = 0; queue < PROBED_QUEUES; queue++)
+		hits += LOAD(slot->queues[queue].added) + LOAD(slot->queues[queue].removed) +
+			(uint64_t)LOAD(slot->queues[queue].busy);
+	return hits;
+}
+
+/* Reading the JVM's memory is most of what a tick costs, and while no probe is hit little changes
+ * there. */
+static bool needs_reading(struct capture *capture)
+{
+	uint64_t hits = count_hits(capture->slot);
+
+	capture->quiet_ticks = hits == capture->jit_hits ? capture->quiet_ticks + 1 : 0;
+	capture->jit_hits = hits;
+	return capture->quiet_ticks <= 1 ||
+	       capture->quiet_ticks % QUIET_TICKS_BETWEEN_READINGS == 0 ||
+	       (target_measures(capture->target, SUBJECT_DEOPTS) &&
+		!capture->groups[GROUP_DEOPTS].count);
+}
+
 void capture_read_jit(struct capture *capture, struct tick *tick)
 {
+	bool reading = needs_reading(capture);
+
 	for (enum queue queue = 0;
 	     queue < QUEUE_COUNT && target_measures(capture->target, SUBJECT_JIT); queue++) {
-		if (capture->plan.layout.jit.queues[queue].address)
-			read_queue(capture, queue, tick);
+		if (!capture->plan.layout.jit.queues[queue].address)
+			continue;
+		if (reading)
+			read_flow(capture, queue, &tick->queues[queue]);
+		read_times(&capture->slot->queues[queue], tick->time_ns, &tick->queues[queue]);
 	}
+	if (!reading)
+		return;
 	capture->jvm->operations->read_code_cache(capture->jvm, tick);
 	if (target_measures(capture->target, SUBJECT_DEOPTS))
 		read_deopts(capture, tick);

@@ -3,11 +3,11 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
-#include <linux/capability.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/capabilities.h"
 #include "base/text.h"
 #include "base/value.h"
 
@@ -30,27 +30,17 @@ int kernel_check_btf(struct error *error)
 			 "container mount /sys");
 }
 
-static bool has_capability(unsigned int capability)
-{
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = { 0 };
-
-	syscall(SYS_capget, &header, sets);
-	return sets[CAP_TO_INDEX(capability)].effective & 1U << capability % 32;
-}
-
 int kernel_check_privilege(struct error *error)
 {
-	bool bpf = has_capability(CAP_BPF), perfmon = has_capability(CAP_PERFMON);
+	uint64_t needed = CAPABILITY(BPF) | CAPABILITY(PERFMON);
 
-	if (has_capability(CAP_SYS_ADMIN) || (bpf && perfmon && kernel_has_uprobe_multi()))
+	/* Perf uprobes take more. */
+	if (capabilities_held(needed) && !kernel_has_uprobe_multi())
+		needed = CAPABILITY(SYS_ADMIN);
+	if (capabilities_held(needed) || capabilities_held(CAPABILITY(SYS_ADMIN)))
 		return 0;
-	return error_set(error, -EPERM,
-			 "no permission to attach probes: %s missing; run as root, with sudo",
-			 bpf && perfmon ? "on this kernel that takes CAP_SYS_ADMIN, which is"
-			 : bpf		? "CAP_PERFMON is"
-			 : perfmon	? "CAP_BPF is"
-					: "CAP_BPF and CAP_PERFMON are");
+	return error_set(error, -EPERM, "no permission to attach probes; %s",
+			 capabilities_remedy(needed).text);
 }
 
 int kernel_link_uprobes(int program_fd, const char *path, const uint64_t *offsets, size_t count,

@@ -4,6 +4,7 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -234,6 +235,25 @@ static bool holds_breakpoint(const struct process *process, uint64_t address)
 	       memcmp(code, INSTRUCTION_BREAKPOINT, sizeof(code)) == 0;
 }
 
+static struct link *forget_sites(struct link *link)
+{
+	for (size_t i = 0; i < link->count; i++)
+		bpf_map_delete_elem(link->sites_fd, &link->sites[i].key);
+	return link;
+}
+
+static void *close_link(void *context)
+{
+	struct link *link = context;
+
+	if (link->multi_fd >= 0)
+		close(link->multi_fd);
+	for (size_t i = 0; i < link->count; i++)
+		bpf_link__destroy(link->sites[i].perf);
+	free(link);
+	return NULL;
+}
+
 int probes_attach(struct probes *probes, struct slot *slot, const struct process *process,
 		  const struct planned_site *const *sites, size_t count, struct link **out)
 {
@@ -251,8 +271,10 @@ int probes_attach(struct probes *probes, struct slot *slot, const struct process
 		result = link_sites(probes, link, process, sites[0]->library, offsets);
 	for (size_t i = 0; !result && i < count; i++)
 		result = holds_breakpoint(process, sites[i]->address) ? 0 : -ENXIO;
+	/* At once, since the caller tries some of these sites again, and two links would count each
+	 * hit twice. */
 	if (result)
-		probes_detach(link);
+		close_link(forget_sites(link));
 	else
 		*out = link;
 	return result;
@@ -260,13 +282,13 @@ int probes_attach(struct probes *probes, struct slot *slot, const struct process
 
 void probes_detach(struct link *link)
 {
-	if (!link)
-		return;
-	if (link->multi_fd >= 0)
-		close(link->multi_fd);
-	for (size_t i = 0; i < link->count; i++) {
-		bpf_link__destroy(link->sites[i].perf);
-		bpf_map_delete_elem(link->sites_fd, &link->sites[i].key);
-	}
-	free(link);
+	pthread_t closer;
+
+	forget_sites(link);
+	/* The kernel makes each close wait for a tenth of a second. Ticks go on meanwhile, and
+	 * links wait side by side. */
+	if (pthread_create(&closer, NULL, close_link, link) == 0)
+		pthread_detach(closer);
+	else
+		close_link(link);
 }

@@ -30,7 +30,7 @@ void probes_drain(struct probes *probes);
  */
 int probes_attach(struct probes *probes, struct slot *slot, const struct process *process,
 		  const struct planned_site *const *sites, size_t count, struct link **out);
-/* Takes NULL. Waits for the kernel, for some tens of milliseconds. */
+/* Its sites count no more, and their breakpoints go soon after. */
 void probes_detach(struct link *link);
 
 #endif

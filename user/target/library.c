@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/capabilities.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "target/elf_file.h"
@@ -48,15 +49,17 @@ static int open_file(struct library *library, const char *name, struct error *er
 				 pid);
 	if (result)
 		return error_set(
-			error, result,
-			"cannot look into process %d: %s; run as root, or with CAP_SYS_PTRACE", pid,
-			strerror(-result));
+			error, result, "cannot look into process %d: %s; %s", pid,
+			strerror(-result),
+			capabilities_remedy(CAPABILITY(SYS_PTRACE) | CAPABILITY(DAC_READ_SEARCH))
+				.text);
 	fd = open_mapped_file(library->process, mapping);
 	if (fd < 0)
-		return error_set(error, -EACCES,
-				 "cannot open %s as process %d mapped it; run as root, or with "
-				 "CAP_CHECKPOINT_RESTORE and CAP_DAC_READ_SEARCH",
-				 mapping->path, pid);
+		return error_set(error, -EACCES, "cannot open %s as process %d mapped it; %s",
+				 mapping->path, pid,
+				 capabilities_remedy(CAPABILITY(DAC_READ_SEARCH) |
+						     CAPABILITY(CHECKPOINT_RESTORE))
+					 .text);
 	library->file = elf_file_get(fd);
 	if (!library->file)
 		return error_set(

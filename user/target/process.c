@@ -12,6 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/capabilities.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -275,9 +276,9 @@ int process_open_memory(struct process *process, struct error *error)
 	if (process->memory >= 0)
 		return 0;
 	return error_set(
-		error, process->memory,
-		"cannot read the memory of process %d: %s; run as root, or with CAP_SYS_PTRACE",
-		process->pid, strerror(-process->memory));
+		error, process->memory, "cannot read the memory of process %d: %s; %s",
+		process->pid, strerror(-process->memory),
+		capabilities_remedy(CAPABILITY(SYS_PTRACE) | CAPABILITY(DAC_READ_SEARCH)).text);
 }
 
 bool process_read(const struct process *process, uint64_t address, void *out, size_t size)

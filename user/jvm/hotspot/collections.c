@@ -179,6 +179,10 @@ void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
 	planner->late[LATE_GC_WORKERS] =
 		(uint64_t)MAX(hotspot_flag(hotspot, "ParallelGCThreads", 4),
 			      hotspot_flag(hotspot, "ConcGCThreads", 4));
+	if (hotspot->traits & SHENANDOAH && planner->late[LATE_GC_WORKERS] > MAX_FINAL_TABLE)
+		target_lacks(planner->target, planner->subject,
+			     "under Shenandoah it can be counted for at most %d GC threads",
+			     MAX_FINAL_TABLE);
 	plan_unloading(hotspot, planner);
 	plan_mark_overflows(hotspot, planner);
 	plan_stalls(hotspot, planner);

@@ -22,10 +22,9 @@ void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 	layout->stopped_time = library_address(library, TRACING "28_last_safepoint_sync_time_nsE");
 	layout->end_time = library_address(library, TRACING "27_last_safepoint_end_time_nsE");
 	layout->operation_index = library_address(library, TRACING "13_current_typeE");
-	if (!layout->begin_time || !layout->stopped_time || !layout->end_time) {
+	if (!layout->begin_time || !layout->stopped_time || !layout->end_time)
 		layout->begin_time = layout->stopped_time = layout->end_time = 0;
-		planner->traits |= KEEPS_NO_PAUSE_TIMES;
-	}
+	planner->traits |= layout->begin_time ? KEEPS_PAUSE_TIMES : KEEPS_NO_PAUSE_TIMES;
 	if (!layout->operation_index)
 		layout->operation_object =
 			library_address(library, "_ZN8VMThread17_cur_vm_operationE");

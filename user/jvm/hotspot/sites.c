@@ -15,10 +15,12 @@
 #define CLUSTER_OPERANDS { POINTER(1), POINTER(2), POINTER(3), ARGUMENT(5, 1), FIELD(0, 8, 8) }
 
 static const struct site_row rows[] = {
-	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "hs_private:safepoint__begin", USDT_NO_ARGUMENT },
-	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "_ZN14RuntimeService22record_safepoint_beginE*", NO_OPERANDS },
 	{ SUBJECT_PAUSES, SITE_PAUSE_END, "hs_private:safepoint__end", USDT_NO_ARGUMENT },
 	{ SUBJECT_PAUSES, SITE_PAUSE_END, "_ZN14RuntimeService20record_safepoint_endE*", NO_OPERANDS },
+	/* This one is just before the pause, and so adds nothing to it. It takes the JVM's own times. */
+	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "_ZN20SafepointSynchronize5beginEv", NO_OPERANDS, .any_of = KEEPS_PAUSE_TIMES },
+	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "hs_private:safepoint__begin", USDT_NO_ARGUMENT },
+	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "_ZN14RuntimeService22record_safepoint_beginE*", NO_OPERANDS },
 	{ SUBJECT_PAUSES, SITE_PAUSE_OPERATION, "hotspot:vmops__begin", USDT_FIRST_ARGUMENT,
 	  .any_of = HIDES_OPERATION },
 

@@ -11,6 +11,8 @@
 #define MAX_ENTRIES 8192
 #define MAX_ROW_BYTES 128
 #define NAME_BYTES 128
+#define PAGE_BYTES 4096
+#define CACHED_PAGES 61
 
 struct entry {
 	uint64_t key;
@@ -22,11 +24,49 @@ struct vmstructs {
 	struct entry entries[MAX_ENTRIES];
 };
 
-struct table {
+/* Thousands of small reads from a few pages: one system call for each would double the time to
+ * attach. */
+struct memory {
 	const struct process *process;
+	uint64_t addresses[CACHED_PAGES];
+	char pages[CACHED_PAGES][PAGE_BYTES];
+};
+
+struct table {
+	struct memory *memory;
 	uint64_t next, stride;
 	unsigned char row[MAX_ROW_BYTES];
 };
+
+/* Returns how many of the bytes could be read. */
+static size_t read_cached(struct memory *memory, uint64_t address, void *out, size_t size)
+{
+	size_t done = 0;
+
+	while (done < size) {
+		uint64_t within = (address + done) % PAGE_BYTES, page = address + done - within;
+		size_t index = page / PAGE_BYTES % CACHED_PAGES,
+		       length = MIN(size - done, PAGE_BYTES - within);
+
+		if (memory->addresses[index] != page)
+			memory->addresses[index] = process_read(memory->process, page,
+								memory->pages[index], PAGE_BYTES)
+							   ? page
+							   : 0;
+		if (!memory->addresses[index])
+			break;
+		memcpy((char *)out + done, memory->pages[index] + within, length);
+		done += length;
+	}
+	return done;
+}
+
+/* Names are only ever hashed, so they need no cleaning. */
+static bool read_name(struct memory *memory, uint64_t address, char name[NAME_BYTES])
+{
+	name[read_cached(memory, address, name, NAME_BYTES - 1)] = '\0';
+	return name[0];
+}
 
 static uint64_t key_of(const char *name, size_t length)
 {
@@ -62,8 +102,8 @@ static bool next_row(const struct vmstructs *tables, struct table *table, uint64
 
 	table->next += table->stride;
 	return tables->count < MAX_ENTRIES && table->stride && table->stride <= MAX_ROW_BYTES &&
-	       process_read(table->process, address, table->row, table->stride) &&
-	       process_string(table->process, cell(table, name_offset), name, NAME_BYTES);
+	       read_cached(table->memory, address, table->row, table->stride) == table->stride &&
+	       read_name(table->memory, cell(table, name_offset), name);
 }
 
 static uint64_t exported(const struct process *process, const struct library *library,
@@ -75,13 +115,13 @@ static uint64_t exported(const struct process *process, const struct library *li
 	return process_word(process, library_address(library, symbol));
 }
 
-#define EXPORTED(name) exported(process, library, name)
+#define EXPORTED(name) exported(memory->process, library, name)
 
-static void read_fields(struct vmstructs *tables, const struct process *process,
+static void read_fields(struct vmstructs *tables, struct memory *memory,
 			const struct library *library)
 {
 	struct table table = {
-		process, EXPORTED("Structs"), EXPORTED("StructEntryArrayStride"), { 0 }
+		memory, EXPORTED("Structs"), EXPORTED("StructEntryArrayStride"), { 0 }
 	};
 	uint64_t type = EXPORTED("StructEntryTypeNameOffset"),
 		 field = EXPORTED("StructEntryFieldNameOffset");
@@ -94,7 +134,7 @@ static void read_fields(struct vmstructs *tables, const struct process *process,
 	while (next_row(tables, &table, field, name)) {
 		if (cell(&table, type) != owner_address) {
 			owner_address = cell(&table, type);
-			process_string(process, owner_address, owner, NAME_BYTES);
+			read_name(memory, owner_address, owner);
 			memcpy(strchr(owner, 0), "::", sizeof("::"));
 		}
 		add(tables, owner, name,
@@ -102,12 +142,10 @@ static void read_fields(struct vmstructs *tables, const struct process *process,
 	}
 }
 
-static void read_sizes(struct vmstructs *tables, const struct process *process,
+static void read_sizes(struct vmstructs *tables, struct memory *memory,
 		       const struct library *library)
 {
-	struct table table = {
-		process, EXPORTED("Types"), EXPORTED("TypeEntryArrayStride"), { 0 }
-	};
+	struct table table = { memory, EXPORTED("Types"), EXPORTED("TypeEntryArrayStride"), { 0 } };
 	uint64_t type = EXPORTED("TypeEntryTypeNameOffset"), size = EXPORTED("TypeEntrySizeOffset");
 	char name[NAME_BYTES];
 
@@ -115,11 +153,11 @@ static void read_sizes(struct vmstructs *tables, const struct process *process,
 		add(tables, "", name, (int64_t)cell(&table, size));
 }
 
-static void read_constants(struct vmstructs *tables, const struct process *process,
+static void read_constants(struct vmstructs *tables, struct memory *memory,
 			   const struct library *library)
 {
 	struct table table = {
-		process, EXPORTED("IntConstants"), EXPORTED("IntConstantEntryArrayStride"), { 0 }
+		memory, EXPORTED("IntConstants"), EXPORTED("IntConstantEntryArrayStride"), { 0 }
 	};
 	uint64_t constant = EXPORTED("IntConstantEntryNameOffset"),
 		 value = EXPORTED("IntConstantEntryValueOffset");
@@ -134,13 +172,15 @@ static uint64_t get(const struct vmstructs *tables, const char *names)
 	return (uint64_t)vmstructs_get(tables, names);
 }
 
-static void read_flags(struct vmstructs *tables, const struct process *process)
+static void read_flags(struct vmstructs *tables, struct memory *memory)
 {
-	struct table table = { process,
-			       process_word(process, get(tables, "JVMFlag::flags|Flag::flags")),
+	struct table table = { memory,
+			       process_word(memory->process,
+					    get(tables, "JVMFlag::flags|Flag::flags")),
 			       get(tables, "JVMFlag|Flag"),
 			       { 0 } };
-	uint64_t left = process_word(process, get(tables, "JVMFlag::numFlags|Flag::numFlags"));
+	uint64_t left =
+		process_word(memory->process, get(tables, "JVMFlag::numFlags|Flag::numFlags"));
 	uint64_t flag = get(tables, "JVMFlag::_name|Flag::_name"),
 		 address = get(tables, "JVMFlag::_addr|Flag::_addr");
 	char name[NAME_BYTES];
@@ -153,17 +193,24 @@ int vmstructs_read(const struct process *process, const struct library *library,
 		   struct vmstructs **out)
 {
 	struct vmstructs *tables;
+	struct memory *memory;
 
 	if (!library_address(library, "gHotSpotVMStructs"))
 		return -ENOTSUP;
 	tables = malloc(sizeof(*tables));
-	if (!tables)
+	memory = calloc(1, sizeof(*memory));
+	if (!tables || !memory) {
+		free(tables);
+		free(memory);
 		return -ENOMEM;
+	}
+	memory->process = process;
 	tables->count = 0;
-	read_fields(tables, process, library);
-	read_sizes(tables, process, library);
-	read_constants(tables, process, library);
-	read_flags(tables, process);
+	read_fields(tables, memory, library);
+	read_sizes(tables, memory, library);
+	read_constants(tables, memory, library);
+	read_flags(tables, memory);
+	free(memory);
 	/* The tables are filled as the library is loaded, and all that before the heap is made. */
 	if (!process_word(process, get(tables, "Universe::_collectedHeap"))) {
 		free(tables);

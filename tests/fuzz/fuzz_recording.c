@@ -1,0 +1,93 @@
+/* A recording's records, through the reader, all of analysis and the views. */
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "analysis/monitor.h"
+#include "recording/format.h"
+#include "recording/reader.h"
+#include "view/csv.h"
+#include "view/html/html.h"
+#include "view/json.h"
+#include "view/lines.h"
+#include "view/text_report.h"
+#include "view/trace.h"
+
+struct replay {
+	FILE *out;
+	struct target_info target;
+	struct summary *summary;
+	struct series series;
+	struct trace trace;
+};
+
+static void on_observation(void *context, const struct observation *observation)
+{
+	struct replay *replay = context;
+
+	summary_add(replay->summary, observation);
+	series_add(&replay->series, observation);
+	trace_add(&replay->trace, observation);
+	if (schema_of_event(observation->event.type)) {
+		lines_print_event(replay->out, observation);
+		csv_print_event(replay->out, observation);
+	}
+}
+
+static void on_sample(void *context, const struct sample *sample)
+{
+	struct replay *replay = context;
+
+	lines_print_sample(replay->out, &replay->target, sample);
+	json_print_sample(replay->out, sample);
+}
+
+static void play(struct reader *reader, struct replay *replay)
+{
+	const struct settings settings = { NS_PER_S, NS_PER_S, 200 * NS_PER_MS, 70, 5, 13 };
+	struct monitor *monitor = monitor_new(
+		&replay->target, &settings, (struct observer){ on_observation, on_sample, replay });
+	const struct event *event;
+	struct report report;
+	struct error error;
+
+	replay->summary = summary_new(&replay->target, &settings, 0, INT64_MAX);
+	series_init(&replay->series, 0, INT64_MAX);
+	trace_begin(&replay->trace, replay->out, &replay->target, 0, INT64_MAX);
+	while (reader_next(reader, &event, &error) == READER_EVENT)
+		monitor_add(monitor, event);
+	monitor_finish(monitor);
+	if (summary_report(replay->summary, &report)) {
+		text_print_report(replay->out, &report);
+		json_print_report(replay->out, &report);
+		html_print_report(replay->out, &report, &replay->series);
+		trace_end(&replay->trace, &report);
+	}
+	summary_free(replay->summary);
+	monitor_free(monitor);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct replay replay;
+	int fd = memfd_create("recording", 0);
+	struct reader *reader = NULL;
+	struct error error;
+	gzFile members;
+
+	/* Compressed here, since few mutations of a gzip member get past its checks. zlib leaves
+	 * gzip as it is. */
+	(void)!write(fd, RECORDING_MAGIC "\1", RECORDING_MAGIC_SIZE + 1);
+	members = gzdopen(dup(fd), size && data[0] == 0x1f ? "wT" : "w0");
+	gzwrite(members, data, (unsigned int)size);
+	gzclose(members);
+	lseek(fd, 0, SEEK_SET);
+	replay.out = fopen("/dev/null", "w");
+	if (reader_new(fd, "input", &replay.target, &reader, &error) == 0)
+		play(reader, &replay);
+	reader_free(reader);
+	fclose(replay.out);
+	close(fd);
+	return 0;
+}
