@@ -31,6 +31,16 @@ enum site_kind {
 	SITE_COMPILE_START, /* task */
 	SITE_COMPILE_END, /* task */
 	SITE_DEOPT, /* request */
+	SITE_EXCLUSIVE_OPERATION, /* a token for the operation, and a number to add to it */
+	SITE_EXCLUSIVE_END, /* the thread that holds it, if its calls can nest */
+	SITE_INCREMENT_START, /* key, the cycle's state, a token for its kind */
+	SITE_INCREMENT_END, /* key, the cycle's state */
+	SITE_CYCLE_START, /* a token for its kind, cause */
+	SITE_QUANTUM_BEGIN,
+	SITE_QUANTUM_END, /* whether it ends its cycle */
+	SITE_RESIZE_HISTORY, /* the history */
+	SITE_REQUEST_ADD, /* request, the queue's size */
+	SITE_REQUEST_REMOVE, /* the same */
 	SITE_CARD_SPACE, /* bottom, top, this worker, the number of workers */
 	SITE_CARD_ARM, /* whether the next SITE_CARD_REGIONS counts */
 	SITE_CARD_REGIONS, /* phase, dirty rule, whether it needs arming */
@@ -139,7 +149,16 @@ struct card_layout {
 	struct object_layout objects;
 };
 
+struct exclusive_layout {
+	__u64 quantum_statistics, finalizable, utilization, bytes_in_use;
+	__u32 depth; /* in a thread */
+	__u32 cause, statistics; /* in a cycle's state */
+	__u32 total_bytes, free_bytes; /* in those statistics */
+	__u32 ticks_in_gc, ticks_outside_gc, last_outside_gc; /* in the history for resizing */
+};
+
 struct layout {
+	struct exclusive_layout exclusive;
 	struct pause_layout pauses;
 	struct name_layout names;
 	struct jit_layout jit;
@@ -149,13 +168,17 @@ struct layout {
 
 /* ---- What the probes count. User space maps this memory and reads it at each tick. ---- */
 
-/* The first of enum work_item, in the same order. */
+/* As enum work_item. The last two are maxima of each pause, whose sums mean nothing. */
 enum probed_work {
 	PROBED_LOADERS,
 	PROBED_CLASSES,
 	PROBED_ANONYMOUS_CLASSES,
 	PROBED_FINALIZABLE,
 	PROBED_OVERFLOWS,
+	PROBED_OBJECT_OVERFLOWS,
+	PROBED_SWEEPS,
+	PROBED_SWEEPS_CONSECUTIVE,
+	PROBED_SWEEP_DELAY,
 	PROBED_WORK,
 };
 
@@ -195,6 +218,21 @@ struct open_pause {
 	__u64 work[PROBED_WORK];
 	__u64 throttled_ns, run_delay_ns, on_cpu_since;
 	__u64 gc_run_delay_ns[GC_THREADS]; /* 1 more than the delay; 0 for a thread not yet known */
+};
+
+/* A quantum as the JVM's own tracker has it. */
+struct own_account {
+	__u64 begin_ns, end_ns; /* 0 if it is none */
+	__u64 to_stop_ns;
+	__u64 utilization; /* the bits of a double */
+};
+
+struct exclusive_state {
+	__u64 last_end_ns;
+	__u64 ended_key,
+		ended_statistics; /* of a collection whose heap after is still to be read */
+	__u64 own_gc_percent; /* 1 more than it; 0 if unknown */
+	struct own_account own;
 };
 
 /* Pauses that found the ring buffer full, by operation. */
@@ -243,6 +281,7 @@ struct slot {
 	__u64 origin_ns; /* 0 until all probes are in place; nothing counts before */
 	struct threads threads;
 	struct open_pause pause;
+	struct exclusive_state exclusive;
 	struct arrival arrivals[ARRIVAL_SLOTS];
 	__u64 lost_events, lost_pauses, lost_marks;
 	__u64 deopts;
@@ -284,6 +323,7 @@ struct pause_record {
 	__u64 begin_ns, stopped_ns; /* 0 if not seen */
 	__u64 operation, lost_before;
 	__u64 cpu_wait_ns, throttled_ns, work[PROBED_WORK]; /* or UNKNOWN */
+	struct own_account own;
 	__u32 tid;
 	__u8 collected, name_width, name_length;
 	char kernel_name[KERNEL_NAME_SIZE];

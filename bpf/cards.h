@@ -140,7 +140,7 @@ static long draw_from_space(__u32 index, struct draw *draw)
 }
 
 /* Each worker takes every nth chunk, and cleans its own; so each reads only those. */
-static __noinline void on_card_space(const struct hit *hit)
+static __always_inline void on_card_space(const struct hit *hit)
 {
 	const struct card_layout *layout = &hit->slot->layout.cards;
 	__u64 bottom = operand(hit, 0), top = operand(hit, 1), workers = operand(hit, 3);
@@ -202,7 +202,7 @@ static long draw_from_regions(__u32 index, struct draw *draw)
  * Merely finding the old regions of a large heap would take the whole budget. So the draw is from
  * the chunks of all regions, and the number that are old is estimated from it.
  */
-static __noinline void on_card_regions(const struct hit *hit)
+static __always_inline void on_card_regions(const struct hit *hit)
 {
 	const struct card_layout *layout = &hit->slot->layout.cards;
 	struct draw draw;

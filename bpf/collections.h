@@ -18,7 +18,7 @@ static __noinline void snapshot_work(struct slot *slot, __u64 *work)
 
 /* User space pairs these marks: collections nest and overlap in ways that differ by collector. */
 static __always_inline struct collection_record *reserve_mark(const struct hit *hit,
-							      enum record_kind kind)
+							      enum record_kind kind, __u64 key)
 {
 	struct collection_record *record = reserve(hit, kind, sizeof(*record));
 
@@ -27,41 +27,38 @@ static __always_inline struct collection_record *reserve_mark(const struct hit *
 		return NULL;
 	}
 	record->lost_before = hit->slot->lost_marks;
-	record->key = operand(hit, 0);
+	record->key = key;
 	return record;
 }
 
-static __noinline void on_collection_start(const struct hit *hit)
+static __always_inline void submit_start(const struct hit *hit, __u64 key, __u64 kind, __u64 cause,
+					 __u64 id)
 {
-	struct open_pause *pause = &hit->slot->pause;
-	struct collection_record *record;
+	struct collection_record *record = reserve_mark(hit, RECORD_COLLECTION_START, key);
 
-	if (pause->vm_thread == (__u32)bpf_get_current_pid_tgid())
-		pause->collected = true;
-	record = reserve_mark(hit, RECORD_COLLECTION_START);
 	if (!record)
 		return;
-	record->kind = operand(hit, 1);
-	record->cause = operand(hit, 2);
-	record->id = operand(hit, 3);
+	record->kind = kind;
+	record->cause = cause;
+	record->id = id;
 	snapshot_work(hit->slot, record->work);
 	submit(record);
 }
 
-static __noinline void on_collection_heap(const struct hit *hit)
+static __always_inline void submit_heap(const struct hit *hit, enum record_kind kind, __u64 key,
+					__u64 used_bytes)
 {
-	enum record_kind kind = operand(hit, 1) ? RECORD_HEAP_AFTER : RECORD_HEAP_BEFORE;
-	struct collection_record *record = reserve_mark(hit, kind);
+	struct collection_record *record = reserve_mark(hit, kind, key);
 
 	if (!record)
 		return;
-	record->used_bytes = operand(hit, 2);
+	record->used_bytes = used_bytes;
 	submit(record);
 }
 
-static __noinline void on_collection_end(const struct hit *hit)
+static __always_inline void submit_end(const struct hit *hit, __u64 key)
 {
-	struct collection_record *record = reserve_mark(hit, RECORD_COLLECTION_END);
+	struct collection_record *record = reserve_mark(hit, RECORD_COLLECTION_END, key);
 
 	if (!record)
 		return;
@@ -69,7 +66,20 @@ static __noinline void on_collection_end(const struct hit *hit)
 	submit(record);
 }
 
-static __noinline void on_work(const struct hit *hit)
+static __always_inline void on_collection_start(const struct hit *hit)
+{
+	if (hit->slot->pause.vm_thread == (__u32)bpf_get_current_pid_tgid())
+		hit->slot->pause.collected = true;
+	submit_start(hit, operand(hit, 0), operand(hit, 1), operand(hit, 2), operand(hit, 3));
+}
+
+static __always_inline void on_collection_heap(const struct hit *hit)
+{
+	submit_heap(hit, operand(hit, 1) ? RECORD_HEAP_AFTER : RECORD_HEAP_BEFORE, operand(hit, 0),
+		    operand(hit, 2));
+}
+
+static __always_inline void on_work(const struct hit *hit)
 {
 	__u64 item = operand(hit, 0), amount = operand(hit, 1);
 
@@ -77,7 +87,7 @@ static __noinline void on_work(const struct hit *hit)
 		add(&hit->slot->work[item], amount);
 }
 
-static __noinline void on_loader_unload(const struct hit *hit)
+static __always_inline void on_loader_unload(const struct hit *hit)
 {
 	__u64 anonymous = operand(hit, 0);
 
@@ -90,7 +100,7 @@ static __noinline void on_loader_unload(const struct hit *hit)
 }
 
 /* All kinds of reference pass this site. Their lists lie in one array, in equal parts. */
-static __noinline void on_final_list(const struct hit *hit)
+static __always_inline void on_final_list(const struct hit *hit)
 {
 	__u64 list = operand(hit, 0);
 	__u64 weak = operand(hit, 2), final = operand(hit, 3), phantom = operand(hit, 4);
@@ -105,7 +115,7 @@ static __noinline void on_final_list(const struct hit *hit)
  * After two pointers, each worker has three arrays by kind of reference: encountered, discovered
  * and queued. Final references are the last kind but one.
  */
-static __noinline void on_final_table(const struct hit *hit)
+static __always_inline void on_final_table(const struct hit *hit)
 {
 	__u64 entry = operand(hit, 0), workers = operand(hit, 1), stride = operand(hit, 2);
 	__u64 array_bytes = (stride - 16) / 3;
@@ -121,7 +131,8 @@ static __noinline void on_final_table(const struct hit *hit)
 	}
 }
 
-static __noinline void report_stall(const struct hit *hit, enum record_kind kind, __u64 duration_ns)
+static __always_inline void report_stall(const struct hit *hit, enum record_kind kind,
+					 __u64 duration_ns)
 {
 	struct stall_record *record = reserve(hit, kind, sizeof(*record));
 

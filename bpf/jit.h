@@ -52,8 +52,8 @@ static __always_inline __u32 task_tier(const struct hit *hit, __u64 task)
 }
 
 /* The queue's lock is held here, so its fields agree with each other unless an offset is wrong. */
-static __noinline void track_peak(struct slot *slot, const struct queue_layout *queue,
-				  struct queue_counts *counts)
+static __always_inline void track_peak(struct slot *slot, const struct queue_layout *queue,
+				       struct queue_counts *counts)
 {
 	__u64 first = READ_USER(__u64, queue->address + queue->first);
 	__u64 last = READ_USER(__u64, queue->address + queue->last);
@@ -64,7 +64,7 @@ static __noinline void track_peak(struct slot *slot, const struct queue_layout *
 	counts->peak = GREATER(counts->peak, size + 1);
 }
 
-static __noinline void on_compile_add(const struct hit *hit)
+static __always_inline void on_compile_add(const struct hit *hit)
 {
 	__u32 id = (__u32)operand(hit, 0), queue = queue_of_tier(operand(hit, 1));
 	struct added_task *task = added_task(hit, id);
@@ -81,7 +81,7 @@ static __always_inline void on_compile_drop(const struct hit *hit)
 }
 
 /* For a task queued before attaching, the JVM's own stamp serves once it has matched ours. */
-static __noinline __u64 task_wait_ns(const struct hit *hit, __u64 task)
+static __always_inline __u64 task_wait_ns(const struct hit *hit, __u64 task)
 {
 	const struct jit_layout *layout = &hit->slot->layout.jit;
 	__u32 id = READ_USER(__u32, task + layout->task_id);
@@ -105,23 +105,28 @@ static __always_inline __s64 since_origin_us(const struct hit *hit)
 	return (__s64)(rise(hit->slot->origin_ns, hit->now_ns) / 1000);
 }
 
+static __always_inline void note_wait(struct queue_counts *counts, __u64 wait_ns)
+{
+	if (wait_ns == UNKNOWN)
+		counts->unknown_waits = 1;
+	else if (wait_ns > counts->max_wait_ns)
+		counts->max_wait_ns = wait_ns;
+}
+
 static __always_inline void start_compile(const struct hit *hit, struct queue_counts *counts,
 					  __u64 wait_ns)
 {
 	struct running_compile compile = { hit->now_ns, wait_ns };
 	__u64 thread = bpf_get_current_pid_tgid();
 
-	if (wait_ns == UNKNOWN)
-		counts->unknown_waits = 1;
-	else if (wait_ns > counts->max_wait_ns)
-		counts->max_wait_ns = wait_ns;
+	note_wait(counts, wait_ns);
 	if (bpf_map_update_elem(&running_compiles, &thread, &compile, BPF_ANY))
 		add(&hit->slot->lost_events, 1);
 	else
 		__sync_fetch_and_add(&counts->busy, BUSY_ACTIVE - since_origin_us(hit));
 }
 
-static __noinline void on_compile_start(const struct hit *hit)
+static __always_inline void on_compile_start(const struct hit *hit)
 {
 	__u64 task = operand(hit, 0);
 	struct queue_counts *counts = &hit->slot->queues[queue_of_tier(task_tier(hit, task))];
@@ -143,8 +148,8 @@ static __always_inline __u8 copy_symbol(const struct jit_layout *layout, __u64 s
 }
 
 /* Now, while the compile keeps the class alive: by the next tick it may be unloaded. */
-static __noinline void name_method(const struct jit_layout *layout, __u64 method,
-				   struct compile_record *record)
+static __always_inline void name_method(const struct jit_layout *layout, __u64 method,
+					struct compile_record *record)
 {
 	__u64 const_method = READ_USER(__u64, method + layout->const_method);
 	__u64 pool = READ_USER(__u64, const_method + layout->constants);
@@ -181,7 +186,7 @@ static __always_inline struct compile_record *end_compile(const struct hit *hit,
 	return record;
 }
 
-static __noinline void on_compile_end(const struct hit *hit)
+static __always_inline void on_compile_end(const struct hit *hit)
 {
 	const struct jit_layout *layout = &hit->slot->layout.jit;
 	__u64 task = operand(hit, 0);
@@ -197,7 +202,7 @@ static __noinline void on_compile_end(const struct hit *hit)
 	submit(record);
 }
 
-static __noinline void on_deopt(const struct hit *hit)
+static __always_inline void on_deopt(const struct hit *hit)
 {
 	struct deopt_record *record = reserve_if_roomy(hit, RECORD_DEOPT, sizeof(*record));
 

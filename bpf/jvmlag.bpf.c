@@ -4,8 +4,7 @@
  * them all. The probed address says which site was hit.
  */
 #include "cards.h"
-#include "jit.h"
-#include "pauses.h"
+#include "exclusive.h"
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
@@ -32,6 +31,34 @@ static __always_inline bool identify(void *registers, struct hit *hit)
 	return hit->slot && hit->slot->origin_ns;
 }
 
+static __always_inline void dispatch_exclusive(const struct hit *hit)
+{
+	switch (hit->site->kind) {
+	case SITE_EXCLUSIVE_OPERATION:
+		hit->slot->pause.operation = operand(hit, 0) + operand(hit, 1);
+		return;
+	case SITE_EXCLUSIVE_END:
+		return on_exclusive_end(hit);
+	case SITE_INCREMENT_START:
+		return on_increment_start(hit);
+	case SITE_INCREMENT_END:
+		return on_increment_end(hit);
+	case SITE_CYCLE_START:
+		return on_cycle_start(hit);
+	case SITE_QUANTUM_BEGIN:
+		hit->slot->exclusive.own.begin_ns = hit->now_ns;
+		return;
+	case SITE_QUANTUM_END:
+		return on_quantum_end(hit);
+	case SITE_RESIZE_HISTORY:
+		return on_resize_history(hit);
+	case SITE_REQUEST_ADD:
+		return on_request_add(hit);
+	case SITE_REQUEST_REMOVE:
+		return on_request_remove(hit);
+	}
+}
+
 static __always_inline void dispatch(const struct hit *hit)
 {
 	switch (hit->site->kind) {
@@ -51,7 +78,7 @@ static __always_inline void dispatch(const struct hit *hit)
 	case SITE_COLLECTION_HEAP:
 		return on_collection_heap(hit);
 	case SITE_COLLECTION_END:
-		return on_collection_end(hit);
+		return submit_end(hit, operand(hit, 0));
 	case SITE_WORK:
 		return on_work(hit);
 	case SITE_LOADER_UNLOAD:
@@ -74,6 +101,8 @@ static __always_inline void dispatch(const struct hit *hit)
 		return on_compile_end(hit);
 	case SITE_DEOPT:
 		return on_deopt(hit);
+	default:
+		return dispatch_exclusive(hit);
 	}
 }
 

@@ -17,7 +17,7 @@ static __always_inline __u64 gc_thread_delay(const struct slot *slot, int index)
 	return task ? run_delay_ns((struct task_struct *)task) + 1 : 0;
 }
 
-static __noinline void on_pause_begin(const struct hit *hit)
+static __always_inline void on_pause_begin(const struct hit *hit)
 {
 	const struct pause_layout *layout = &hit->slot->layout.pauses;
 	struct open_pause *pause = &hit->slot->pause;
@@ -51,7 +51,7 @@ static __always_inline void on_pause_operation(const struct hit *hit)
 		hit->slot->pause.operation = operand(hit, 0);
 }
 
-static __noinline void on_thread_stops(const struct hit *hit)
+static __always_inline void on_thread_stops(const struct hit *hit)
 {
 	struct slot *slot = hit->slot;
 	/* Threads stop at the same time on different CPUs, so each CPU writes its own entry. */
@@ -97,7 +97,7 @@ static __always_inline void take_jvm_times(const struct hit *hit, struct pause_t
 }
 
 /* Returns how long that thread waited for a CPU. */
-static __noinline __u64 describe_last_thread(struct slot *slot, struct pause_record *record)
+static __always_inline __u64 describe_last_thread(struct slot *slot, struct pause_record *record)
 {
 	const struct arrival *arrival =
 		&slot->arrivals[(slot->pause.last_arrival - 1) % ARRIVAL_SLOTS];
@@ -114,7 +114,7 @@ static __noinline __u64 describe_last_thread(struct slot *slot, struct pause_rec
 	return arrival->waited_ns;
 }
 
-static __noinline __u64 longest_gc_thread_wait(const struct slot *slot)
+static __always_inline __u64 longest_gc_thread_wait(const struct slot *slot)
 {
 	__u64 longest = 0;
 
@@ -126,7 +126,7 @@ static __noinline __u64 longest_gc_thread_wait(const struct slot *slot)
 	return longest;
 }
 
-static __noinline void describe_pause(const struct hit *hit, struct pause_record *record)
+static __always_inline void describe_pause(const struct hit *hit, struct pause_record *record)
 {
 	struct slot *slot = hit->slot;
 	__u64 wait = describe_last_thread(slot, record) + longest_gc_thread_wait(slot);
@@ -161,14 +161,16 @@ static __noinline void count_lost_pause(struct slot *slot, __u64 duration_ns)
 	add(&slot->lost_pauses, 1);
 }
 
-static __always_inline void report_pause(const struct hit *hit, const struct pause_times *times)
+/* With only its times and operation known. If the ring is full, it is counted all the same. */
+static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
+							  const struct pause_times *times)
 {
 	struct slot *slot = hit->slot;
 	struct pause_record *record = reserve(hit, RECORD_PAUSE, sizeof(*record));
 
 	if (!record) {
 		count_lost_pause(slot, times->end_ns - GREATER(times->begin_ns, slot->origin_ns));
-		return;
+		return NULL;
 	}
 	record->header.time_ns = times->end_ns;
 	record->begin_ns = times->begin_ns;
@@ -180,12 +182,22 @@ static __always_inline void report_pause(const struct hit *hit, const struct pau
 	record->cpu_wait_ns = record->throttled_ns = UNKNOWN;
 	for (int i = 0; i < PROBED_WORK; i++)
 		record->work[i] = UNKNOWN;
-	if (slot->pause.begin_ns)
+	record->own.begin_ns = 0;
+	return record;
+}
+
+static __always_inline void report_pause(const struct hit *hit, const struct pause_times *times)
+{
+	struct pause_record *record = reserve_pause(hit, times);
+
+	if (!record)
+		return;
+	if (hit->slot->pause.begin_ns)
 		describe_pause(hit, record);
 	submit(record);
 }
 
-static __noinline void on_pause_end(const struct hit *hit)
+static __always_inline void on_pause_end(const struct hit *hit)
 {
 	struct slot *slot = hit->slot;
 	const struct pause_layout *layout = &slot->layout.pauses;

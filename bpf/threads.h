@@ -45,7 +45,7 @@ static __always_inline bool kernel_throttles(void)
 }
 
 /* A quota may be set on any ancestor of the task's cgroup. */
-static __noinline __u64 throttled_ns(void)
+static __always_inline __u64 throttled_ns(void)
 {
 	struct task_struct *task = current_task();
 	struct task_group *group;
@@ -86,7 +86,7 @@ static __always_inline __u64 uncolor(__u64 reference)
 	return reference >> (remap & 1 ? 13 : remap & 2 ? 14 : remap & 4 ? 15 : 16);
 }
 
-static __noinline __u64 read_reference(const struct name_layout *names, __u64 address)
+static __always_inline __u64 read_reference(const struct name_layout *names, __u64 address)
 {
 	__u64 narrow;
 

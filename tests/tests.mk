@@ -3,7 +3,7 @@
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 # All that needs neither root nor a JVM, built again under ASan and UBSan.
 PURE_SOURCES := $(wildcard $(addsuffix /*.c,user/base user/event user/analysis user/recording)) \
-	user/target/usdt.c user/cmd/values.c
+	user/target/usdt.c user/jvm/openj9/ddr.c user/cmd/values.c
 PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST := PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 C_FILES = $(shell find bpf user vmlinux tests -name '*.[ch]')
@@ -80,6 +80,7 @@ $(BUILD)/fuzzed/%.o: %.c
 	$(CLANG) $(FUZZ_FLAGS) -Wno-conversion -MMD -c $< -o $@
 
 $(BUILD)/fuzz/fuzz_recording: $(call fuzzed,base/*.c event/*.c recording/*.c analysis/*.c view/*.c view/html/*.c)
+$(BUILD)/fuzz/fuzz_ddr: $(call fuzzed,jvm/openj9/ddr.c)
 $(BUILD)/fuzz/fuzz_usdt: $(call fuzzed,target/usdt.c)
 $(BUILD)/fuzz/fuzz_vmstructs: $(call fuzzed,jvm/hotspot/vmstructs.c)
 $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o

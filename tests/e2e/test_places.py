@@ -51,7 +51,7 @@ def shared():
     folder = Path(subprocess.check_output(["mktemp", "-d"], text=True).strip())
     folder.chmod(0o777)
     shutil.copytree(WORKLOADS, folder / "workloads")
-    shutil.copy(JVMLAG, folder)
+    shutil.copy(JVMLAG, folder / "jvmlag")
     yield folder
     shutil.rmtree(folder)
 
@@ -222,7 +222,7 @@ def test_under_sudo_the_command_and_the_files_are_the_callers(java, shared):
     script = f"id -u; id -G; grep CapEff /proc/self/status; exec {java.tool('java')} -cp {shared}/workloads Driver 'Collect 1'"
     result = jvmlag("report", "-o", shared / "report.html", "--record", shared / "run.jlag", "--", "sh", "-c", script,
                     env={**os.environ, "SUDO_UID": "65534", "SUDO_GID": "65534"}, cwd=shared)
-    assert result.stderr.split()[:4] == ["65534", "65534", "CapEff:", "0" * 16]
+    assert result.stdout.split()[:4] == ["65534", "65534", "CapEff:", "0" * 16]
     assert [(shared / name).stat().st_uid for name in ("report.html", "run.jlag")] == [65534] * 2
     assert "System.gc()" in (shared / "report.html").read_text()
 

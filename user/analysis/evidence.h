@@ -33,7 +33,7 @@ struct evidence {
 /* Findings call a pause long from this length on. */
 static inline int64_t long_pause_ns(const struct settings *settings)
 {
-	return settings->max_slice_ns / 4;
+	return MAX(settings->max_slice_ns / 4, 10 * NS_PER_MS);
 }
 
 void evidence_begin(struct evidence *evidence, const struct tick *tick);

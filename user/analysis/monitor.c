@@ -128,7 +128,7 @@ static void yield_sample(struct monitor *monitor)
 		.min = utilization(monitor, monitor->most_paused_ns),
 		.budget_ns = value_subtract(monitor->allowance_ns, monitor->paused_ns),
 		.next_slice_ns = slice_ns(monitor, monitor->paused_ns),
-		.jvm_current = NAN,
+		.jvm_current = value_ratio(period->own_utilization_ppm, PPM),
 	};
 	period_figures(period, &sample.figures);
 	sample.figures.gc.percent = gc_share_percent(&monitor->gc_share, sample.end_ns);

@@ -20,7 +20,8 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 	period->first = period->last = *tick;
 	period->pauses = (struct pause_figures){ .max_to_stop_ns = zero_if_measured(
 							 period, SUBJECT_TIME_TO_STOP) };
-	period->last_pause_end_ns = NOT_MEASURED;
+	period->last_pause_end_ns = period->own_utilization_ppm = NOT_MEASURED;
+	period->most_work = (struct work){ 0 };
 	period->stalls = period->max_stall_ns = zero_if_measured(period, SUBJECT_STALLS);
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
 		period->max_wait_ns[queue] = 0;
@@ -59,6 +60,10 @@ static void add_pause(struct period *period, const struct pause *pause)
 		     overlap_ns(period, pause->start_ns, period->last_pause_end_ns),
 		     pause->duration_ns, pause->gc);
 	period->pauses.max_to_stop_ns = value_max(period->pauses.max_to_stop_ns, pause->to_stop_ns);
+	for (size_t i = WORK_SWEEPS_CONSECUTIVE; i < WORK_ITEMS; i++)
+		period->most_work.items[i] = MAX(period->most_work.items[i], pause->work.items[i]);
+	if (measured(pause->own.utilization_ppm))
+		period->own_utilization_ppm = pause->own.utilization_ppm;
 }
 
 static void add_tick(struct period *period, const struct tick *tick)
@@ -217,11 +222,17 @@ void period_figures(const struct period *period, struct figures *figures)
 	const struct tick *first = &period->first, *last = &period->last;
 
 	pause_figures(period, &figures->pauses);
-	figures->gc = (struct gc_figures){
-		NAN, NULL, NAN, period->heap_used_bytes, period->stalls, period->max_stall_ns
-	};
+	figures->gc = (struct gc_figures){ NAN,
+					   NULL,
+					   value_real(last->own_gc_percent),
+					   period->heap_used_bytes,
+					   period->stalls,
+					   period->max_stall_ns };
 	for (size_t i = 0; i < WORK_ITEMS; i++)
 		figures->work.items[i] = value_rise(first->work.items[i], last->work.items[i]);
+	for (size_t i = WORK_SWEEPS_CONSECUTIVE; i < WORK_ITEMS && measured(last->work.items[i]);
+	     i++)
+		figures->work.items[i] = period->most_work.items[i];
 	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
 		queue_figures(period, queue, &figures->queues[queue]);
 	figures->code_cache = (struct code_cache_figures){

@@ -194,6 +194,13 @@ const struct figure schema_mmu_point[] = { NAMED(window_ns, LEVEL, NULL), NAMED(
 static const struct figure thread[] = { NAMED(tid, LEVEL, NULL), NAMED(name, TEXT, NULL), END };
 
 #undef OWNER
+#define OWNER struct quantum
+static const struct figure quantum[] = {
+	NAMED(delay_ns, LEVEL, NULL), NAMED(duration_ns, LEVEL, NULL), NAMED(to_stop_ns, LEVEL, NULL),
+	NAMED(utilization_ppm, LEVEL, NULL), END,
+};
+
+#undef OWNER
 #define OWNER struct observation
 #define OF(type, member, kind) FIGURE(#member, kind, event.type.member, NULL)
 #define WHEN(type) FIGURE("time", TIME, wall_ns, NULL), OF(type, start_ns, LEVEL)
@@ -202,7 +209,8 @@ static const struct figure pause[] = {
 	WHEN(pause), OF(pause, duration_ns, LEVEL), OF(pause, to_stop_ns, LEVEL), OF(pause, operation, TEXT),
 	OF(pause, gc, FLAG), OF(pause, cause, TEXT), NAMED(gc_percent, REAL, NULL), NAMED(slice_left_ns, LEVEL, NULL),
 	OPTIONAL("last_thread", event.pause.last_thread, thread, NULL), OF(pause, cpu_wait_ns, LEVEL),
-	OF(pause, throttled_ns, LEVEL), GROUP("work", event.pause.work, work), END,
+	OF(pause, throttled_ns, LEVEL), GROUP("work", event.pause.work, work),
+	OPTIONAL("quantum", event.pause.own, quantum, NULL), END,
 };
 
 static const struct figure collection[] = {

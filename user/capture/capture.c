@@ -167,12 +167,16 @@ static void read_wall_clock(const struct capture *capture, struct tick *tick)
 
 static void read_counters(struct capture *capture, struct tick *tick)
 {
+	uint64_t own_percent = LOAD(capture->slot->exclusive.own_gc_percent);
 	__u64 work[PROBED_WORK];
 
 	for (size_t i = 0; i < PROBED_WORK; i++)
 		work[i] = LOAD(capture->slot->work[i]);
 	capture_convert_work(capture, work, &tick->work);
 	capture_read_jit(capture, tick);
+	tick->own_gc_percent = own_percent && capture->jvm->operations->has_gc_history(capture->jvm)
+				       ? capture_amount(own_percent - 1)
+				       : NOT_MEASURED;
 	read_wall_clock(capture, tick);
 	tick->lost_events = (int64_t)LOAD(capture->slot->lost_events) + capture->lost_events;
 }

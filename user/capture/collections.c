@@ -9,7 +9,7 @@ void capture_convert_work(const struct capture *capture, const __u64 counts[PROB
 	static const struct {
 		enum subject subject;
 		enum fault fault;
-	} sources[PROBED_WORK] = {
+	} sources[] = {
 		[PROBED_LOADERS] = { SUBJECT_LOADER_UNLOADING, FAULT_LOADER_LAYOUT },
 		[PROBED_CLASSES] = { SUBJECT_CLASS_UNLOADING, FAULTS },
 		[PROBED_ANONYMOUS_CLASSES] = { SUBJECT_LOADER_UNLOADING, FAULT_LOADER_LAYOUT },
@@ -18,11 +18,13 @@ void capture_convert_work(const struct capture *capture, const __u64 counts[PROB
 	};
 
 	for (size_t i = 0; i < PROBED_WORK; i++) {
-		bool faulty = sources[i].fault < FAULTS && capture->slot->faults[sources[i].fault];
+		bool counted = i >= COUNT_OF(sources)
+				       ? capture->plan.counts_quantum_work
+				       : target_measures(capture->target, sources[i].subject) &&
+						 (sources[i].fault == FAULTS ||
+						  !capture->slot->faults[sources[i].fault]);
 
-		work->items[i] = target_measures(capture->target, sources[i].subject) && !faulty
-					 ? capture_amount(counts[i])
-					 : NOT_MEASURED;
+		work->items[i] = counted ? capture_amount(counts[i]) : NOT_MEASURED;
 	}
 }
 
@@ -79,6 +81,8 @@ static void end(struct capture *capture, struct open_collection *open,
 			capture->collections.open[i].work_before[item] += work[item];
 	}
 	capture_convert_work(capture, work, &open->collection.work);
+	open->collection.work.items[WORK_SWEEPS_CONSECUTIVE] =
+		open->collection.work.items[WORK_SWEEP_DELAY_NS] = NOT_MEASURED;
 	if (open->kind.loaders_follow_end)
 		open->collection.work.items[WORK_LOADERS] =
 			open->collection.work.items[WORK_ANONYMOUS_CLASSES] = NOT_MEASURED;
@@ -94,6 +98,8 @@ static int64_t checked_id(struct collection_tracker *tracker, int64_t id)
 {
 	int64_t skipped_id = tracker->skipped_id;
 
+	if (!measured(id))
+		return id;
 	if (id <= tracker->last_id) {
 		tracker->skipped_id = NOT_MEASURED;
 		return skipped_id;

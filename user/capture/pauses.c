@@ -69,6 +69,21 @@ static void name_last_thread(const struct capture *capture, const struct pause_r
 		text_clean(thread->name, sizeof(thread->name), record->kernel_name, kernel_length);
 }
 
+static void describe_quantum(const struct capture *capture, const struct own_account *own,
+			     struct pause *pause)
+{
+	double utilization;
+
+	memcpy(&utilization, &own->utilization, sizeof(utilization));
+	pause->own.delay_ns = value_clamp(capture_time(capture, own->begin_ns) - pause->start_ns, 0,
+					  pause->duration_ns);
+	pause->own.duration_ns = capture_amount(own->end_ns - own->begin_ns);
+	pause->own.to_stop_ns = capture_amount(own->to_stop_ns);
+	/* Its sums of doubles may stray just outside. */
+	if (utilization > -0.01 && utilization < 1.01)
+		pause->own.utilization_ppm = value_clamp(llround(utilization * PPM), 0, PPM);
+}
+
 static void describe(const struct capture *capture, const struct pause_record *record,
 		     struct pause *pause)
 {
@@ -85,6 +100,8 @@ static void describe(const struct capture *capture, const struct pause_record *r
 	if (target_measures(target, SUBJECT_THROTTLING))
 		pause->throttled_ns = capture_amount(record->throttled_ns);
 	capture_convert_work(capture, record->work, &pause->work);
+	if (record->own.begin_ns)
+		describe_quantum(capture, &record->own, pause);
 }
 
 /* We know neither when it began nor what it was, only that it has lasted since we attached. */
@@ -137,6 +154,13 @@ static struct pause_reading open_pause(struct capture *capture)
 	const struct open_pause *probed = &capture->slot->pause;
 	uint64_t begin_ns = LOAD(probed->begin_ns);
 
+	if (capture->plan.pauses_begin_unseen) {
+		struct pause_reading own = { 0 };
+
+		capture->jvm->operations->read_pause(capture->jvm, &own);
+		own.operation = LOAD(probed->operation);
+		return own;
+	}
 	if (!begin_ns)
 		return capture->pauses.inherited;
 	for (int64_t waited_ns = 0; LOAD(probed->begin_ns) == begin_ns;

@@ -90,7 +90,7 @@ static int connect_maps(struct probes *probes)
 	return probes->thread_finder ? 0 : -errno;
 }
 
-int probes_load(size_t max_jvms, bool with_cards, struct probes **out, struct error *error)
+int probes_load(struct probes_options options, struct probes **out, struct error *error)
 {
 	struct probes *probes;
 	int result;
@@ -102,12 +102,12 @@ int probes_load(size_t max_jvms, bool with_cards, struct probes **out, struct er
 		result = kernel_check_btf(error);
 	if (result)
 		return result;
-	probes = calloc(1, sizeof(*probes) + max_jvms * sizeof(struct consumer));
+	probes = calloc(1, sizeof(*probes) + options.max_jvms * sizeof(struct consumer));
 	if (!probes)
 		return error_no_memory(error);
-	probes->slot_count = max_jvms;
-	probes->multi = kernel_has_uprobe_multi();
-	probes->with_cards = with_cards && kernel_has_loops();
+	probes->slot_count = options.max_jvms;
+	probes->multi = !options.perf_only && kernel_has_uprobe_multi();
+	probes->with_cards = options.with_cards && kernel_has_loops();
 	result = load_object(probes);
 	if (!result)
 		result = connect_maps(probes);
@@ -194,8 +194,7 @@ static int link_sites(const struct probes *probes, struct link *link, const stru
 	struct label path = units_printf("/proc/self/fd/%d", library_fd(library));
 	pid_t thread = process_live_thread(process);
 
-	/* Such a link follows the first thread's memory, which it has lost if it has exited. */
-	if (probes->multi && thread == process_pid(process)) {
+	if (probes->multi) {
 		link->multi_fd = kernel_link_uprobes(bpf_program__fd(probes->program), path.text,
 						     offsets, link->count, thread);
 		return MIN(link->multi_fd, 0);

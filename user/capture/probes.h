@@ -10,7 +10,15 @@ struct link;
 
 typedef void record_handler(void *context, const struct record_header *record);
 
-int probes_load(size_t max_jvms, bool with_cards, struct probes **out, struct error *error);
+struct probes_options {
+	size_t max_jvms;
+	bool with_cards;
+	/* For a process whose first thread has exited: a uprobe_multi link follows that thread's
+	 * memory. */
+	bool perf_only;
+};
+
+int probes_load(struct probes_options options, struct probes **out, struct error *error);
 void probes_free(struct probes *probes);
 bool probes_read_cards(const struct probes *probes);
 

@@ -33,8 +33,9 @@ static bool examine_kernel(FILE *out, enum format format)
 		check(out, format, kernel_check_privilege(&error) == 0, "privilege", error.message);
 	if (!usable)
 		return false;
-	usable = check(out, format, probes_load(1, true, &probes, &error) == 0, "BPF programs load",
-		       error.message);
+	usable = check(out, format,
+		       probes_load((struct probes_options){ 1, true }, &probes, &error) == 0,
+		       "BPF programs load", error.message);
 	probes_free(probes);
 	check(out, format, kernel_has_uprobe_multi(), "quick detaching (uprobe_multi)",
 	      "perf uprobes are used, which work as well but take seconds to remove; Linux 6.10 or "

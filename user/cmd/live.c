@@ -30,7 +30,11 @@ int live_find(const char *source, pid_t *pid, struct error *error)
 
 static int load_probes(struct live *live, const struct options *options, struct error *error)
 {
-	return probes_load(1, options->plan.cards != CARDS_OFF, &live->probes, error);
+	bool orphaned = live->jvm &&
+			process_live_thread(live->jvm->process) != process_pid(live->jvm->process);
+
+	return probes_load((struct probes_options){ 1, options->plan.cards != CARDS_OFF, orphaned },
+			   &live->probes, error);
 }
 
 static int attach(struct live *live, const struct options *options, bool from_start,

@@ -75,20 +75,27 @@ static int open_replay(struct session *session)
 			   &session->target, &session->replay, &session->error);
 }
 
+/* The user's, else the JVM's own, else ours. */
+static int64_t first_known(int64_t given, int64_t own, int64_t usual)
+{
+	return measured(given) ? given : measured(own) ? own : usual;
+}
+
 struct settings session_settings(const struct options *options, const struct target_info *target)
 {
 	struct settings settings = options->settings;
 
-	(void)target;
-	if (!measured(settings.window_ns))
-		settings.window_ns = NS_PER_S;
-	if (!measured(settings.max_slice_ns))
-		settings.max_slice_ns = 200 * NS_PER_MS;
+	settings.window_ns = first_known(settings.window_ns, target->own_window_ns, NS_PER_S);
+	settings.max_slice_ns =
+		first_known(settings.max_slice_ns, target->own_max_slice_ns, 200 * NS_PER_MS);
 	if (isnan(settings.target_percent))
-		settings.target_percent = 70;
-	if (isnan(settings.band_high_percent)) {
-		settings.band_low_percent = 5;
-		settings.band_high_percent = 13;
+		settings.target_percent =
+			(double)first_known(NOT_MEASURED, target->own_target_percent, 70);
+	if (isnan(settings.band_high_percent) && target->has_no_band != 1) {
+		settings.band_low_percent =
+			(double)first_known(NOT_MEASURED, target->own_band_low_percent, 5);
+		settings.band_high_percent =
+			(double)first_known(NOT_MEASURED, target->own_band_high_percent, 13);
 	}
 	return settings;
 }

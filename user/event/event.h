@@ -79,6 +79,14 @@ struct thread {
 	char name[128];
 };
 
+#define PPM 1000000
+
+/* A quantum as Metronome itself accounts for it: only a part of the pause. */
+struct quantum {
+	int64_t delay_ns; /* after the pause's start */
+	int64_t duration_ns, to_stop_ns, utilization_ppm;
+};
+
 struct pause {
 	int64_t start_ns, duration_ns, to_stop_ns;
 	char operation[NAME_SIZE];
@@ -87,6 +95,7 @@ struct pause {
 	int64_t requested; /* that cause is the application's, or an operator's, own request */
 	struct thread last_thread;
 	int64_t cpu_wait_ns, throttled_ns;
+	struct quantum own;
 	struct work work;
 };
 
@@ -152,6 +161,7 @@ struct tick {
 	struct work work; /* running totals */
 	struct queue_reading queues[QUEUE_COUNT];
 	int64_t code_used_bytes, code_capacity_bytes, code_full_count, deopts;
+	int64_t own_gc_percent; /* by which the JVM resizes its heap */
 };
 
 struct event {

@@ -5,12 +5,14 @@
 #include "base/clock.h"
 #include "jvm/hotspot/hotspot.h"
 #include "jvm/identity.h"
+#include "jvm/openj9/openj9.h"
 
 #define START_PATIENCE_NS (10 * NS_PER_S)
 #define LAUNCHER_PATIENCE_NS NS_PER_S
 #define START_POLL_NS (5 * NS_PER_MS)
 
-static const struct jvm_operations *const kinds[] = { &hotspot_operations };
+/* OpenJ9 first, since it has a libjvm.so too. */
+static const struct jvm_operations *const kinds[] = { &openj9_operations, &hotspot_operations };
 
 int jvm_open(pid_t id, struct jvm **out, struct error *error)
 {
@@ -24,6 +26,9 @@ int jvm_open(pid_t id, struct jvm **out, struct error *error)
 		if (result != -ENOENT)
 			break;
 	}
+	/* Its libjvm.so is loaded before the rest, and would pass for that of an unknown JVM. */
+	if (result == -ENOTSUP && process_age_ns(process) < LAUNCHER_PATIENCE_NS)
+		result = -EAGAIN;
 	if (result == -ENOENT)
 		error_describe(error,
 			       "process %d is not a JVM: it maps no libjvm.so; 'jvmlag list' shows "

@@ -61,6 +61,9 @@ struct jvm_operations {
 	/* False if the JVM's memory does not tell. */
 	bool (*read_pause)(struct jvm *jvm, struct pause_reading *reading);
 	void (*read_queue)(struct jvm *jvm, enum queue queue, struct queue_gauges *gauges);
+	/* These are called only for what the plan measures, and may be NULL otherwise. */
+	/* Whether the GC share that the JVM last worked out still holds. */
+	bool (*has_gc_history)(struct jvm *jvm);
 	/* The JVM's own count, which wraps at 32 bits. */
 	int64_t (*count_deopts)(struct jvm *jvm);
 	/* Updates the tick's code cache, where that can be read. */

@@ -214,7 +214,7 @@ int64_t process_clock_offset_ns(const struct process *process)
 size_t process_find_threads(const struct process *process, const char *const *prefixes,
 			    uint32_t *tids, size_t limit)
 {
-	DIR *threads = open_threads(process);
+	DIR *threads = limit ? open_threads(process) : NULL;
 	size_t found = 0;
 
 	for (pid_t tid; found < limit && (tid = next_thread(threads));) {

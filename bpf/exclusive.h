@@ -1,0 +1,194 @@
+/*
+ * exclusive.h: a JVM in which any thread may stop the others by taking exclusive access, as in
+ * OpenJ9. Only the thread that holds it comes here, so these never run at the same time.
+ */
+#ifndef JVMLAG_BPF_EXCLUSIVE_H
+#define JVMLAG_BPF_EXCLUSIVE_H
+
+#include "jit.h"
+#include "pauses.h"
+
+#define GC_HISTORY 3
+#define PENDING_REQUESTS 8192
+
+static __always_inline __u64 used_by_statistics(const struct exclusive_layout *layout,
+						__u64 statistics)
+{
+	__u64 total = READ_USER(__u64, statistics + layout->total_bytes);
+
+	return total ? total - READ_USER(__u64, statistics + layout->free_bytes) : UNKNOWN;
+}
+
+/* A collector fills in its statistics inside the functions that we probe, so we read them one probe
+ * later. */
+static __always_inline void flush_heap_after(const struct hit *hit)
+{
+	struct exclusive_state *state = &hit->slot->exclusive;
+
+	if (state->ended_key)
+		submit_heap(
+			hit, RECORD_HEAP_AFTER, state->ended_key,
+			used_by_statistics(&hit->slot->layout.exclusive, state->ended_statistics));
+	state->ended_key = 0;
+}
+
+static __always_inline void on_increment_start(const struct hit *hit)
+{
+	const struct exclusive_layout *layout = &hit->slot->layout.exclusive;
+	__u64 cycle = operand(hit, 1), kind = operand(hit, 2);
+
+	flush_heap_after(hit);
+	hit->slot->pause.operation = kind;
+	submit_start(hit, operand(hit, 0), kind, READ_USER(__u32, cycle + layout->cause), UNKNOWN);
+}
+
+static __always_inline void on_increment_end(const struct hit *hit)
+{
+	const struct exclusive_layout *layout = &hit->slot->layout.exclusive;
+	struct exclusive_state *state = &hit->slot->exclusive;
+	__u64 cycle = operand(hit, 1);
+
+	state->ended_key = operand(hit, 0);
+	state->ended_statistics = READ_USER(__u64, cycle + layout->statistics);
+	submit_heap(hit, RECORD_HEAP_BEFORE, state->ended_key,
+		    used_by_statistics(layout, state->ended_statistics));
+	submit_end(hit, state->ended_key);
+}
+
+/* A cycle of quanta has no object of its own that outlasts it, and only one runs at a time. */
+#define CYCLE_KEY 1
+
+static __always_inline void on_cycle_start(const struct hit *hit)
+{
+	submit_start(hit, CYCLE_KEY, operand(hit, 0), operand(hit, 1), UNKNOWN);
+	submit_heap(hit, RECORD_HEAP_BEFORE, CYCLE_KEY,
+		    READ_USER(__u64, hit->slot->layout.exclusive.bytes_in_use));
+}
+
+static __always_inline void on_quantum_end(const struct hit *hit)
+{
+	const struct exclusive_layout *layout = &hit->slot->layout.exclusive;
+	struct exclusive_state *state = &hit->slot->exclusive;
+	__u64 statistics[PROBED_WORK + 1] = { 0 }; /* the work, and then the microseconds to stop */
+	bool ends_cycle = operand(hit, 0);
+
+	if (bpf_probe_read_user(statistics, sizeof(statistics), (void *)layout->quantum_statistics))
+		add(&hit->slot->lost_events, 1);
+	/* The JVM leaves its own at 0. This one counts through the whole cycle. */
+	statistics[PROBED_FINALIZABLE] = ends_cycle ? READ_USER(__u64, layout->finalizable) : 0;
+	statistics[PROBED_SWEEP_DELAY] *= 1000;
+	for (int i = 0; i < PROBED_WORK; i++)
+		hit->slot->work[i] += statistics[i];
+	state->own.to_stop_ns = statistics[PROBED_WORK] * 1000;
+	state->own.end_ns = hit->now_ns;
+	if (ends_cycle) {
+		submit_heap(hit, RECORD_HEAP_AFTER, CYCLE_KEY,
+			    READ_USER(__u64, layout->bytes_in_use));
+		submit_end(hit, CYCLE_KEY);
+	}
+}
+
+static __always_inline void report_exclusive(const struct hit *hit, const struct pause_times *times)
+{
+	struct slot *slot = hit->slot;
+	struct pause_record *record = reserve_pause(hit, times);
+
+	if (!record)
+		return;
+	for (int i = 0; i < PROBED_WORK; i++)
+		record->work[i] = slot->work[i] - slot->pause.work[i];
+	if (slot->exclusive.own.begin_ns && slot->exclusive.own.end_ns) {
+		record->own = slot->exclusive.own;
+		record->own.utilization = READ_USER(__u64, slot->layout.exclusive.utilization);
+	}
+	submit(record);
+}
+
+static __always_inline void on_exclusive_end(const struct hit *hit)
+{
+	struct slot *slot = hit->slot;
+	const struct pause_layout *layout = &slot->layout.pauses;
+	__u64 holder = operand(hit, 0);
+	struct pause_times times = { .end_ns = hit->now_ns };
+
+	/* Calls nest, and only the outermost lets the other threads go. */
+	if (holder && READ_USER(__u64, holder + slot->layout.exclusive.depth) != 1)
+		return;
+	flush_heap_after(hit);
+	times.begin_ns = READ_USER(__u64, layout->begin_time) - (__u64)layout->clock_offset_ns;
+	times.stopped_ns = READ_USER(__u64, layout->stopped_time) - (__u64)layout->clock_offset_ns;
+	/* One that is handed over began to wait during the last. */
+	times.begin_ns = GREATER(times.begin_ns, slot->exclusive.last_end_ns);
+	if (times.begin_ns <= times.end_ns)
+		report_exclusive(hit, &times);
+	else
+		add(&slot->lost_events, 1);
+	__builtin_memcpy(slot->pause.work, slot->work, sizeof(slot->work));
+	slot->pause.operation = slot->exclusive.own.begin_ns = slot->exclusive.own.end_ns = 0;
+	slot->exclusive.last_end_ns = hit->now_ns;
+}
+
+/* The JVM works this out only if it may resize its heap, but always keeps what it would use. */
+static __always_inline void on_resize_history(const struct hit *hit)
+{
+	const struct exclusive_layout *layout = &hit->slot->layout.exclusive;
+	__u64 history = operand(hit, 0), inside[GC_HISTORY] = { 0 }, outside[GC_HISTORY] = { 0 },
+	      in_gc, all;
+
+	bpf_probe_read_user(inside, sizeof(inside), (void *)(history + layout->ticks_in_gc));
+	bpf_probe_read_user(outside, sizeof(outside), (void *)(history + layout->ticks_outside_gc));
+	in_gc = inside[0] + inside[1] + inside[2];
+	all = in_gc + outside[1] + outside[2] + READ_USER(__u64, history + layout->last_outside_gc);
+	hit->slot->exclusive.own_gc_percent = outside[0] && all ? 100 * in_gc / all + 1 : 0;
+}
+
+struct request_key {
+	__u64 slot, address;
+};
+
+/* When each waiting request was queued. */
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, PENDING_REQUESTS);
+	__type(key, struct request_key);
+	__type(value, __u64);
+} pending_requests SEC(".maps");
+
+/* At both sites the size includes the request, so it is never 0. */
+static __always_inline struct queue_counts *checked_queue(const struct hit *hit)
+{
+	struct queue_counts *counts = &hit->slot->queues[PROBED_QUEUES - 1];
+	__u64 size = operand(hit, 1);
+
+	if (!size || size >> 24)
+		hit->slot->faults[FAULT_QUEUE_LAYOUT] = true;
+	counts->peak = GREATER(counts->peak, size);
+	return counts;
+}
+
+static __always_inline void on_request_add(const struct hit *hit)
+{
+	struct request_key key = { hit->site->slot, operand(hit, 0) };
+	__u64 now_ns = hit->now_ns, *queued_ns = bpf_map_lookup_elem(&pending_requests, &key);
+
+	/* A waiting request is queued anew when its priority changes. */
+	if (queued_ns && *queued_ns >= hit->slot->origin_ns)
+		return;
+	bpf_map_update_elem(&pending_requests, &key, &now_ns, BPF_ANY);
+	add(&checked_queue(hit)->added, 1);
+}
+
+static __always_inline void on_request_remove(const struct hit *hit)
+{
+	struct request_key key = { hit->site->slot, operand(hit, 0) };
+	__u64 *queued_ns = bpf_map_lookup_elem(&pending_requests, &key);
+	struct queue_counts *counts = checked_queue(hit);
+
+	note_wait(counts, queued_ns && *queued_ns >= hit->slot->origin_ns
+				  ? rise(*queued_ns, hit->now_ns)
+				  : UNKNOWN);
+	bpf_map_delete_elem(&pending_requests, &key);
+	add(&counts->removed, 1);
+}
+
+#endif

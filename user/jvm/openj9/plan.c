@@ -1,0 +1,319 @@
+/* Where OpenJ9 is probed, and where its values lie. The operands of each kind of site are listed in
+ * abi.h. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "jvm/openj9/internal.h"
+
+#define STANDARD (1 << OPTTHRUPUT | 1 << OPTAVGPAUSE | 1 << GENCON)
+#define MAX_PERCENT 100
+#define CODE_WINDOW 64
+#define FIRST_MONOTONIC_RELEASE 41
+#define MAX_LIBRARY_BYTES (32 << 20)
+#define RELEASE_PREFIX "openj9-0."
+
+enum late_value {
+	LATE_NONE,
+	LATE_OMR_THREAD,
+	LATE_CYCLE_STATE,
+	LATE_SYNCHRONOUS,
+	LATE_REASON,
+	LATE_QUEUE_SIZE,
+};
+
+#define DEQUEUE \
+	"_ZN2TR15CompilationInfo34updateCompQueueAccountingOnDequeueEP21TR_MethodToBeCompiled"
+
+/* clang-format off */
+#define CYCLE_STATE LATE_FIELD(1, LATE_CYCLE_STATE, 8)
+
+static const struct site_row vm_rows[] = {
+	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_END, "releaseExclusiveVMAccess", { LATE_FIELD(0, LATE_OMR_THREAD, 8) } },
+	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_END, "releaseExclusiveVMAccessFromExternalThread", { CONSTANT(0) }, .also = true },
+};
+
+static const struct site_row gc_rows[] = {
+	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_OPERATION, "_ZN18MM_EnvironmentBase28reportExclusiveAccessAcquireEv",
+	  { CONSTANT(TOKEN_GC) }, .any_of = STANDARD | 1 << BALANCED },
+	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_OPERATION, "_ZN12MM_Scheduler22reportStartGCIncrementEP22MM_EnvironmentRealtime",
+	  { CONSTANT(TOKEN_QUANTUM), LATE_VARIABLE(LATE_SYNCHRONOUS, 1) }, .any_of = 1 << METRONOME },
+	{ SUBJECT_PAUSES, SITE_QUANTUM_BEGIN, "_ZN12MM_Scheduler21waitForMutatorsToStopEP22MM_EnvironmentRealtime",
+	  { CONSTANT(0) }, .any_of = 1 << METRONOME },
+	{ SUBJECT_PAUSES, SITE_QUANTUM_END, "_ZN12MM_Scheduler21reportStopGCIncrementEP22MM_EnvironmentRealtimeb",
+	  { ARGUMENT(2, 1) }, .any_of = 1 << METRONOME },
+
+	{ SUBJECT_COLLECTIONS, SITE_CYCLE_START, "_ZN13MM_RealtimeGC18reportGCCycleStartEP18MM_EnvironmentBase",
+	  { CONSTANT(TOKEN_CYCLE), LATE_VARIABLE(LATE_REASON, 4) }, .any_of = 1 << METRONOME },
+	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN12MM_Scavenger22reportGCIncrementStartEP22MM_EnvironmentStandard",
+	  { POINTER(0), CYCLE_STATE, CONSTANT(TOKEN_SCAVENGE) }, .any_of = 1 << GENCON },
+	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_END, "_ZN12MM_Scavenger20reportGCIncrementEndEP22MM_EnvironmentStandard",
+	  { POINTER(0), CYCLE_STATE }, .any_of = 1 << GENCON },
+	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN19MM_ParallelGlobalGC22reportGCIncrementStartEP18MM_EnvironmentBase",
+	  { POINTER(0), CYCLE_STATE, CONSTANT(TOKEN_GLOBAL) }, .any_of = STANDARD },
+	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_END, "_ZN19MM_ParallelGlobalGC20reportGCIncrementEndEP18MM_EnvironmentBase",
+	  { POINTER(0), CYCLE_STATE }, .any_of = STANDARD },
+	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN28MM_IncrementalGenerationalGC22reportGCIncrementStartEP18MM_EnvironmentBasePKcm",
+	  { POINTER(0), CYCLE_STATE, POINTER(2) }, .any_of = 1 << BALANCED },
+	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_END, "_ZN28MM_IncrementalGenerationalGC20reportGCIncrementEndEP18MM_EnvironmentBase",
+	  { POINTER(0), CYCLE_STATE }, .any_of = 1 << BALANCED },
+	{ SUBJECT_COLLECTIONS, SITE_RESIZE_HISTORY, "_ZN18MM_HeapResizeStats21updateHeapResizeStatsEv",
+	  { POINTER(0) }, .any_of = STANDARD },
+};
+
+static const struct site_row jit_rows[] = {
+	{ SUBJECT_JIT, SITE_REQUEST_ADD, "_ZN2TR15CompilationInfo10queueEntryEP21TR_MethodToBeCompiled",
+	  { POINTER(1), LATE_VARIABLE(LATE_QUEUE_SIZE, 4) } },
+	{ SUBJECT_JIT, SITE_REQUEST_REMOVE, DEQUEUE, { POINTER(1), LATE_VARIABLE(LATE_QUEUE_SIZE, 4) } },
+};
+/* clang-format on */
+
+static uint32_t need(const struct openj9 *openj9, struct planner *planner, const char *path)
+{
+	int64_t value = ddr_get(&openj9->ddr, path);
+
+	return planner_check(planner, value >= 0 && value <= UINT32_MAX, path) ? (uint32_t)value
+									       : 0;
+}
+
+#define NEED(path) need(openj9, planner, path)
+
+static uint64_t follow(const struct openj9 *openj9, struct planner *planner, uint64_t base,
+		       const char *path)
+{
+	uint64_t pointer = openj9_field(openj9, base, path);
+
+	planner_check(planner, pointer, path);
+	return pointer;
+}
+
+/* Its release is nowhere but in a text in its library. A build between releases has none. */
+static bool is_before_release(const struct openj9 *openj9, long release)
+{
+	char block[65536];
+	ssize_t got;
+
+	/* Blocks overlap, so that the text is whole in one of them. */
+	for (off_t offset = 0;
+	     offset < MAX_LIBRARY_BYTES &&
+	     (got = pread(library_fd(openj9->vm_library), block, sizeof(block) - 1, offset)) > 0;
+	     offset += (off_t)sizeof(block) - 64) {
+		const char *found = memmem(block, (size_t)MAX(got - 8, 0), RELEASE_PREFIX,
+					   strlen(RELEASE_PREFIX));
+
+		block[got] = '\0';
+		if (found)
+			return strtol(found + strlen(RELEASE_PREFIX), NULL, 10) < release;
+	}
+	return false;
+}
+
+static void plan_pauses(struct openj9 *openj9, struct planner *planner)
+{
+	struct pause_layout *pauses = &openj9->pauses;
+	uint64_t statistics;
+
+	planner->subject = SUBJECT_PAUSES;
+	statistics = openj9->omr_vm + NEED("OMR_VM.exclusiveVMAccessStats");
+	pauses->begin_time = statistics + NEED("OMR_ExclusiveVMAccessStats.startTime");
+	pauses->stopped_time = statistics + NEED("OMR_ExclusiveVMAccessStats.endTime");
+	pauses->clock_offset_ns = process_clock_offset_ns(openj9->jvm.process);
+	if (is_before_release(openj9, FIRST_MONOTONIC_RELEASE))
+		target_lacks(
+			planner->target, SUBJECT_PAUSES,
+			"this OpenJ9 times its pauses on another clock; use release 0.41 or later");
+	planner->plan->layout.pauses = *pauses;
+	planner->plan->layout.exclusive.depth = NEED("OMR_VMThread.exclusiveCount");
+	planner->plan->pauses_begin_unseen = true;
+	planner->late[LATE_OMR_THREAD] = NEED("J9VMThread.omrVMThread");
+	openj9->exclusive_state = openj9->vm + NEED("J9JavaVM.exclusiveAccessState");
+	openj9->runtime_flags = openj9->vm + NEED("J9JavaVM.runtimeFlags");
+	openj9->exiting_flags = NEED("J9Consts.J9_RUNTIME_EXIT_STARTED") |
+				NEED("J9Consts.J9_RUNTIME_SHUTDOWN_STARTED");
+}
+
+static int64_t setting(const struct openj9 *openj9, const char *path, int64_t scale,
+		       int64_t highest)
+{
+	uint64_t value = openj9_field(openj9, openj9->extensions, path);
+
+	return value > 0 && value <= (uint64_t)(highest / scale) ? (int64_t)value * scale
+								 : NOT_MEASURED;
+}
+
+static void plan_metronome(const struct openj9 *openj9, struct planner *planner)
+{
+	struct exclusive_layout *layout = &planner->plan->layout.exclusive;
+	struct target_info *target = planner->target;
+	uint64_t collector =
+		follow(openj9, planner, openj9->extensions, "MM_GCExtensionsBase._globalCollector");
+	uint64_t scheduler = follow(openj9, planner, collector, "MM_RealtimeGC._sched");
+
+	planner_check(planner,
+		      openj9_field(openj9, scheduler, "MM_Scheduler._extensions") ==
+				      openj9->extensions &&
+			      NEED("MM_MetronomeStats._microsToStopMutators") ==
+				      PROBED_WORK * sizeof(uint64_t) &&
+			      NEED("MM_MetronomeStats._workPacketOverflowCount") ==
+				      PROBED_OVERFLOWS * sizeof(uint64_t),
+		      "Metronome's layout");
+	layout->quantum_statistics = openj9->extensions +
+				     NEED("MM_GCExtensionsBase.globalGCStats") +
+				     NEED("MM_GlobalGCStats.metronomeStats");
+	layout->finalizable = openj9->extensions + NEED("MM_GCExtensions.markJavaStats") +
+			      NEED("MM_MarkJavaStats._unfinalizedEnqueued");
+	layout->utilization = follow(openj9, planner, scheduler, "MM_Scheduler._utilTracker") +
+			      NEED("MM_UtilizationTracker._currentUtilization");
+	layout->bytes_in_use = follow(openj9, planner, collector, "MM_RealtimeGC._memoryPool") +
+			       NEED("MM_MemoryPoolSegregated._bytesInUse");
+	planner->late[LATE_SYNCHRONOUS] =
+		scheduler + NEED("MM_Scheduler._completeCurrentGCSynchronously");
+	planner->late[LATE_REASON] =
+		scheduler + NEED("MM_Scheduler._completeCurrentGCSynchronouslyReason");
+	planner->plan->counts_quantum_work = true;
+	target->own_window_ns =
+		setting(openj9, "MM_GCExtensionsBase.timeWindowMicro", NS_PER_US, NS_PER_HOUR);
+	target->own_max_slice_ns =
+		setting(openj9, "MM_GCExtensionsBase.beatMicro", NS_PER_US, NS_PER_HOUR);
+	target->own_target_percent =
+		setting(openj9, "MM_GCExtensionsBase.targetUtilizationPercentage", 1, MAX_PERCENT);
+	target->has_no_band = true;
+}
+
+static int64_t threshold_percent(const struct openj9 *openj9, struct planner *planner,
+				 const char *path)
+{
+	uint64_t percent = openj9_field(openj9, openj9->extensions + NEED(path),
+					"MM_UserSpecifiedParameterUDATA._valueSpecified");
+
+	return (int64_t)MIN(percent, MAX_PERCENT);
+}
+
+static void plan_collections(struct openj9 *openj9, struct planner *planner)
+{
+	static const enum subject quantum_work[] = { SUBJECT_CLASS_UNLOADING,
+						     SUBJECT_LOADER_UNLOADING, SUBJECT_FINALIZERS,
+						     SUBJECT_MARK_OVERFLOWS };
+	struct exclusive_layout *layout = &planner->plan->layout.exclusive;
+
+	for (size_t i = 0; i < COUNT_OF(quantum_work); i++)
+		target_lacks(planner->target, quantum_work[i],
+			     "on OpenJ9 it is measured only under Metronome");
+	planner->subject = SUBJECT_COLLECTIONS;
+	if (openj9->policy == NOGC)
+		target_lacks(planner->target, SUBJECT_COLLECTIONS,
+			     "the nogc policy never collects");
+	planner->late[LATE_CYCLE_STATE] = NEED("MM_EnvironmentBase._cycleState");
+	layout->cause = NEED("MM_CycleState._gcCode") + NEED("MM_GCCode._gcCode");
+	layout->statistics = NEED("MM_CycleState._collectionStatistics");
+	layout->total_bytes = NEED("MM_CollectionStatistics._totalHeapSize");
+	layout->free_bytes = NEED("MM_CollectionStatistics._totalFreeHeapSize");
+	layout->ticks_in_gc = NEED("MM_HeapResizeStats._ticksInGC");
+	layout->ticks_outside_gc = NEED("MM_HeapResizeStats._ticksOutsideGC");
+	layout->last_outside_gc = NEED("MM_HeapResizeStats._lastTimeOutsideGC");
+	openj9->oldest_resize_gap =
+		follow(openj9, planner, openj9->extensions, "MM_GCExtensionsBase.heap") +
+		NEED("MM_Heap._heapResizeStats") + layout->ticks_outside_gc;
+	planner->target->own_band_low_percent = threshold_percent(
+		openj9, planner, "MM_GCExtensionsBase.heapContractionGCRatioThreshold");
+	planner->target->own_band_high_percent = threshold_percent(
+		openj9, planner, "MM_GCExtensionsBase.heapExpansionGCRatioThreshold");
+}
+
+/* j9ddr.dat lacks the JIT's classes. The size is what this function first subtracts 1 from; the
+ * probes check it. */
+static void plan_queue(struct openj9 *openj9, struct planner *planner)
+{
+	uint64_t jit = follow(openj9, planner, openj9->vm, "J9JavaVM.jitConfig");
+	unsigned char code[CODE_WINDOW + 5] = { 0 };
+	const unsigned char *subtraction;
+	uint32_t offset;
+
+	library_read(planner->library, planner_symbol(planner, DEQUEUE), code, sizeof(code));
+	subtraction = memmem(code, CODE_WINDOW, "\x83\xaf", 2);
+	if (!planner_check(planner, subtraction && subtraction[6] == 1,
+			   "the size of the compile queue") ||
+	    !subtraction)
+		return;
+	memcpy(&offset, subtraction + 2, sizeof(offset));
+	openj9->queue_size =
+		follow(openj9, planner, jit, "J9JITConfig.compilationRuntime") + offset;
+	planner->late[LATE_QUEUE_SIZE] = planner->plan->layout.jit.queues[QUEUE_MAIN].address =
+		openj9->queue_size;
+	planner->plan->compiles_unseen = true;
+}
+
+static void note_unmeasured(const struct openj9 *openj9, struct target_info *target)
+{
+	static const enum subject subjects[] = {
+		SUBJECT_LAST_THREAD, SUBJECT_CPU_WAIT, SUBJECT_THROTTLING,
+		SUBJECT_STALLS,	     SUBJECT_DEOPTS,   SUBJECT_CODE_CACHE,
+	};
+
+	for (size_t i = 0; i < COUNT_OF(subjects); i++)
+		target_lacks(target, subjects[i], "it is measured only on HotSpot");
+	target_lacks(target, SUBJECT_CARDS,
+		     "OpenJ9 finds old-to-young references by remembered sets, and its card tables "
+		     "are not read");
+	target->interpreted = !openj9->jit_library;
+	if (target->interpreted)
+		target_lacks(target, SUBJECT_JIT,
+			     "this JVM runs without a compiler, as with -Xint");
+}
+
+static void advise(const struct openj9 *openj9, struct target_info *target)
+{
+	TEXT_SET(target->advice[FINDING_GC_OVERHEAD],
+		 openj9->policy == GENCON
+			 ? "Raise -Xmx, and the nursery with -Xmn, or allocate less."
+			 : "Raise -Xmx, or allocate less.");
+	TEXT_SET(target->advice[FINDING_EXPLICIT_GC],
+		 "-Xdisableexplicitgc makes the JVM ignore System.gc().");
+	TEXT_SET(target->advice[FINDING_LONG_PAUSE],
+		 openj9->policy == METRONOME
+			 ? "If they are synchronous collections, raise -Xmx or lower "
+			   "-Xgc:targetUtilization."
+			 : "If they are collections, raise -Xmx, or try -Xgcpolicy:metronome.");
+	TEXT_SET(target->advice[FINDING_MARK_OVERFLOW], "Raise -Xgcworkpackets.");
+	TEXT_SET(target->advice[FINDING_COMPILE_BACKLOG],
+		 "With CPUs to spare, raise -XcompilationThreads; -Xshareclasses keeps code "
+		 "between runs.");
+}
+
+static void use_library(struct planner *planner, struct library *library)
+{
+	planner->library = library;
+	planner->stripped = library_load_symbols(library)
+				    ? NULL
+				    : "OpenJ9's libraries are stripped; install this JVM's debug "
+				      "image beside them";
+}
+
+void openj9_plan(struct jvm *jvm, const struct plan_options *options, struct plan *plan,
+		 struct target_info *target)
+{
+	struct openj9 *openj9 = openj9_of(jvm);
+	struct planner planner = { options, plan, target, .traits = 1U << openj9->policy };
+
+	note_unmeasured(openj9, target);
+	advise(openj9, target);
+	use_library(&planner, openj9->vm_library);
+	plan_pauses(openj9, &planner);
+	planner_add_sites(&planner, vm_rows, COUNT_OF(vm_rows));
+	use_library(&planner, openj9->gc_library);
+	planner.subject = SUBJECT_PAUSES;
+	if (openj9->policy == METRONOME)
+		plan_metronome(openj9, &planner);
+	else
+		plan_collections(openj9, &planner);
+	planner_add_sites(&planner, gc_rows, COUNT_OF(gc_rows));
+	if (openj9->jit_library) {
+		use_library(&planner, openj9->jit_library);
+		planner.subject = SUBJECT_JIT;
+		plan_queue(openj9, &planner);
+		planner_add_sites(&planner, jit_rows, COUNT_OF(jit_rows));
+	}
+	free(openj9->ddr_bytes);
+	openj9->ddr_bytes = NULL;
+	openj9->ddr = (struct ddr){ 0 };
+}
