@@ -71,45 +71,51 @@ __noinline int walk_card(__u32 slot_index, __u64 starts, __u64 card)
 
 struct object_search {
 	__u64 table, first_card, starts, dirty;
-	__u32 slot, cards, word_start;
+	__u32 slot, cards, next_card;
 	__u32 stride, skip; /* in dirty cards */
 	__u32 walked, started, entered;
 };
 
-static long on_dirty_card(__u32 index, struct object_search *search)
+/* The place of the bit that has `earlier` set bits below it. */
+static __always_inline __u32 nth_bit(__u64 bits, __u64 earlier)
 {
-	__u32 card = search->word_start + lowest_bit(search->dirty);
+	__u64 place = 0;
+
+	for (__u64 half = 32; half; half /= 2) {
+		__u64 below = count_bits(bits & ((1ULL << (place + half)) - 1));
+
+		/* Without a branch, of which the verifier would follow all 64 outcomes. */
+		place += half & ((below - earlier - 1) >> 32);
+	}
+	return (__u32)place;
+}
+
+/* Each step either walks the next card that is due, or reads the next word. */
+static long search_step(__u32 index, struct object_search *search)
+{
+	__u32 count = (__u32)count_bits(search->dirty);
 	int found;
 
 	(void)index;
-	search->dirty &= search->dirty - 1;
-	if (search->skip--)
-		return 0;
-	search->skip = search->stride - 1;
-	found = walk_card(search->slot, search->starts, search->first_card + card);
+	if (search->skip >= count) {
+		__u32 start = search->next_card;
+
+		search->skip -= count;
+		search->next_card += WORD_CARDS;
+		return start >= search->cards ||
+		       !read_dirty_mask(search->table + search->first_card + start,
+					search->cards - start, CARD_RULE_EQUAL(0xff, 0),
+					&search->dirty);
+	}
+	found = walk_card(search->slot, search->starts,
+			  search->first_card + search->next_card - WORD_CARDS +
+				  nth_bit(search->dirty, search->skip));
+	search->skip += search->stride;
 	if (found >= 0) {
 		search->walked++;
 		search->started += (__u32)found / 2;
 		search->entered += (__u32)found % 2;
 	}
-	return 0;
-}
-
-static long search_word(__u32 index, struct object_search *search)
-{
-	__u64 dirty;
-	__u32 count;
-
-	search->word_start = index * WORD_CARDS;
-	if (!read_dirty_mask(search->table + search->first_card + search->word_start,
-			     search->cards - search->word_start, CARD_RULE_EQUAL(0xff, 0), &dirty))
-		return 1;
-	search->dirty = dirty;
-	count = (__u32)count_bits(dirty);
-	if (search->skip >= count)
-		search->skip -= count;
-	else
-		bpf_loop(count, on_dirty_card, search, 0);
 	return 0;
 }
 
@@ -120,7 +126,7 @@ static __always_inline __s64 estimate_objects(struct object_search *search, __u3
 {
 	search->stride = (dirty_cards + WALKED_CARDS - 1) / WALKED_CARDS;
 	search->skip = bpf_get_prandom_u32() % search->stride;
-	bpf_loop((search->cards + WORD_CARDS - 1) / WORD_CARDS, search_word, search, 0);
+	bpf_loop(search->cards / WORD_CARDS + 2 + WALKED_CARDS, search_step, search, 0);
 	if (!search->walked)
 		return -1;
 	return (__s64)(((__u64)search->started * dirty_cards + (__u64)search->entered * dirty_runs +

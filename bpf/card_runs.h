@@ -77,6 +77,8 @@ static __always_inline bool read_dirty_mask(__u64 address, __u64 count, __u32 ru
 		count = WORD_CARDS;
 	if (bpf_probe_read_user(words, (__u32)count, (void *)address))
 		return false;
+		/* Unrolled, it spills so much that older kernels find the stack too deep. */
+#pragma GCC unroll 1
 	for (int i = 0; i < WORD_CARDS / 8; i++) {
 		__u64 rest =
 			(words[i] & (rule >> 8 & 0xff) * EACH_BYTE) ^ (rule & 0xff) * EACH_BYTE;

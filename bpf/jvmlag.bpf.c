@@ -59,7 +59,8 @@ static __always_inline void dispatch_exclusive(const struct hit *hit)
 	}
 }
 
-static __always_inline void dispatch(const struct hit *hit)
+/* Not inlined, so that its stack does not add to that of the deep calls that read cards. */
+static __noinline void dispatch(const struct hit *hit)
 {
 	switch (hit->site->kind) {
 	case SITE_PAUSE_BEGIN:

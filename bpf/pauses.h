@@ -143,10 +143,15 @@ static __always_inline void describe_pause(const struct hit *hit, struct pause_r
 		record->work[i] -= slot->pause.work[i];
 }
 
-static __noinline void count_lost_pause(struct slot *slot, __u64 duration_ns)
+/* Global, so that its loop is verified once and not for each way here. */
+__noinline int count_lost_pause(__u32 slot_index, __u64 duration_ns)
 {
-	struct lost_operation *lost = slot->lost;
+	struct slot *slot = bpf_map_lookup_elem(&slots, &slot_index);
+	struct lost_operation *lost;
 
+	if (!slot)
+		return 0;
+	lost = slot->lost;
 	/* The last entry takes all that finds no other. */
 	for (int i = 0; i < LOST_OPERATIONS - 1; i++, lost++) {
 		if (!lost->count || (lost->operation == slot->pause.operation &&
@@ -159,6 +164,7 @@ static __noinline void count_lost_pause(struct slot *slot, __u64 duration_ns)
 	lost->total_ns += duration_ns;
 	lost->count++;
 	add(&slot->lost_pauses, 1);
+	return 0;
 }
 
 /* With only its times and operation known. If the ring is full, it is counted all the same. */
@@ -169,7 +175,8 @@ static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
 	struct pause_record *record = reserve(hit, RECORD_PAUSE, sizeof(*record));
 
 	if (!record) {
-		count_lost_pause(slot, times->end_ns - GREATER(times->begin_ns, slot->origin_ns));
+		count_lost_pause(hit->site->slot,
+				 times->end_ns - GREATER(times->begin_ns, slot->origin_ns));
 		return NULL;
 	}
 	record->header.time_ns = times->end_ns;
