@@ -8,7 +8,7 @@ PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g -flto=auto
 JOBS := $(shell nproc)
 
-PACKAGES := libbpf libelf zlib json-c ncursesw
+PACKAGES := libbpf libelf zlib json-c ncursesw libevent
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral \
 	-Wno-missing-field-initializers -Werror
 INCLUDES := -Iuser -Ibpf -isystem $(BUILD)
@@ -59,6 +59,6 @@ demo:
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk
+include packaging/packaging.mk tests/tests.mk
 
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

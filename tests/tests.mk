@@ -32,7 +32,7 @@ test:
 	scripts/packages install test
 	@$(MAKE) -s -j$(JOBS) test-built
 	@$(MAKE) -s test-unit
-	$(PYTEST)
+	$(PYTEST) $(PYTEST_OPTIONS)
 
 test-matrix:
 	scripts/packages install test
@@ -43,7 +43,7 @@ lint: $(SKELETON) $(WORKLOADS)
 	.ci/check-includes
 	clang-format --dry-run -Werror $(C_FILES)
 	$(PYTHON) -m flake8
-	shellcheck scripts/* .ci/* tests/vm/init
+	shellcheck scripts/* .ci/* tests/vm/init packaging/completions/*.bash
 	clang-tidy --quiet bpf/jvmlag.bpf.c --checks=-performance-no-int-to-ptr -- $(BPF_FLAGS) 2>&1 | \
 		{ ! grep -v 'warnings generated'; }
 	printf '%s\n' $(filter-out bpf/% %.h,$(C_FILES)) | \

@@ -6,12 +6,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+import fleet_cost
 import jvm_cost
 import own_cost
 from jdks import describe, hotspots
 
 SECTIONS = [jvm_cost.throughput, jvm_cost.added_to_pauses, jvm_cost.cards, jvm_cost.loaders, own_cost.attach_and_leave,
-            own_cost.cpu_and_memory, own_cost.recording_size, own_cost.replay, own_cost.soak]
+            own_cost.cpu_and_memory, own_cost.recording_size, own_cost.replay, own_cost.soak, fleet_cost.fleet]
 
 
 def main(wanted):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import start_jvm
-from jdks import COLLECTORS, hotspots
+from jdks import COLLECTORS, all_jdks, hotspots
 
 Setup = namedtuple("Setup", "jdk collector")
 
@@ -24,6 +24,10 @@ def pytest_generate_tests(metafunc):
         skip = pytest.mark.skip(reason=f"no JDK here has {' or '.join(wanted)}")
         metafunc.parametrize("setup", setups or [pytest.param(None, marks=skip)], scope="module",
                              ids=lambda setup: setup and f"{setup.jdk.name}-{setup.collector}")
+    if "openj9" in metafunc.fixturenames:
+        skip = pytest.mark.skip(reason="JVMLAG_TEST_JVMS lists no OpenJ9")
+        metafunc.parametrize("openj9", [jdk for jdk in all_jdks() if jdk.is_openj9] or [pytest.param(None, marks=skip)],
+                             ids=lambda jdk: jdk and jdk.name, scope="module")
     if "jdk" in metafunc.fixturenames:
         metafunc.parametrize("jdk", hotspots(), ids=lambda jdk: jdk.name, scope="module")
 

@@ -80,9 +80,10 @@ class Jvm:
         return self
 
     def __exit__(self, *_):
+        # Behind a prefix such as nsenter, only the end of its input ends the JVM itself.
+        self.process.stdin.close()
         self.process.kill()
         self.process.wait()
-        self.process.stdin.close()
         self.process.stdout.close()
         self.folder.cleanup()
 

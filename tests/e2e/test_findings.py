@@ -14,15 +14,18 @@ def findings_of(watch, *options):
     return {finding["id"]: finding for finding in watch.report(*options)["findings"]}
 
 
-def test_healthy_workload_raises_none(setup):
-    watch = watch_workloads(setup.jdk, ["-Xmx256m", "-Xms256m"], "Paced 1500", collector=setup.collector)
-    assert watch.report()["findings"] == []
-    assert "The JVM is not the cause" in watch.text("report").splitlines()[3]
+@pytest.fixture(scope="module")
+def healthy(setup):
+    return watch_workloads(setup.jdk, ["-Xmx256m", "-Xms256m"], "Paced 1500", collector=setup.collector)
 
 
-def test_advice_names_only_flags_that_this_jvm_has(setup):
-    watch = watch_workloads(setup.jdk, [], collector=setup.collector)
-    advice = subprocess.run(["gzip", "-dc"], input=watch.path.read_bytes()[8:], capture_output=True).stdout
+def test_healthy_workload_raises_none(healthy):
+    assert healthy.report()["findings"] == []
+    assert "The JVM is not the cause" in healthy.text("report").splitlines()[3]
+
+
+def test_advice_names_only_flags_that_this_jvm_has(setup, healthy):
+    advice = subprocess.run(["gzip", "-dc"], input=healthy.path.read_bytes()[8:], capture_output=True).stdout
     named = set(re.findall(rb"-XX:[+-]?(\w+)", advice))
     known = subprocess.check_output([setup.jdk.tool("java"), "-XX:+UnlockDiagnosticVMOptions",
                                      "-XX:+UnlockExperimentalVMOptions", "-XX:+PrintFlagsFinal", "-version"],

@@ -35,7 +35,7 @@ static void add_pause(int64_t start_ns, int64_t duration_ns, bool gc)
 {
 	struct event event;
 
-	event_init(&event, EVENT_PAUSE);
+	event_blank(&event, EVENT_PAUSE);
 	event.pause.start_ns = start_ns;
 	event.pause.duration_ns = duration_ns;
 	event.pause.gc = gc;
@@ -148,7 +148,7 @@ static struct event tick_at(int64_t time_ns)
 {
 	struct event event;
 
-	event_init(&event, EVENT_TICK);
+	event_blank(&event, EVENT_TICK);
 	event.tick.time_ns = time_ns;
 	event.tick.wall_origin_ns = 0;
 	return event;

@@ -13,7 +13,9 @@
 enum figure_kind {
 	FIGURE_COUNT, /* int64_t: so much in this sample, so that samples add up */
 	FIGURE_LEVEL, /* int64_t: any other */
+	FIGURE_PEAK, /* int64_t: the most in this sample */
 	FIGURE_REAL, /* double */
+	FIGURE_TROUGH, /* double: the least in this sample */
 	FIGURE_FLAG, /* int64_t, 0 or 1 */
 	FIGURE_TEXT, /* char[] */
 	FIGURE_WORD, /* const char * */
@@ -30,6 +32,7 @@ struct figure {
 	size_t offset;
 	const char *help;
 	const struct figure *members;
+	const char *metric; /* its name in base units, or NULL; see totals.c for groups */
 };
 
 enum value_type {

@@ -185,7 +185,7 @@ void capture_start(struct capture *capture)
 {
 	struct tick *tick = &capture->last_tick.tick;
 
-	event_init(&capture->last_tick, EVENT_TICK);
+	event_blank(&capture->last_tick, EVENT_TICK);
 	capture->collections.last_id = capture->collections.skipped_id = NOT_MEASURED;
 	__atomic_store_n(&capture->slot->origin_ns,
 			 (uint64_t)(clock_now_ns(CLOCK_MONOTONIC) - capture->clock_offset_ns),

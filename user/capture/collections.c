@@ -136,7 +136,7 @@ static void start(struct capture *capture, const struct collection_record *recor
 	}
 	tracker->last_started = kind;
 	tracker->last_start_ns = capture_time(capture, record->header.time_ns);
-	event_init(&event, EVENT_COLLECTION);
+	event_blank(&event, EVENT_COLLECTION);
 	*open = (struct open_collection){ record->key, kind, event.collection, { 0 } };
 	memcpy(open->work_before, record->work, sizeof(open->work_before));
 	open->collection.start_ns = tracker->last_start_ns;
@@ -224,7 +224,7 @@ void capture_on_stall(struct capture *capture, const struct stall_record *record
 	bool ended = record->header.kind == RECORD_STALL;
 	struct event event;
 
-	event_init(&event, EVENT_STALL);
+	event_blank(&event, EVENT_STALL);
 	event.stall.duration_ns = capture_amount(record->duration_ns);
 	event.stall.start_ns = capture_time(capture, record->header.time_ns - record->duration_ns);
 	event.stall.thread.tid = record->tid;

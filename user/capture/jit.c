@@ -23,7 +23,7 @@ void capture_on_compile(struct capture *capture, const struct compile_record *re
 	int64_t start_ns = capture_time(capture, record->start_ns);
 	struct event event;
 
-	event_init(&event, EVENT_COMPILE);
+	event_blank(&event, EVENT_COMPILE);
 	event.compile.start_ns = whole_us(start_ns);
 	event.compile.duration_ns =
 		whole_us(capture_time(capture, record->header.time_ns) - start_ns);
@@ -45,7 +45,7 @@ void capture_on_deopt(struct capture *capture, const struct deopt_record *record
 {
 	struct event event;
 
-	event_init(&event, EVENT_DEOPT);
+	event_blank(&event, EVENT_DEOPT);
 	event.deopt.start_ns = whole_us(capture_time(capture, record->header.time_ns));
 	capture->jvm->operations->name_deopt(capture->jvm, record->request, &event.deopt);
 	event_emit(&capture->sink, &event);

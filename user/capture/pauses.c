@@ -22,7 +22,7 @@ static void emit_lost(struct capture *capture, const struct lost_operation *lost
 	struct event event;
 
 	capture->jvm->operations->name_pause(capture->jvm, lost->operation, lost->collected, &kind);
-	event_init(&event, EVENT_LOST_PAUSES);
+	event_blank(&event, EVENT_LOST_PAUSES);
 	event.lost_pauses.end_ns = end_ns;
 	event.lost_pauses.count = (int64_t)lost->count;
 	event.lost_pauses.total_ns = value_clamp((int64_t)lost->total_ns, 0, DURATION_MAX_NS);
@@ -109,7 +109,7 @@ static void report_unseen_begin(struct capture *capture, int64_t end_ns)
 {
 	struct event event;
 
-	event_init(&event, EVENT_LOST_PAUSES);
+	event_blank(&event, EVENT_LOST_PAUSES);
 	event.lost_pauses = (struct lost_pauses){ end_ns, 1, end_ns, NOT_MEASURED, "", false };
 	capture->lost_events++;
 	event_emit(&capture->sink, &event);
@@ -137,7 +137,7 @@ void capture_on_pause(struct capture *capture, const struct pause_record *record
 	}
 	capture->jvm->operations->name_pause(capture->jvm, seen.operation, record->collected,
 					     &kind);
-	event_init(&event, EVENT_PAUSE);
+	event_blank(&event, EVENT_PAUSE);
 	event.pause.start_ns = capture_time(capture, seen.begin_ns);
 	event.pause.duration_ns = value_clamp(end_ns - event.pause.start_ns, 0, DURATION_MAX_NS);
 	event.pause.gc = kind.gc;

@@ -10,6 +10,7 @@ int command_events(const struct options *options);
 int command_record(const struct options *options);
 int command_report(const struct options *options);
 int command_wait(const struct options *options);
+int command_serve(const struct options *options);
 int command_list(const struct options *options);
 int command_doctor(const struct options *options);
 

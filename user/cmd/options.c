@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cmd/values.h"
 
+#define DEFAULT_ADDRESS "127.0.0.1:10414"
 #define MAX_WINDOW_NS NS_PER_HOUR
 /* argp's keys for options without a letter. */
 #define FIRST_LONG_KEY 0x100
@@ -126,6 +127,11 @@ static const struct row {
 	  "How long it must stay settled (default 5s)" },
 	{ "timeout", 0, "DURATION", OPTIONS_WAIT, value_parse_length, AT(timeout_ns), A_LENGTH,
 	  "Give up after this long, with exit code 3" },
+	{ "all", 0, NULL, OPTIONS_SERVE, value_parse_flag, AT(all), NULL, "Serve every JVM on this host, as they come and go" },
+	{ "listen", 0, "HOST:PORT", OPTIONS_SERVE, value_parse_address, AT(listen), "an address such as 127.0.0.1:10414",
+	  "Where to serve (default " DEFAULT_ADDRESS ")" },
+	{ "max-jvms", 0, "N", OPTIONS_SERVE, value_parse_count, AT(max_jvms), "a whole number above 0",
+	  "With --all, the most JVMs to watch at once (default 128)" },
 	{ "help", 'h', NULL, OPTIONS_ALL, value_parse_flag, AT(help), NULL, "Show this help" },
 	{ "version", 'V', NULL, OPTIONS_ALL, value_parse_flag, AT(version), NULL, "Show the version" },
 	/* clang-format on */
@@ -226,6 +232,7 @@ int options_parse(int argc, char **argv, struct options *options, struct error *
 		.event_types = 1 << EVENT_PAUSE | 1 << EVENT_COLLECTION | 1 << EVENT_STALL,
 		.warm_for_ns = 5 * NS_PER_S,
 		.timeout_ns = NOT_MEASURED,
+		.listen = DEFAULT_ADDRESS,
 	};
 	while (own < argc && !text_equal(argv[own], "--"))
 		own++;

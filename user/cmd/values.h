@@ -14,8 +14,18 @@ bool value_parse_percent(const char *text, void *out); /* double */
 bool value_parse_duration(const char *text, void *out); /* int64_t */
 bool value_parse_length(const char *text, void *out); /* int64_t, a duration above 0 */
 bool value_parse_moment(const char *text, void *out); /* const char *, for value_moment_ns() */
+bool value_parse_address(const char *text,
+			 void *out); /* const char *, for value_parse_endpoint() */
 /* An enum, numbered as the NULL-ended list of choices. */
 bool value_parse_choice(const char *text, const char *const *choices, void *out);
+
+struct endpoint {
+	char host[256];
+	uint16_t port;
+};
+
+/* HOST:PORT, [IPV6]:PORT, or :PORT for every address. */
+bool value_parse_endpoint(const char *text, struct endpoint *endpoint);
 
 /*
  * An offset, or a clock time, as an offset from the moment of attaching. A time without a date is

@@ -2,7 +2,7 @@
 
 #include "event/fields.h"
 
-void event_init(struct event *event, enum event_type type)
+void event_blank(struct event *event, enum event_type type)
 {
 	event->type = type;
 	for (const struct field *field = event_fields(type); field->size; field++) {

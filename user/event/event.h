@@ -190,7 +190,7 @@ static inline void event_emit(const struct event_sink *sink, const struct event 
 }
 
 /* An event of the type with nothing measured. */
-void event_init(struct event *event, enum event_type type);
+void event_blank(struct event *event, enum event_type type);
 
 /* Card events have no time of their own. */
 int64_t event_start_ns(const struct event *event, int64_t otherwise_ns);

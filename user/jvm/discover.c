@@ -43,6 +43,13 @@ static int describe_from_outside(pid_t pid, struct target_info *target)
 	return result;
 }
 
+bool discover_is_jvm(pid_t pid)
+{
+	struct target_info target;
+
+	return describe_from_outside(pid, &target) == 0;
+}
+
 static void add_if_jvm(void *context, pid_t pid)
 {
 	struct jvm_list *list = context;

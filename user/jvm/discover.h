@@ -16,6 +16,9 @@ struct jvm_list {
 /* Calls `visit` with the id of each process, in rising order. */
 void discover_processes(void (*visit)(void *context, pid_t pid), void *context);
 
+/* Whether it maps a JVM's library, as far as we may see. */
+bool discover_is_jvm(pid_t pid);
+
 void discover_all(struct jvm_list *list);
 void discover_free(struct jvm_list *list);
 

@@ -111,5 +111,5 @@ int payload_decode(const struct field *fields, const uint8_t *bytes, size_t leng
 void payload_start(struct event previous[EVENT_TYPE_LIMIT])
 {
 	for (enum event_type type = EVENT_TICK; type < EVENT_TYPE_LIMIT; type++)
-		event_init(&previous[type], type);
+		event_blank(&previous[type], type);
 }

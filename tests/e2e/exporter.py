@@ -1,0 +1,42 @@
+"""jvmlag serve, on a free port of loopback."""
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import urllib.request
+
+from harness import JVMLAG, wait_until
+
+# It would find every JVM on the machine. In here it sees only those that the test starts.
+OWN_PIDS = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
+fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+
+
+class Exporter:
+    def __init__(self, *arguments):
+        self.log = tempfile.NamedTemporaryFile("r")
+        alone = "--all" in arguments
+        self.process = subprocess.Popen([*(OWN_PIDS if alone else []), JVMLAG, "serve", "--listen", "127.0.0.1:0",
+                                         *map(str, arguments)], stderr=open(self.log.name, "a"))
+        self.port = int(wait_until(lambda: re.search(r"jvmlag: attached.*:(\d+)/metrics", self.messages), "serving")[1])
+        self.pid = int(open(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read()) if alone else self.process.pid
+        self.beside = ["nsenter", "-t", str(self.pid), "-p", "-m"]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            os.kill(self.pid, signal.SIGTERM)
+        assert self.process.wait(60) == 0
+
+    @property
+    def messages(self):
+        return open(self.log.name).read()
+
+    def get(self, path="/metrics"):
+        return fetch(f"http://127.0.0.1:{self.port}{path}", timeout=10).read().decode()
+
+    def values(self, name, labels=""):
+        return [float(value) for value in re.findall(rf"^jvmlag_{name}{{.*{labels}.*}} (\S+)$", self.get(), re.MULTILINE)]

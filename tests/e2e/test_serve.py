@@ -1,0 +1,121 @@
+"""The exporter, scraped by a real Prometheus."""
+import contextlib
+import json
+import shutil
+import socket
+import subprocess
+import urllib.error
+import urllib.parse
+
+import pytest
+
+from exporter import Exporter, fetch
+from harness import ROOT, S, WORKLOADS, Jvm, complaint, start_jvm, wait_until
+from jvm_logs import log_flags, logged_pauses
+
+needs_prometheus = pytest.mark.skipif(not shutil.which("promtool"), reason="Prometheus is not installed")
+
+
+@contextlib.contextmanager
+def prometheus(folder, target_port):
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        address = f"127.0.0.1:{spare.getsockname()[1]}"
+    (folder / "config.yml").write_text(json.dumps({"scrape_configs": [
+        {"job_name": "jvmlag", "scrape_interval": "300ms", "static_configs": [{"targets": [f"127.0.0.1:{target_port}"]}]}]}))
+
+    def query(expression):
+        with contextlib.suppress(urllib.error.URLError):
+            return json.load(fetch(f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}"))["data"]["result"]
+
+    with subprocess.Popen(["prometheus", "--config.file=config.yml", "--storage.tsdb.path=data",
+                           f"--web.listen-address={address}"], cwd=folder, stderr=subprocess.DEVNULL) as server:
+        try:
+            wait_until(lambda: query("up == 1"), "the first scrape", 60)
+            yield query
+        finally:
+            server.kill()
+
+
+@needs_prometheus
+def test_prometheus_sees_what_two_jvms_log_and_answers_the_dashboard(java, tmp_path):
+    def total(expression, jvm):
+        return float(query(f'sum({expression}{{pid="{jvm.pid}"}})')[0]["value"][1])
+
+    with start_jvm(java, *log_flags(java), collector="g1") as first, \
+            start_jvm(java, "-Xmx80m", *log_flags(java), collector="zgc") as second, \
+            Exporter(first.pid, second.pid, "-i", "200ms") as exporter, prometheus(tmp_path, exporter.port) as query:
+        first.run("Churn 500", "Dumps 5")
+        second.run("Churn 500 11000 3", "Paced 600")
+        for jvm in first, second:
+            # The JVM may have paused once, for housekeeping, before we attached.
+            def agrees():
+                count = int(total("jvmlag_pauses_total", jvm))
+                logged = logged_pauses(java, jvm)
+                return len(logged) - 1 <= count == total("jvmlag_pause_seconds_count", jvm) and \
+                    total("jvmlag_pause_seconds_sum", jvm) == pytest.approx(sum(p.duration_ns for p in logged[-count:]) / S)
+            wait_until(agrees, "Prometheus to agree with the log")
+            longest_s = max(pause.duration_ns for pause in logged_pauses(java, jvm)) / S
+            assert total("jvmlag_longest_pause_seconds", jvm) == pytest.approx(longest_s)
+            assert total("jvmlag_utilization_min_ratio", jvm) <= 1 - longest_s
+        assert total("jvmlag_stalls_total", second) == second.read("gc.log").count("Allocation Stall (") > 0
+        assert not query(f'jvmlag_stalls_total{{pid="{first.pid}"}}')
+
+        for panel in json.loads((ROOT / "packaging/prometheus/grafana-dashboard.json").read_text())["panels"]:
+            for target in panel["targets"]:
+                expression = target["expr"].replace("$instance", ".*").replace("$name", ".*")
+                assert query(expression.replace("$__rate_interval", "1m")), expression
+        checked = subprocess.run(["promtool", "check", "metrics"], input=exporter.get(), text=True, capture_output=True)
+        assert (checked.returncode, checked.stdout + checked.stderr) == (0, "")
+        names = {line.split()[2] for line in exporter.get().splitlines() if line.startswith("# TYPE")}
+        manual = (ROOT / "docs/metrics.md").read_text()
+        assert not {name for name in names if f"`{name.removeprefix('jvmlag_')}" not in manual and "card_" not in name}
+
+
+@needs_prometheus
+def test_alert_rules():
+    subprocess.run(["promtool", "test", "rules", "alerts_test.yml"], cwd=ROOT / "tests", check=True)
+
+
+def test_all_follows_jvms_as_they_come_and_go_and_reports_a_refusal_once(java, tmp_path):
+    jar = tmp_path / 'a"b\\c\x1b.jar'
+    subprocess.run([java.tool("jar"), "cfe", tmp_path / "plain.jar", "Driver", "-C", WORKLOADS, "."], check=True)
+    (tmp_path / "plain.jar").rename(jar)
+    with Exporter("--all", "--max-jvms", 2) as exporter, Jvm([*exporter.beside, java.tool("java"), "-jar", jar]) as odd:
+        assert exporter.get("/healthz") == "ok\n"
+        wait_until(lambda: r'name="a\"b\\c\\x1b.jar"' in exporter.get(), "the first JVM")
+        with start_jvm(java, prefix=exporter.beside) as brief:
+            wait_until(lambda: exporter.values("jvms") == [2, 0], "the second JVM")
+            with start_jvm(java, prefix=exporter.beside):
+                wait_until(lambda: exporter.values("jvms") == [2, 1], "the refusal of the third")
+                odd.run("Collect 3", "Paced 2100")
+                assert exporter.values("pause_seconds_count", 'jar",gc="true"')[0] >= 3
+                assert exporter.messages.count("--max-jvms") == 1
+            brief.exit()
+        wait_until(lambda: exporter.values("jvms") == [1, 0], "the series to go")
+        assert 'name="Driver"' not in exporter.get()
+
+
+def test_clients_are_bounded_and_delay_nothing(jvm):
+    with Exporter(jvm.pid) as exporter:
+        def connect(request):
+            client = socket.create_connection(("127.0.0.1", exporter.port), timeout=5)
+            client.sendall(request)
+            return client
+
+        idle = [connect(b"GET /metrics HTTP/1.1\r\n") for _ in range(60)]
+        deaf = connect(b"GET /metrics HTTP/1.1\r\n\r\n" * 2000)
+        jvm.run("Dumps 4")
+        wait_until(lambda: exporter.values("pause_seconds_count", 'gc="false"')[0] >= 8, "the pauses")
+        assert idle[0].recv(100) == b""
+        assert b" 400 " in connect(b"GET /metrics HTTP/1.1\r\nX: " + b"x" * 9000 + b"\r\n\r\n").recv(100)
+        assert b" 501 " in connect(b"POST /metrics HTTP/1.1\r\n\r\n").recv(100)
+        assert b" 404 " in connect(b"GET /other HTTP/1.1\r\n\r\n").recv(100)
+        assert "Address already in use" in complaint("serve", jvm.pid, "--listen", f"127.0.0.1:{exporter.port}")
+        deaf.close()
+        jvm.exit()
+        assert exporter.process.wait(10) == 0
+
+
+def test_serve_needs_jvms_and_a_real_address():
+    assert "--all" in complaint("serve", expect=2)
+    assert "--listen" in complaint("serve", "1", "--listen", "10414", expect=2)

@@ -1,0 +1,138 @@
+#include "view/metrics.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+#define EACH_JVM(jvm) for (const struct exported_jvm *jvm = jvms; jvm; jvm = jvm->next)
+
+/* Clean text has no line ends, so quotes and backslashes are all there is to escape. */
+static void print_label(FILE *out, const char *name, const char *value)
+{
+	fprintf(out, ",%s=\"", name);
+	for (; *value; value++)
+		fprintf(out, *value == '"' || *value == '\\' ? "\\%c" : "%c", *value);
+	fputc('"', out);
+}
+
+void metrics_init_jvm(struct exported_jvm *jvm, const struct target_info *target)
+{
+	FILE *labels = fmemopen(jvm->labels, sizeof(jvm->labels), "w");
+
+	jvm->target = target;
+	totals_init(&jvm->totals);
+	if (!labels)
+		return;
+	fprintf(labels, "pid=\"%" PRId64 "\"", target->pid);
+	print_label(labels, "name", target->name);
+	if (target->container[0])
+		print_label(labels, "container", target->container);
+	fclose(labels);
+}
+
+static void print_heading(FILE *out, const char *name, const char *type, const char *help,
+			  const char *more_help)
+{
+	fprintf(out, "# HELP jvmlag_%s %s%s.\n# TYPE jvmlag_%s %s\n", name, help, more_help, name,
+		type);
+}
+
+static void print_lengths(FILE *out, const char *name, const char *labels, const char *more_labels,
+			  const struct length_counts *counts)
+{
+	for (size_t i = 0; i < LENGTH_BOUNDS; i++)
+		fprintf(out, "jvmlag_%s_bucket{%s%s,le=\"%g\"} %.0f\n", name, labels, more_labels,
+			length_bounds_s[i], counts->within[i]);
+	fprintf(out, "jvmlag_%s_bucket{%s%s,le=\"+Inf\"} %.0f\n", name, labels, more_labels,
+		counts->count);
+	fprintf(out, "jvmlag_%s_sum{%s%s} %.9f\n", name, labels, more_labels, counts->seconds);
+	fprintf(out, "jvmlag_%s_count{%s%s} %.0f\n", name, labels, more_labels, counts->count);
+}
+
+static void print_histograms(FILE *out, const struct exported_jvm *jvms)
+{
+	print_heading(out, "pause_seconds", "histogram",
+		      "The lengths of pauses, by whether they were for garbage collection", "");
+	EACH_JVM(jvm)
+	{
+		print_lengths(out, "pause_seconds", jvm->labels, ",gc=\"false\"",
+			      &jvm->totals.pauses[false]);
+		print_lengths(out, "pause_seconds", jvm->labels, ",gc=\"true\"",
+			      &jvm->totals.pauses[true]);
+	}
+	print_heading(out, "time_to_stop_seconds", "histogram",
+		      "The parts of pauses spent waiting for the last thread", "");
+	EACH_JVM(jvm)
+	{
+		if (target_measures(jvm->target, SUBJECT_TIME_TO_STOP))
+			print_lengths(out, "time_to_stop_seconds", jvm->labels, "",
+				      &jvm->totals.to_stop);
+	}
+}
+
+static void print_identities(FILE *out, const struct exported_jvm *jvms, size_t refused)
+{
+	size_t watched = 0;
+
+	print_heading(out, "jvm_info", "gauge", "Which JVM it is", "");
+	EACH_JVM(jvm)
+	{
+		fprintf(out, "jvmlag_jvm_info{%s", jvm->labels);
+		print_label(out, "vm", jvm->target->vm);
+		print_label(out, "version", jvm->target->version);
+		print_label(out, "collector", jvm->target->collector);
+		fputs("} 1\n", out);
+		watched++;
+	}
+	print_heading(out, "heap_max_bytes", "gauge", "The most heap that it may use", "");
+	EACH_JVM(jvm)
+	{
+		if (measured(jvm->target->heap_max_bytes))
+			fprintf(out, "jvmlag_heap_max_bytes{%s} %" PRId64 "\n", jvm->labels,
+				jvm->target->heap_max_bytes);
+	}
+	print_heading(out, "jvms", "gauge",
+		      "The JVMs that are watched, and those that could not be", "");
+	fprintf(out, "jvmlag_jvms{state=\"watched\"} %zu\njvmlag_jvms{state=\"refused\"} %zu\n",
+		watched, refused);
+}
+
+static void print_series(FILE *out, const struct metric *metric, size_t index,
+			 const struct exported_jvm *jvms)
+{
+	EACH_JVM(jvm)
+	{
+		if (isnan(jvm->totals.values[index]))
+			continue;
+		fprintf(out, "jvmlag_%s{%s%s", metric->name.text, jvm->labels, metric->labels.text);
+		if (jvm->totals.words[index])
+			print_label(out, metric_figure(metric)->name, jvm->totals.words[index]);
+		fprintf(out, "} %.14g\n", jvm->totals.values[index]);
+	}
+}
+
+void metrics_print(FILE *out, const struct metric *metrics, size_t count,
+		   const struct exported_jvm *jvms, size_t refused)
+{
+	bool printed[MAX_METRICS] = { false };
+
+	print_identities(out, jvms, refused);
+	print_histograms(out, jvms);
+	/* All the series of one name must stand together. */
+	for (size_t first = 0; first < count; first++) {
+		enum figure_kind kind = metric_figure(&metrics[first])->kind;
+
+		if (printed[first])
+			continue;
+		print_heading(out, metrics[first].name.text,
+			      kind == FIGURE_COUNT ? "counter" : "gauge", metrics[first].help,
+			      kind == FIGURE_PEAK || kind == FIGURE_TROUGH ? ", in the last minute"
+									   : "");
+		for (size_t i = first; i < count; i++) {
+			if (text_equal(metrics[i].name.text, metrics[first].name.text)) {
+				print_series(out, &metrics[i], i, jvms);
+				printed[i] = true;
+			}
+		}
+	}
+}
