@@ -34,7 +34,8 @@ enum site_kind {
 	SITE_EXCLUSIVE_OPERATION, /* a token for the operation, and a number to add to it */
 	SITE_EXCLUSIVE_END, /* the thread that holds it, if its calls can nest */
 	SITE_INCREMENT_START, /* key, the cycle's state, a token for its kind */
-	SITE_INCREMENT_END, /* key, the cycle's state */
+	SITE_INCREMENT_BEGUN, /* key, the cycle's state */
+	SITE_INCREMENT_END, /* the same */
 	SITE_CYCLE_START, /* a token for its kind, cause */
 	SITE_QUANTUM_BEGIN,
 	SITE_QUANTUM_END, /* whether it ends its cycle */

@@ -42,16 +42,23 @@ static __always_inline void on_increment_start(const struct hit *hit)
 	submit_start(hit, operand(hit, 0), kind, READ_USER(__u32, cycle + layout->cause), UNKNOWN);
 }
 
-static __always_inline void on_increment_end(const struct hit *hit)
+/* Returns the statistics. */
+static __always_inline __u64 on_increment_begun(const struct hit *hit)
 {
 	const struct exclusive_layout *layout = &hit->slot->layout.exclusive;
-	struct exclusive_state *state = &hit->slot->exclusive;
-	__u64 cycle = operand(hit, 1);
+	__u64 cycle = operand(hit, 1), statistics = READ_USER(__u64, cycle + layout->statistics);
 
+	submit_heap(hit, RECORD_HEAP_BEFORE, operand(hit, 0),
+		    used_by_statistics(layout, statistics));
+	return statistics;
+}
+
+static __always_inline void on_increment_end(const struct hit *hit)
+{
+	struct exclusive_state *state = &hit->slot->exclusive;
+
+	state->ended_statistics = on_increment_begun(hit);
 	state->ended_key = operand(hit, 0);
-	state->ended_statistics = READ_USER(__u64, cycle + layout->statistics);
-	submit_heap(hit, RECORD_HEAP_BEFORE, state->ended_key,
-		    used_by_statistics(layout, state->ended_statistics));
 	submit_end(hit, state->ended_key);
 }
 

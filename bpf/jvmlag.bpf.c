@@ -41,6 +41,9 @@ static __always_inline void dispatch_exclusive(const struct hit *hit)
 		return on_exclusive_end(hit);
 	case SITE_INCREMENT_START:
 		return on_increment_start(hit);
+	case SITE_INCREMENT_BEGUN:
+		on_increment_begun(hit);
+		return;
 	case SITE_INCREMENT_END:
 		return on_increment_end(hit);
 	case SITE_CYCLE_START:

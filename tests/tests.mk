@@ -6,6 +6,7 @@ PURE_SOURCES := $(wildcard $(addsuffix /*.c,user/base user/event user/analysis u
 	user/target/usdt.c user/jvm/openj9/ddr.c user/cmd/values.c
 PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST := PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
+BLACK := $(PYTHON) -m black --quiet --line-length 120 --skip-magic-trailing-comma
 C_FILES = $(shell find bpf user vmlinux tests -name '*.[ch]')
 JNI_FLAGS = $(addprefix -isystem $(dir $(realpath $(shell command -v javac)))../,include include/linux)
 
@@ -42,6 +43,7 @@ test-matrix:
 lint: $(SKELETON) $(WORKLOADS)
 	.ci/check-includes
 	clang-format --dry-run -Werror $(C_FILES)
+	$(BLACK) --check tests
 	$(PYTHON) -m flake8
 	shellcheck scripts/* .ci/* tests/vm/init packaging/completions/*.bash
 	clang-tidy --quiet bpf/jvmlag.bpf.c --checks=-performance-no-int-to-ptr -- $(BPF_FLAGS) 2>&1 | \
@@ -52,6 +54,7 @@ lint: $(SKELETON) $(WORKLOADS)
 
 format:
 	clang-format -i $(C_FILES)
+	$(BLACK) tests
 
 # SECTIONS picks some of the tables: make bench SECTIONS="cards replay"
 bench:
@@ -70,7 +73,7 @@ test-stress:
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
 	JVMLAG_TEST_STRESS=1 $(PYTEST) tests/e2e/test_faults.py
 
-FUZZ_RUNS ?= 20000
+FUZZ_RUNS ?= 200000
 FUZZ_FLAGS = $(USER_FLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link
 FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 fuzzed = $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(wildcard $(addprefix user/,$(1))))
@@ -91,10 +94,10 @@ $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o
 fuzz:
 	scripts/packages install fuzz
 	@$(MAKE) -s -j$(JOBS) $(FUZZERS)
-	@for file in tests/fixtures/*.jlag; do tail -c +9 $$file | gzip -dc | head -c 12000 \
+	@for file in tests/fixtures/*.jlag; do tail -c +9 $$file | gzip -dc 2>/dev/null | head -c 12000 \
 		> $(BUILD)/fuzz/fuzz_recording.corpus/$${file##*/}; done
 	@for fuzzer in $(FUZZERS); do \
-		$$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -max_total_time=$(if $(filter -1,$(FUZZ_RUNS)),0,20) -timeout=10 \
+		$$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -max_total_time=$(if $(filter -1,$(FUZZ_RUNS)),0,10) -timeout=10 \
 			-artifact_prefix=$$fuzzer. $$fuzzer.corpus 2> $$fuzzer.log || { tail -n 40 $$fuzzer.log; exit 1; }; \
 		echo "$${fuzzer##*/}: $$(tail -n 1 $$fuzzer.log)"; \
 	done

@@ -11,8 +11,18 @@ import jvm_cost
 import own_cost
 from jdks import describe, hotspots
 
-SECTIONS = [jvm_cost.throughput, jvm_cost.added_to_pauses, jvm_cost.cards, jvm_cost.loaders, own_cost.attach_and_leave,
-            own_cost.cpu_and_memory, own_cost.recording_size, own_cost.replay, own_cost.soak, fleet_cost.fleet]
+SECTIONS = [
+    jvm_cost.throughput,
+    jvm_cost.added_to_pauses,
+    jvm_cost.cards,
+    jvm_cost.loaders,
+    own_cost.attach_and_leave,
+    own_cost.cpu_and_memory,
+    own_cost.recording_size,
+    own_cost.replay,
+    own_cost.soak,
+    fleet_cost.fleet,
+]
 
 
 def main(wanted):
@@ -21,7 +31,11 @@ def main(wanted):
         sys.exit(f"The sections are: {' '.join(sections)}")
     processors = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     with tempfile.TemporaryDirectory() as folder:
-        jdk = describe(shutil.copytree(hotspots()[0].home, Path(folder) / "jdk", ignore=shutil.ignore_patterns("src.zip", "jmods", "docs")))
+        jdk = describe(
+            shutil.copytree(
+                hotspots()[0].home, Path(folder) / "jdk", ignore=shutil.ignore_patterns("src.zip", "jmods", "docs")
+            )
+        )
         print(f"{len(processors)} × {processors[0]}, Linux {platform.release().split('-')[0]}, JDK {jdk.release}")
         for name in wanted or sections:
             sections[name](jdk)

@@ -8,7 +8,15 @@ from measuring import cpu_ns, descriptor_total, interval, resident_mb, rounds, r
 
 
 def fleet(jdk):
-    table("`serve --all`, scraped every 5 s", "JVMs", "Series", "CPU, % of a core", "Resident, MB", "Kernel maps, MB", "Scrape, ms")
+    table(
+        "`serve --all`, scraped every 5 s",
+        "JVMs",
+        "Series",
+        "CPU, % of a core",
+        "Resident, MB",
+        "Kernel maps, MB",
+        "Scrape, ms",
+    )
     with Exporter("--all") as exporter, contextlib.ExitStack() as jvms:
         started = 0
         for count in 5, 50:
@@ -25,5 +33,11 @@ def fleet(jdk):
                 text = exporter.get()
                 scrapes_ms.append(1000 * (time.monotonic() - start))
                 shares.append(100 * (cpu_ns(exporter.pid) - before) / (5 * S))
-            row(count, sum(not line.startswith("#") for line in text.splitlines()), interval(shares, 2),
-                f"{resident_mb(exporter.pid):.1f}", f"{descriptor_total(exporter.pid, 'memlock') / 2**20:.1f}", interval(scrapes_ms))
+            row(
+                count,
+                sum(not line.startswith("#") for line in text.splitlines()),
+                interval(shares, 2),
+                f"{resident_mb(exporter.pid):.1f}",
+                f"{descriptor_total(exporter.pid, 'memlock') / 2**20:.1f}",
+                interval(scrapes_ms),
+            )

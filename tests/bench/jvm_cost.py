@@ -33,6 +33,7 @@ def throughput(jdk):
     table("Throughput lost, warmed up, in percent", "Workload", *list(observers.ALL)[1:], "jvmlag, as hits × cost")
     for name, workload in ("H2 database", "Database"), ("javac", "Compile"):
         with start_h2(jdk) as jvm:
+
             def measure(observer):
                 with observer(jdk, jvm):
                     return float(jvm.run(f"{workload} 200", f"{workload} 1000"))
@@ -43,8 +44,11 @@ def throughput(jdk):
             rates = interleaved({name: partial(measure, each) for name, each in observers.ALL.items()}, 5)
             spent_ns, hits, _ = probe_cost_ns(jvm, [f"{workload} 5000"])
         base = rates.pop("nothing")
-        row(name, *(interval([100 * (1 - rate / alone) for rate, alone in zip(each, base)]) for each in rates.values()),
-            f"{spent_ns / 5e9 * 100:.3f} ({hits / 5:.0f} hits/s)")
+        row(
+            name,
+            *(interval([100 * (1 - rate / alone) for rate, alone in zip(each, base)]) for each in rates.values()),
+            f"{spent_ns / 5e9 * 100:.3f} ({hits / 5:.0f} hits/s)",
+        )
 
 
 def pause_lengths(jdk, jvm, workload, operations=""):
@@ -57,10 +61,12 @@ def added_to_pauses(jdk):
     table("Added to the median pause, cards aside, in µs", "Pause", "Alone", *list(observers.ALL)[1:])
     variants = dict(observers.ALL, jvmlag=lambda jdk, jvm: observers.jvmlag(jdk, jvm, "--cards", "off"))
     for name, collector, flags, workload, operations in (
-            ("Empty safepoint", "g1", [], "Safepoints 2000", "FindDeadlocks"),
-            ("ZGC", "zgc", [], "Collect 60", "Z"),
-            ("Serial, young", "serial", ["-Xmn2m"], "Cards age 200", "")):
+        ("Empty safepoint", "g1", [], "Safepoints 2000", "FindDeadlocks"),
+        ("ZGC", "zgc", [], "Collect 60", "Z"),
+        ("Serial, young", "serial", ["-Xmn2m"], "Cards age 200", ""),
+    ):
         with start_jvm(jdk, *flags, f"{log_flags(jdk)[0].replace(',gc', '')}", collector=collector) as jvm:
+
             def measure(observer):
                 with observer(jdk, jvm):
                     return median(pause_lengths(jdk, jvm, [workload], operations)) / US
@@ -69,16 +75,29 @@ def added_to_pauses(jdk):
             jvm.run("Collect 1", workload)
             medians = interleaved({name: partial(measure, each) for name, each in variants.items()}, 5)
         base = medians.pop("nothing")
-        row(name, f"{mean(base):.0f}", *(interval([ours - alone for ours, alone in zip(each, base)]) for each in medians.values()))
+        row(
+            name,
+            f"{mean(base):.0f}",
+            *(interval([ours - alone for ours, alone in zip(each, base)]) for each in medians.values()),
+        )
 
 
 def cards(jdk):
-    table("Added to a young pause by card statistics, with 1 card in 100 dirty", "Collector", "Old generation", "Pause, ms",
-          "`sample`: in probes, %", "`sample`: by the log, %", "`all`: in probes, %", "`all`: by the log, %")
+    table(
+        "Added to a young pause by card statistics, with 1 card in 100 dirty",
+        "Collector",
+        "Old generation",
+        "Pause, ms",
+        "`sample`: in probes, %",
+        "`sample`: by the log, %",
+        "`all`: in probes, %",
+        "`all`: by the log, %",
+    )
     for collector in "g1", "parallel", "serial":
         for megabytes in 512, 5120:
             heap = [f"-Xm{which}{megabytes * 5 // 4 + 128}m" for which in "sx"]
             with start_jvm(jdk, *heap, "-Xmn32m", *log_flags(jdk), collector=collector) as jvm:
+
                 def measure(choice):
                     with Watch(jvm, "--cards", choice):
                         return median(pause_lengths(jdk, jvm, ["Cards dirty 1 100 6"])[2:])
@@ -87,17 +106,35 @@ def cards(jdk):
                 medians = interleaved({choice: partial(measure, choice) for choice in ("off", "sample", "all")}, 4)
                 each_ns = {}
                 for choice in medians:
-                    spent_ns, _, report = probe_cost_ns(jvm, [f"Cards dirty 1 100 {4 if choice == 'all' else 16}"], "--cards", choice)
+                    spent_ns, _, report = probe_cost_ns(
+                        jvm, [f"Cards dirty 1 100 {4 if choice == 'all' else 16}"], "--cards", choice
+                    )
                     each_ns[choice] = spent_ns / report["pauses"]["gc_count"]
             base = medians["off"]
-            row(collector, f"{megabytes / 1024:g} GB", f"{mean(base) / 1e6:.1f}", *(cell for choice in ("sample", "all") for cell in (
-                f"{100 * (each_ns[choice] - each_ns['off']) / mean(base):.2f}",
-                interval([100 * (ours / alone - 1) for ours, alone in zip(medians[choice], base)]))))
+            row(
+                collector,
+                f"{megabytes / 1024:g} GB",
+                f"{mean(base) / 1e6:.1f}",
+                *(
+                    cell
+                    for choice in ("sample", "all")
+                    for cell in (
+                        f"{100 * (each_ns[choice] - each_ns['off']) / mean(base):.2f}",
+                        interval([100 * (ours / alone - 1) for ours, alone in zip(medians[choice], base)]),
+                    )
+                ),
+            )
 
 
 def loaders(jdk):
-    table("Added to a full collection by counting unloaded loaders", "Loaders", "Pause, ms", "The JVM's work on each, µs",
-          "Our probe, µs", "Added, %")
+    table(
+        "Added to a full collection by counting unloaded loaders",
+        "Loaders",
+        "Pause, ms",
+        "The JVM's work on each, µs",
+        "Our probe, µs",
+        "Added, %",
+    )
     for count in 100, 10000:
         with start_jvm(jdk, "-Xmx1g", "-Xmn256m", "-XX:MetaspaceSize=512m", *log_flags(jdk), collector="g1") as jvm:
             jvm.run("Retain 50", f"Unload {count}", "Collect 2")
@@ -106,5 +143,10 @@ def loaders(jdk):
             without_ns = probe_cost_ns(jvm, ["Collect 1"])[0]
             jvm.run(f"Unload {count}")
             added_ns = probe_cost_ns(jvm, ["Collect 1"])[0] - without_ns
-        row(count, f"{pause_ns / 1e6:.0f}", f"{(pause_ns - empty_ns) / count / US:.1f}" if count > 1000 else "within noise",
-            f"{added_ns / count / US:.2f}", f"{100 * added_ns / pause_ns:.2f}")
+        row(
+            count,
+            f"{pause_ns / 1e6:.0f}",
+            f"{(pause_ns - empty_ns) / count / US:.1f}" if count > 1000 else "within noise",
+            f"{added_ns / count / US:.2f}",
+            f"{100 * added_ns / pause_ns:.2f}",
+        )

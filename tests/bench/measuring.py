@@ -52,8 +52,11 @@ def resident_mb(pid):
 
 
 def descriptor_total(pid, field):
-    return sum(int(value) for path in Path(f"/proc/{pid}/fdinfo").iterdir()
-               for value in re.findall(rf"^{field}:\s+(\d+)", path.read_text(), re.MULTILINE))
+    return sum(
+        int(value)
+        for path in Path(f"/proc/{pid}/fdinfo").iterdir()
+        for value in re.findall(rf"^{field}:\s+(\d+)", path.read_text(), re.MULTILINE)
+    )
 
 
 @contextlib.contextmanager

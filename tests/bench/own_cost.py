@@ -16,6 +16,7 @@ from measuring import EFFORT, cpu_ns, interleaved, interval, resident_mb, rounds
 def attach_and_leave(jdk):
     table("Attaching and leaving, in ms", "", "Start to attached", "Ctrl-C to exit")
     with start_jvm(jdk, collector="g1") as jvm:
+
         def ours(attach):
             start = time.monotonic()
             watch = Watch(jvm, env={**os.environ, "JVMLAG_ATTACH": attach})
@@ -33,9 +34,16 @@ def attach_and_leave(jdk):
                     attached = time.monotonic()
                 return 1000 * (attached - start), 1000 * (time.monotonic() - attached)
 
-        results = interleaved({"jvmlag": lambda: ours("multi"), "jvmlag, with perf uprobes": lambda: ours("perf"),
-                               **{name: lambda observer=observer: peer(observer)
-                                  for name, observer in list(observers.ALL.items())[2:]}}, 5)
+        results = interleaved(
+            {
+                "jvmlag": lambda: ours("multi"),
+                "jvmlag, with perf uprobes": lambda: ours("perf"),
+                **{
+                    name: lambda observer=observer: peer(observer) for name, observer in list(observers.ALL.items())[2:]
+                },
+            },
+            5,
+        )
     for name, times in results.items():
         row(name, interval([each[0] for each in times], 0), interval([each[1] for each in times], 0))
 
@@ -44,7 +52,9 @@ def cpu_and_memory(jdk):
     table("Own CPU and memory, beside a warmed-up H2 database", "", "CPU, % of a core", "Resident, MB")
     with start_h2(jdk) as jvm:
         jvm.run("Database 15000")
-        with observers.jvmlag(jdk, jvm) as ours, observers.jstat(jdk, jvm) as jstat, observers.bpftrace(jdk, jvm) as bpftrace:
+        with observers.jvmlag(jdk, jvm) as ours, observers.jstat(jdk, jvm) as jstat, observers.bpftrace(
+            jdk, jvm
+        ) as bpftrace:
             processes = {"jvmlag record": ours, "jstat": jstat, "bpftrace": bpftrace}
             shares = {name: [] for name in processes}
             jvm.run("Database 2000")
@@ -68,23 +78,34 @@ def recording_size(jdk):
         empty = short.path.stat().st_size
         row("Idle", 0, 0, 0, f"{(long.path.stat().st_size - empty) / 20 * 86400 / 1e6:.2f} MB a day")
     for name, flags, workload, options in (
-            ("Safepoints", [], "Safepoints 100000", []),
-            ("Young collections, `--cards off`", ["-XX:+UseG1GC"], "Churn 3000", ["--cards", "off"]),
-            ("Young collections", ["-XX:+UseG1GC"], "Churn 3000", []),
-            ("javac's warm-up", ["-Xmx2g", "-Xmn1g"], "Compile 4000", []),
-            ("Compiling every method", ["-XX:TieredStopAtLevel=1", "-XX:CompileThresholdScaling=0.001", "-Xmx2g", "-Xmn1g"],
-             "Compile 1", [])):
+        ("Safepoints", [], "Safepoints 100000", []),
+        ("Young collections, `--cards off`", ["-XX:+UseG1GC"], "Churn 3000", ["--cards", "off"]),
+        ("Young collections", ["-XX:+UseG1GC"], "Churn 3000", []),
+        ("javac's warm-up", ["-Xmx2g", "-Xmn1g"], "Compile 4000", []),
+        (
+            "Compiling every method",
+            ["-XX:TieredStopAtLevel=1", "-XX:CompileThresholdScaling=0.001", "-Xmx2g", "-Xmn1g"],
+            "Compile 1",
+            [],
+        ),
+    ):
         watch = watch_workloads(jdk, flags, workload, options=options)
         report = watch.report()
         events = report["pauses"]["count"] + len(watch.events("compile"))
-        row(name, events, f"{events / report['duration_ns'] * S:.0f}", report["lost_events"],
-            f"{(watch.path.stat().st_size - empty) / events:.1f} for each")
+        row(
+            name,
+            events,
+            f"{events / report['duration_ns'] * S:.0f}",
+            report["lost_events"],
+            f"{(watch.path.stat().st_size - empty) / events:.1f} for each",
+        )
 
 
 def timed_report(path):
     start = time.monotonic()
-    with subprocess.Popen(["/usr/bin/time", "-f", "%M", JVMLAG, "report", path], stdout=subprocess.DEVNULL,
-                          stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        ["/usr/bin/time", "-f", "%M", JVMLAG, "report", path], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as process:
         peak_kb = int(process.stderr.read())
     return time.monotonic() - start, peak_kb / 1024
 
@@ -96,14 +117,22 @@ def replay(jdk):
         cases = {}
         for hours in 1, 10:
             cases[f"{hours} h, 100 pauses a second"] = 110 * 3600 * hours, recordings.write(
-                Path(folder) / f"{hours}.jlag", recordings.start(), recordings.pause(recordings.first(0), 1),
-                (pauses + recordings.tick()) * 36000 * hours)
+                Path(folder) / f"{hours}.jlag",
+                recordings.start(),
+                recordings.pause(recordings.first(0), 1),
+                (pauses + recordings.tick()) * 36000 * hours,
+            )
         real = watch_workloads(jdk, [], "Safepoints 300000")
         cases["300,000 real safepoints"] = 300000, real.path
         for name, (events, path) in cases.items():
             runs = [timed_report(path) for _ in rounds(5)]
-            row(name, events, interval([seconds for seconds, _ in runs], 2),
-                interval([events / seconds / 1e6 for seconds, _ in runs]), f"{max(peak for _, peak in runs):.1f}")
+            row(
+                name,
+                events,
+                interval([seconds for seconds, _ in runs], 2),
+                interval([events / seconds / 1e6 for seconds, _ in runs]),
+                f"{max(peak for _, peak in runs):.1f}",
+            )
 
 
 def soak(jdk):

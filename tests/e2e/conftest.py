@@ -17,17 +17,24 @@ Setup = namedtuple("Setup", "jdk collector")
 def pytest_generate_tests(metafunc):
     if "setup" in metafunc.fixturenames:
         mark = metafunc.definition.get_closest_marker("collectors")
-        wanted = [name for name in COLLECTORS
-                  if not mark or name in mark.args or name.split("-")[0] in mark.args]
+        wanted = [name for name in COLLECTORS if not mark or name in mark.args or name.split("-")[0] in mark.args]
         wanted = [name for name in wanted if not mark or name != mark.kwargs.get("but")]
         setups = [Setup(jdk, name) for jdk in hotspots() for name in wanted if jdk.has(name)]
         skip = pytest.mark.skip(reason=f"no JDK here has {' or '.join(wanted)}")
-        metafunc.parametrize("setup", setups or [pytest.param(None, marks=skip)], scope="module",
-                             ids=lambda setup: setup and f"{setup.jdk.name}-{setup.collector}")
+        metafunc.parametrize(
+            "setup",
+            setups or [pytest.param(None, marks=skip)],
+            scope="module",
+            ids=lambda setup: setup and f"{setup.jdk.name}-{setup.collector}",
+        )
     if "openj9" in metafunc.fixturenames:
         skip = pytest.mark.skip(reason="JVMLAG_TEST_JVMS lists no OpenJ9")
-        metafunc.parametrize("openj9", [jdk for jdk in all_jdks() if jdk.is_openj9] or [pytest.param(None, marks=skip)],
-                             ids=lambda jdk: jdk and jdk.name, scope="module")
+        metafunc.parametrize(
+            "openj9",
+            [jdk for jdk in all_jdks() if jdk.is_openj9] or [pytest.param(None, marks=skip)],
+            ids=lambda jdk: jdk and jdk.name,
+            scope="module",
+        )
     if "jdk" in metafunc.fixturenames:
         metafunc.parametrize("jdk", hotspots(), ids=lambda jdk: jdk.name, scope="module")
 

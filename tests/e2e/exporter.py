@@ -17,10 +17,16 @@ class Exporter:
     def __init__(self, *arguments):
         self.log = tempfile.NamedTemporaryFile("r")
         alone = "--all" in arguments
-        self.process = subprocess.Popen([*(OWN_PIDS if alone else []), JVMLAG, "serve", "--listen", "127.0.0.1:0",
-                                         *map(str, arguments)], stderr=open(self.log.name, "a"))
+        self.process = subprocess.Popen(
+            [*(OWN_PIDS if alone else []), JVMLAG, "serve", "--listen", "127.0.0.1:0", *map(str, arguments)],
+            stderr=open(self.log.name, "a"),
+        )
         self.port = int(wait_until(lambda: re.search(r"jvmlag: attached.*:(\d+)/metrics", self.messages), "serving")[1])
-        self.pid = int(open(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read()) if alone else self.process.pid
+        self.pid = (
+            int(open(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read())
+            if alone
+            else self.process.pid
+        )
         self.beside = ["nsenter", "-t", str(self.pid), "-p", "-m"]
 
     def __enter__(self):
@@ -39,4 +45,6 @@ class Exporter:
         return fetch(f"http://127.0.0.1:{self.port}{path}", timeout=10).read().decode()
 
     def values(self, name, labels=""):
-        return [float(value) for value in re.findall(rf"^jvmlag_{name}{{.*{labels}.*}} (\S+)$", self.get(), re.MULTILINE)]
+        return [
+            float(value) for value in re.findall(rf"^jvmlag_{name}{{.*{labels}.*}} (\S+)$", self.get(), re.MULTILINE)
+        ]

@@ -16,11 +16,15 @@ JVMLAG = os.environ.get("JVMLAG", str(BUILD / "jvmlag"))
 WORKLOADS = str(BUILD / "workloads")
 PATIENCE_S = 120
 US, MS, S = 10**3, 10**6, 10**9
-NO_LOOP_SAFEPOINTS = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseCountedLoopSafepoints",
-                      "-XX:LoopStripMiningIter=0"]
-TRAP_STORM = ["-XX:PerMethodRecompilationCutoff=1", "-XX:-BackgroundCompilation", "-XX:-TieredCompilation",
-              "-XX:CompileCommand=dontinline,Traps::*", "-XX:PerBytecodeTrapLimit=1000000000",
-              "-XX:PerMethodTrapLimit=1000000000"]
+NO_LOOP_SAFEPOINTS = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseCountedLoopSafepoints", "-XX:LoopStripMiningIter=0"]
+TRAP_STORM = [
+    "-XX:PerMethodRecompilationCutoff=1",
+    "-XX:-BackgroundCompilation",
+    "-XX:-TieredCompilation",
+    "-XX:CompileCommand=dontinline,Traps::*",
+    "-XX:PerBytecodeTrapLimit=1000000000",
+    "-XX:PerMethodTrapLimit=1000000000",
+]
 
 
 def wait_until(condition, what, patience_s=30):
@@ -32,8 +36,7 @@ def wait_until(condition, what, patience_s=30):
 
 
 def java_command(jdk, *flags, collector=None, main="Driver"):
-    return [jdk.tool("java"), "-Xmx128m", *COLLECTORS.get(collector, []), *flags,
-            "-cp", WORKLOADS, main]
+    return [jdk.tool("java"), "-Xmx128m", *COLLECTORS.get(collector, []), *flags, "-cp", WORKLOADS, main]
 
 
 def parse_lines(text):
@@ -45,8 +48,9 @@ def of_type(records, kind):
 
 
 def jvmlag(*arguments, expect=0, prefix=(), text=True, **options):
-    result = subprocess.run([*prefix, JVMLAG, *map(str, arguments)], capture_output=True,
-                            text=text, timeout=PATIENCE_S, **options)
+    result = subprocess.run(
+        [*prefix, JVMLAG, *map(str, arguments)], capture_output=True, text=text, timeout=PATIENCE_S, **options
+    )
     assert result.returncode == expect, result.stderr
     return result
 
@@ -72,8 +76,15 @@ class Jvm:
         self.path = Path(self.folder.name)
         self.path.chmod(0o777)
         with open(self.path / "stderr", "w") as stderr:
-            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                            stderr=stderr, cwd=self.path, bufsize=0, **options)
+            self.process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                cwd=self.path,
+                bufsize=0,
+                **options,
+            )
         self.pid = self.process.pid
 
     def __enter__(self):
@@ -115,8 +126,10 @@ class Jvm:
 
     def threads(self):
         """Kernel names by id, as `top -H` shows them."""
-        return {int(task.name): (task / "comm").read_text(errors="replace").rstrip("\n")
-                for task in Path(f"/proc/{self.pid}/task").iterdir()}
+        return {
+            int(task.name): (task / "comm").read_text(errors="replace").rstrip("\n")
+            for task in Path(f"/proc/{self.pid}/task").iterdir()
+        }
 
 
 def start_jvm(jdk, *flags, collector=None, prefix=(), **options):
@@ -155,8 +168,12 @@ class Watch(Recording):
         self.stdout_path = Path(self.folder.name) / "stdout"
         with open(self.stdout_path, "w") as stdout:
             self.process = subprocess.Popen(
-                [*prefix, program, command, str(getattr(source, "pid", source)), "--record",
-                 self.path, *options], stdout=stdout, stderr=subprocess.PIPE, text=True, **popen)
+                [*prefix, program, command, str(getattr(source, "pid", source)), "--record", self.path, *options],
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+                text=True,
+                **popen,
+            )
         line = self.process.stderr.readline()
         assert line.startswith("jvmlag: attached"), line
 
@@ -195,8 +212,7 @@ def changed_code_bytes(pid, library="/libjvm.so"):
     """How many bytes of the library's code differ between the process and its file."""
     line = next(line for line in open(f"/proc/{pid}/maps") if library in line and "r-xp" in line)
     start, end = (int(number, 16) for number in line.split()[0].split("-"))
-    with open(f"/proc/{pid}/mem", "rb") as memory, \
-            open(f"/proc/{pid}/map_files/{start:x}-{end:x}", "rb") as file:
+    with open(f"/proc/{pid}/mem", "rb") as memory, open(f"/proc/{pid}/map_files/{start:x}-{end:x}", "rb") as file:
         memory.seek(start)
         file.seek(int(line.split()[2], 16))
         pages = [(memory.read(4096), file.read(4096)) for _ in range(start, end, 4096)]

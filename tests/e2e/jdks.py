@@ -16,8 +16,7 @@ COLLECTORS = {
     "zgc": [EXPERIMENTAL, "-XX:+UseZGC"],
     "zgc-generational": ["-XX:+UseZGC", "-XX:+ZGenerational"],
     "shenandoah": [EXPERIMENTAL, "-XX:+UseShenandoahGC"],
-    "shenandoah-generational": [EXPERIMENTAL, "-XX:+UseShenandoahGC",
-                                "-XX:ShenandoahGCMode=generational"],
+    "shenandoah-generational": [EXPERIMENTAL, "-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational"],
     "epsilon": [EXPERIMENTAL, "-XX:+UseEpsilonGC"],
 }
 
@@ -43,8 +42,9 @@ class Jdk:
     def has(self, collector):
         if collector == "zgc-generational" and self.release not in (21, 22, 23):
             return False
-        result = subprocess.run([self.tool("java"), *COLLECTORS[collector], "-Xmx64m", "-version"],
-                                capture_output=True, text=True)
+        result = subprocess.run(
+            [self.tool("java"), *COLLECTORS[collector], "-Xmx64m", "-version"], capture_output=True, text=True
+        )
         return result.returncode == 0 and "Ignoring option" not in result.stderr
 
     @functools.cache
@@ -64,8 +64,7 @@ def all_jdks():
     """The JDK of the javac on the path first, then those in JVMLAG_TEST_JVMS."""
     javac = shutil.which("javac")
     homes = [Path(javac).resolve().parents[1]] if javac else []
-    homes += [Path(home).resolve()
-              for home in re.split(r"[:\s]+", os.environ.get("JVMLAG_TEST_JVMS", "")) if home]
+    homes += [Path(home).resolve() for home in re.split(r"[:\s]+", os.environ.get("JVMLAG_TEST_JVMS", "")) if home]
     return [describe(home) for home in dict.fromkeys(homes)]
 
 

@@ -11,7 +11,7 @@ TICK_FIELDS_BEFORE_WALL = 39
 def varint(value):
     out = bytearray()
     while value >= 0x80:
-        out.append(value & 0x7f | 0x80)
+        out.append(value & 0x7F | 0x80)
         value >>= 7
     return bytes(out + bytes([value]))
 
@@ -40,8 +40,19 @@ def record(kind, *fields):
 
 
 def start(name=b"Synthetic"):
-    target = record(TARGET, first(WALL_NS), number(4242), text(name), text(b"hotspot"), text(b"21"), text(b"g1"),
-                    bytes(5), number(0), number(0), number(0))
+    target = record(
+        TARGET,
+        first(WALL_NS),
+        number(4242),
+        text(name),
+        text(b"hotspot"),
+        text(b"21"),
+        text(b"g1"),
+        bytes(5),
+        number(0),
+        number(0),
+        number(0),
+    )
     return target + record(TICK, first(0), bytes(TICK_FIELDS_BEFORE_WALL - 1), first(WALL_NS))
 
 
@@ -60,8 +71,10 @@ def write(path, *parts):
 
 def steady(path, seconds, worst_second=None):
     """A pause of 5 ms in each second, and one of 90 ms in the worst."""
+
     def second(start_field, duration_ns):
         return pause(start_field, duration_ns) + tick() * 10
+
     usual = second(change(10**9), 5 * 10**6)
     before = seconds - 1 if worst_second is None else worst_second - 1
     worst = b"" if worst_second is None else second(change(10**9), 9 * 10**7) + usual * (seconds - worst_second - 1)

@@ -77,17 +77,17 @@ def test_frozen_jvm_is_shown_while_it_lasts(jdk):
     with start_jvm(jdk, *NO_LOOP_SAFEPOINTS, collector="serial") as jvm:
         with Watch(jvm, "-f", "json", "-i", "100ms", "--window", "200ms", command="stat") as watch:
             jvm.send("SlowToStop 1200 slow")
-            frozen = wait_until(lambda: [sample for sample in watch.printed("sample")
-                                         if sample["pauses"]["in_progress_ns"] > 300 * MS],
-                                "a sample in the pause")[0]
+            frozen = wait_until(
+                lambda: [sample for sample in watch.printed("sample") if sample["pauses"]["in_progress_ns"] > 300 * MS],
+                "a sample in the pause",
+            )[0]
             # Attaching in the middle of it must give the same pause.
             with Watch(jvm) as late:
                 jvm.result()
     assert frozen["utilization"]["current"] == 0 and frozen["pauses"]["count"] == 0
     assert frozen["pauses"]["stopped_ns"] == frozen["interval_ns"]
     assert "FROZEN" in watch.text("stat", "-i", "100ms")
-    pause, inherited = (max(w.events("pause"), key=lambda pause: pause["duration_ns"])
-                        for w in (watch, late))
+    pause, inherited = (max(w.events("pause"), key=lambda pause: pause["duration_ns"]) for w in (watch, late))
     assert frozen["end_ns"] - frozen["pauses"]["in_progress_ns"] == pytest.approx(pause["start_ns"], abs=5 * MS)
     assert inherited["start_ns"] < 0 and inherited["operation"] == pause["operation"]
     assert inherited["duration_ns"] == pytest.approx(pause["duration_ns"], abs=5 * MS)

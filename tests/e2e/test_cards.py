@@ -9,10 +9,18 @@ from jvm_logs import log_flags
 
 WITH_CARDS = ("serial", "parallel", "g1", "shenandoah-generational")
 # Refinement would turn the pattern into G1's coarser remembered sets.
-NO_REFINEMENT = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-G1UseConcRefinement",
-                 "-XX:-G1UseAdaptiveConcRefinement", "-XX:G1ConcRefinementGreenZone=1000000"]
-EARLY_PROMOTION = ["-XX:ShenandoahGenerationalMinTenuringAge=2", "-XX:ShenandoahGenerationalMaxTenuringAge=2",
-                   "-XX:ShenandoahEvacReserve=20"]
+NO_REFINEMENT = [
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:-G1UseConcRefinement",
+    "-XX:-G1UseAdaptiveConcRefinement",
+    "-XX:G1ConcRefinementGreenZone=1000000",
+]
+EARLY_PROMOTION = [
+    "-XX:ShenandoahGenerationalMinTenuringAge=2",
+    "-XX:ShenandoahGenerationalMaxTenuringAge=2",
+    "-XX:ShenandoahEvacReserve=20",
+]
 
 
 def start_with_old_objects(setup, make, *flags):
@@ -85,8 +93,14 @@ def test_g1_cards_and_runs_equal_its_log(setup):
 def test_old_g1_scans_the_cards_of_its_remembered_sets(setup):
     if setup.jdk.release >= 14:
         pytest.skip("G1 has one phase from JDK 14 on")
-    report = watch_workloads(setup.jdk, ["-Xmx400m", "-Xmn64m"], "Cards dirty 5 37 3", collector="g1",
-                             before=["Cards make 64", "Collect 1"], options=["--cards", "all"]).report()
+    report = watch_workloads(
+        setup.jdk,
+        ["-Xmx400m", "-Xmn64m"],
+        "Cards dirty 5 37 3",
+        collector="g1",
+        before=["Cards make 64", "Collect 1"],
+        options=["--cards", "all"],
+    ).report()
     cards, per_pause = report["cards"], 64 * 2048 * 5 / 37
     assert cards["update_refs"] is None and in_cards(cards["scan"], "dirty_run_pct", "p90") == 5
     assert 0.5 < cards["scan"]["dirty_cards"] / report["pauses"]["gc_count"] / per_pause < 1.05

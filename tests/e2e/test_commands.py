@@ -9,8 +9,23 @@ import time
 
 import pytest
 
-from harness import (JVMLAG, MS, ROOT, Jvm, Watch, changed_code_bytes, complaint, java_command, jvmlag,
-                     jvmlag_json, of_type, parse_lines, start_jvm, wait_until, WORKLOADS)
+from harness import (
+    JVMLAG,
+    MS,
+    ROOT,
+    Jvm,
+    Watch,
+    changed_code_bytes,
+    complaint,
+    java_command,
+    jvmlag,
+    jvmlag_json,
+    of_type,
+    parse_lines,
+    start_jvm,
+    wait_until,
+    WORKLOADS,
+)
 
 AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
@@ -25,13 +40,33 @@ def test_help_has_examples_and_the_docs_have_every_option():
     assert jvmlag("--version").stdout.startswith("jvmlag ")
 
 
-@pytest.mark.parametrize("arguments, culprit", [
-    ("stat 1 -i 150ms", "150ms"), ("stat 1 -n 12x", "12x"), ("stat 1 -n 0", "--count"), ("stat 1 -d -3", "-3"),
-    ("stat 1 --target 101", "101"), ("stat 1 --gc-band 13:5", "13:5"), ("stat 1 -f xml", "xml"),
-    ("stat 1 -f html", "html"), ("stat 1 --bogus", "--bogus"), ("stat 1 -Z", "-Z"), ("stat 1 -i", "-i needs"),
-    ("events 1 --type pause,", "--type"), ("stat 1 --min 1ms", "--min"), ("stat", "source"), ("stat 1 2", "sources"),
-    ("record 1", "-o"), ("stat --", "--"), ("sttat 1", "sttat"), ("report 1 --from noon", "noon"),
-    ("stat 1 --keep 3", "--rotate"), ("list 1", "sources"), ("", "terminal")])
+@pytest.mark.parametrize(
+    "arguments, culprit",
+    [
+        ("stat 1 -i 150ms", "150ms"),
+        ("stat 1 -n 12x", "12x"),
+        ("stat 1 -n 0", "--count"),
+        ("stat 1 -d -3", "-3"),
+        ("stat 1 --target 101", "101"),
+        ("stat 1 --gc-band 13:5", "13:5"),
+        ("stat 1 -f xml", "xml"),
+        ("stat 1 -f html", "html"),
+        ("stat 1 --bogus", "--bogus"),
+        ("stat 1 -Z", "-Z"),
+        ("stat 1 -i", "-i needs"),
+        ("events 1 --type pause,", "--type"),
+        ("stat 1 --min 1ms", "--min"),
+        ("stat", "source"),
+        ("stat 1 2", "sources"),
+        ("record 1", "-o"),
+        ("stat --", "--"),
+        ("sttat 1", "sttat"),
+        ("report 1 --from noon", "noon"),
+        ("stat 1 --keep 3", "--rotate"),
+        ("list 1", "sources"),
+        ("", "terminal"),
+    ],
+)
 def test_wrong_usage_gets_one_line_and_code_2(arguments, culprit):
     assert culprit in complaint(*arguments.split(), expect=2)
 
@@ -153,8 +188,9 @@ def test_count_duration_and_signals_end_with_code_0(jvm):
 
 def test_closed_pipe_ends_it_quietly(jvm):
     for command in "stat", "events":
-        process = subprocess.Popen([JVMLAG, command, str(jvm.pid), "-f", "json"], stdout=subprocess.PIPE,
-                                   stderr=subprocess.PIPE)
+        process = subprocess.Popen(
+            [JVMLAG, command, str(jvm.pid), "-f", "json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        )
         assert json.loads(process.stdout.readline())["type"] == "target"
         process.stdout.close()
         assert process.wait(10) == 0 and process.stderr.read().count(b"\n") == 1

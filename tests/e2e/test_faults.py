@@ -11,8 +11,20 @@ import time
 import pytest
 
 import recordings
-from harness import (JVMLAG, NO_LOOP_SAFEPOINTS, S, Recording, Watch, changed_code_bytes, complaint, java_command,
-                     jvmlag, jvmlag_json, start_jvm, wait_until)
+from harness import (
+    JVMLAG,
+    NO_LOOP_SAFEPOINTS,
+    S,
+    Recording,
+    Watch,
+    changed_code_bytes,
+    complaint,
+    java_command,
+    jvmlag,
+    jvmlag_json,
+    start_jvm,
+    wait_until,
+)
 
 # `make test-stress` sets this.
 LONG = "JVMLAG_TEST_STRESS" in os.environ
@@ -61,8 +73,12 @@ def test_pid_is_reused_while_we_are_stopped(java, tmp_path):
         echo $((first - 1)) > /proc/sys/kernel/ns_last_pid
         {jvm} 'Dumps 5' 'Paced 1000' & test $! = $first || exit 9
         sleep 0.7; kill -CONT $watcher; wait $watcher && kill -0 $first"""
-    subprocess.run(["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c", script], cwd=tmp_path,
-                   check=True, timeout=60)
+    subprocess.run(
+        ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c", script],
+        cwd=tmp_path,
+        check=True,
+        timeout=60,
+    )
     assert "ThreadDump" not in Recording(tmp_path / "run.jlag").report()["pauses"]["by_operation"]
 
 
@@ -82,8 +98,14 @@ def test_jvmlag_is_stopped_for_a_while(jvm):
 def test_disk_fills(jvm, tmp_path):
     (tmp_path / "small").mkdir()
     jvm.run("Background Safepoints 100000000")
-    on_small_disk = ["unshare", "--mount", "sh", "-c",
-                     'mount -t tmpfs -o size=64k none small; "$@"; code=$?; cp small/run.jlag .; exit $code', "sh"]
+    on_small_disk = [
+        "unshare",
+        "--mount",
+        "sh",
+        "-c",
+        'mount -t tmpfs -o size=64k none small; "$@"; code=$?; cp small/run.jlag .; exit $code',
+        "sh",
+    ]
     assert "No space left" in complaint("record", jvm.pid, "-o", "small/run.jlag", prefix=on_small_disk, cwd=tmp_path)
     report = Recording(tmp_path / "run.jlag").report()
     assert report["truncated"] and report["pauses"]["count"] > 1000
@@ -110,7 +132,9 @@ def test_many_attaches_and_kills_leave_a_busy_jvm_unharmed(jvm):
     for cycle in range(1000 if LONG else 30):
         if cycle % 10 == 0:
             # At any moment of its start, too.
-            with subprocess.Popen([JVMLAG, "stat", str(jvm.pid)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            with subprocess.Popen(
+                [JVMLAG, "stat", str(jvm.pid)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            ) as process:
                 time.sleep(delays.uniform(0, 0.3))
                 process.kill()
         else:
@@ -125,12 +149,19 @@ def bomb(record):
     return gzip.compress(recordings.start()) + gzip.compress(record * (2**24 // len(record))) * 64
 
 
-@pytest.mark.parametrize("members", [
-    gzip.compress(recordings.start() + b"\x03" + recordings.varint(2**60)),
-    gzip.compress(recordings.start() + recordings.tick(20 * 365 * 86400 * S // 4)),
-    gzip.compress(recordings.start() + recordings.tick() + recordings.tick(-1)),
-    bomb(b"\0"), bomb(recordings.tick(0)), bomb(recordings.record(200, bytes(1000))), b"\x1f\x8b" + bytes(100),
-], ids=["huge-length", "jump-of-years", "time-goes-back", "zeros", "ticks", "unknown-records", "not-gzip"])
+@pytest.mark.parametrize(
+    "members",
+    [
+        gzip.compress(recordings.start() + b"\x03" + recordings.varint(2**60)),
+        gzip.compress(recordings.start() + recordings.tick(20 * 365 * 86400 * S // 4)),
+        gzip.compress(recordings.start() + recordings.tick() + recordings.tick(-1)),
+        bomb(b"\0"),
+        bomb(recordings.tick(0)),
+        bomb(recordings.record(200, bytes(1000))),
+        b"\x1f\x8b" + bytes(100),
+    ],
+    ids=["huge-length", "jump-of-years", "time-goes-back", "zeros", "ticks", "unknown-records", "not-gzip"],
+)
 def test_hostile_recording_is_refused_in_bounded_memory_and_time(tmp_path, members):
     def limit():
         resource.setrlimit(resource.RLIMIT_DATA, (32 << 20, 32 << 20))

@@ -27,31 +27,70 @@ def test_healthy_workload_raises_none(healthy):
 def test_advice_names_only_flags_that_this_jvm_has(setup, healthy):
     advice = subprocess.run(["gzip", "-dc"], input=healthy.path.read_bytes()[8:], capture_output=True).stdout
     named = set(re.findall(rb"-XX:[+-]?(\w+)", advice))
-    known = subprocess.check_output([setup.jdk.tool("java"), "-XX:+UnlockDiagnosticVMOptions",
-                                     "-XX:+UnlockExperimentalVMOptions", "-XX:+PrintFlagsFinal", "-version"],
-                                    stderr=subprocess.DEVNULL).split()
+    known = subprocess.check_output(
+        [
+            setup.jdk.tool("java"),
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:+UnlockExperimentalVMOptions",
+            "-XX:+PrintFlagsFinal",
+            "-version",
+        ],
+        stderr=subprocess.DEVNULL,
+    ).split()
     assert len(named) >= 5 and not named - set(known)
 
 
-@pytest.mark.parametrize("finding, collector, flags, before, workloads, words", [
-    ("gc_overhead", "serial", ["-Xmx64m"], ["Retain 50"], ["Churn 4000 1000"], "the heap stays"),
-    ("gc_overhead", "parallel", ["-Xmn4m"], [], ["Churn 4000 5000"], "gets the heap down"),
-    ("slow_to_stop", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 400 the-slow-one"], "the-slow-one"),
-    ("long_pause", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 500 slow"], "over the limit of 200 ms"),
-    ("explicit_gc", "g1", [], ["Retain 30"], ["Collect 5 50"], "System.gc()"),
-    ("non_gc_pauses", "g1", [], [], ["Dumps 3000"], "no GC log shows"),
-    ("allocation_stalls", "zgc", ["-Xmx80m"], [], ["Churn 700 11000 3"], "waited for the collector"),
-    ("mark_overflow", "g1", ["-Xmx256m", "-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0",
-                             "-XX:MarkStackSize=1024", "-XX:MarkStackSizeMax=1m"], [], ["Tangle", "Collect 1"],
-     "overflowed"),
-    ("compile_backlog", "g1", ["-XX:-TieredCompilation", "-XX:CICompilerCount=1", "-XX:CompileThreshold=20"], [],
-     ["Compile 4500"], "to be compiled"),
-    ("code_cache_full", "g1", ["-XX:InitialCodeCacheSize=1m", "-XX:ReservedCodeCacheSize=2500k",
-                               "-XX:-UseCodeCacheFlushing", "-XX:-MethodFlushing", "-XX:CompileThresholdScaling=0.1"],
-     [], ["Compile 2000"], "has filled up"),
-    ("deopt_storm", "g1", TRAP_STORM, [], ["Traps 3500"], "fell back to the interpreter"),
-    ("dirty_cards", "serial", ["-Xmn16m"], ["Cards make 64", "Collect 1"], ["Cards dirty 1 2 10"], "is dirty"),
-], ids=lambda value: value if isinstance(value, str) and "_" in value else "")
+@pytest.mark.parametrize(
+    "finding, collector, flags, before, workloads, words",
+    [
+        ("gc_overhead", "serial", ["-Xmx64m"], ["Retain 50"], ["Churn 4000 1000"], "the heap stays"),
+        ("gc_overhead", "parallel", ["-Xmn4m"], [], ["Churn 4000 5000"], "gets the heap down"),
+        ("slow_to_stop", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 400 the-slow-one"], "the-slow-one"),
+        ("long_pause", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 500 slow"], "over the limit of 200 ms"),
+        ("explicit_gc", "g1", [], ["Retain 30"], ["Collect 5 50"], "System.gc()"),
+        ("non_gc_pauses", "g1", [], [], ["Dumps 3000"], "no GC log shows"),
+        ("allocation_stalls", "zgc", ["-Xmx80m"], [], ["Churn 700 11000 3"], "waited for the collector"),
+        (
+            "mark_overflow",
+            "g1",
+            [
+                "-Xmx256m",
+                "-XX:+ExplicitGCInvokesConcurrent",
+                "-XX:MaxTenuringThreshold=0",
+                "-XX:MarkStackSize=1024",
+                "-XX:MarkStackSizeMax=1m",
+            ],
+            [],
+            ["Tangle", "Collect 1"],
+            "overflowed",
+        ),
+        (
+            "compile_backlog",
+            "g1",
+            ["-XX:-TieredCompilation", "-XX:CICompilerCount=1", "-XX:CompileThreshold=20"],
+            [],
+            ["Compile 4500"],
+            "to be compiled",
+        ),
+        (
+            "code_cache_full",
+            "g1",
+            [
+                "-XX:InitialCodeCacheSize=1m",
+                "-XX:ReservedCodeCacheSize=2500k",
+                "-XX:-UseCodeCacheFlushing",
+                "-XX:-MethodFlushing",
+                "-XX:CompileThresholdScaling=0.1",
+            ],
+            [],
+            ["Compile 2000"],
+            "has filled up",
+        ),
+        ("deopt_storm", "g1", TRAP_STORM, [], ["Traps 3500"], "fell back to the interpreter"),
+        ("dirty_cards", "serial", ["-Xmn16m"], ["Cards make 64", "Collect 1"], ["Cards dirty 1 2 10"], "is dirty"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "_" in value else "",
+)
 def test_workload_raises_its_finding(java, finding, collector, flags, before, workloads, words):
     found = findings_of(watch_workloads(java, flags, *workloads, collector=collector, before=before))
     assert words in found[finding]["summary"] and found[finding]["advice"].endswith(".")

@@ -11,8 +11,20 @@ import pytest
 
 import recordings
 from browser import Browser
-from harness import (MS, NO_LOOP_SAFEPOINTS, S, WORKLOADS, Jvm, Recording, Watch, complaint, jvmlag, jvmlag_json,
-                     of_type, watch_workloads)
+from harness import (
+    MS,
+    NO_LOOP_SAFEPOINTS,
+    S,
+    WORKLOADS,
+    Jvm,
+    Recording,
+    Watch,
+    complaint,
+    jvmlag,
+    jvmlag_json,
+    of_type,
+    watch_workloads,
+)
 
 ALL_TYPES = "pause,collection,stall,compile,deopt"
 NASTY = "=1+2,\"'<script>x()</script>&\x1b[31m\n\u202e"
@@ -21,8 +33,9 @@ NASTY_CLEANED = "=1+2,\"'<script>x()</script>&\\x1b[31m\\x0a\\xe2\\x80\\xae"
 
 @pytest.fixture(scope="module")
 def incident(java):
-    return watch_workloads(java, NO_LOOP_SAFEPOINTS, "Compile 700", "Churn 400", "SlowToStop 400 slow", "Paced 600",
-                           collector="parallel")
+    return watch_workloads(
+        java, NO_LOOP_SAFEPOINTS, "Compile 700", "Churn 400", "SlowToStop 400 slow", "Paced 600", collector="parallel"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -46,17 +59,21 @@ def test_csv_has_the_fields_of_json(incident, tmp_path, command):
     assert len(rows) == len(records) > 1
     for row, record in zip(rows, records):
         expected = dict(flatten(record))
-        assert {name: cell if isinstance(expected[name], str) else json.loads(cell)
-                for name, cell in row.items() if cell} == expected
+        assert {
+            name: cell if isinstance(expected[name], str) else json.loads(cell) for name, cell in row.items() if cell
+        } == expected
 
 
 def test_report_answers_whether_it_was_stopped_at_a_time(incident):
     worst = max(incident.events("pause"), key=lambda pause: pause["duration_ns"])
     inside = datetime.strptime(worst["time"], "%Y-%m-%dT%H:%M:%S.%fZ") + timedelta(milliseconds=20)
     local = [(inside + timedelta(hours=2, milliseconds=ms)).strftime("%H:%M:%S.%f") for ms in (0, 50)]
-    by_clock = jvmlag_json("report", incident.path, "--from", local[0], "--to", local[1],
-                           env={**os.environ, "TZ": "EET-2"})[0]
-    by_offset = incident.report("--from", f"{worst['start_ns'] + 20 * MS}ns", "--to", f"{worst['start_ns'] + 70 * MS}ns")
+    by_clock = jvmlag_json(
+        "report", incident.path, "--from", local[0], "--to", local[1], env={**os.environ, "TZ": "EET-2"}
+    )[0]
+    by_offset = incident.report(
+        "--from", f"{worst['start_ns'] + 20 * MS}ns", "--to", f"{worst['start_ns'] + 70 * MS}ns"
+    )
     for report in by_clock, by_offset:
         assert report["pauses"]["stopped_ns"] == report["duration_ns"] == 50 * MS
         assert report["pauses"]["longest"] == [worst] and report["findings"][0]["id"] == "slow_to_stop"
@@ -75,8 +92,11 @@ def test_trace_has_every_event_on_tracks_that_do_not_overlap(incident):
     trace = json.loads(incident.text("report", "-f", "trace"))["traceEvents"]
     events = jvmlag_json("events", incident.path, "--type", ALL_TYPES)
     for kind in "pause", "collection", "compile":
-        assert [(entry["ts"], entry["dur"]) for entry in trace if entry.get("cat") == kind] == \
-            [(event["start_ns"] / 1000, event["duration_ns"] / 1000) for event in of_type(events, kind)] != []
+        assert (
+            [(entry["ts"], entry["dur"]) for entry in trace if entry.get("cat") == kind]
+            == [(event["start_ns"] / 1000, event["duration_ns"] / 1000) for event in of_type(events, kind)]
+            != []
+        )
     slices = sorted((entry["tid"], entry["ts"], entry["dur"]) for entry in trace if entry["ph"] == "X")
     assert all(a[0] != b[0] or a[1] + a[2] <= b[1] + 1e-3 for a, b in zip(slices, slices[1:]))
     assert {entry["name"] for entry in trace if entry["ph"] == "C"} == {"utilization", "c1 queue", "c2 queue"}
@@ -87,10 +107,19 @@ def test_html_leads_with_findings_and_draws_its_charts(incident, browser, tmp_pa
     assert not re.search("https?:|src=|href=|<script", (tmp_path / "report.html").read_text())
     browser.open(tmp_path / "report.html")
     assert incident.report()["findings"][0]["summary"] in browser.value("document.querySelector('h1+p+div').innerText")
-    charts = browser.value("[...document.querySelectorAll('svg')].map(svg => [svg.ariaLabel, svg.textContent,"
-                           "Math.max(...[...svg.querySelectorAll('.line,.bars')].map(path => path.getBBox().width))])")
-    assert [title.split()[0].strip(",:") for title, _, _ in charts] == \
-        ["Running", "Longest", "MMU", "Heap", "Methods", "Flow", "Share"]
+    charts = browser.value(
+        "[...document.querySelectorAll('svg')].map(svg => [svg.ariaLabel, svg.textContent,"
+        "Math.max(...[...svg.querySelectorAll('.line,.bars')].map(path => path.getBBox().width))])"
+    )
+    assert [title.split()[0].strip(",:") for title, _, _ in charts] == [
+        "Running",
+        "Longest",
+        "MMU",
+        "Heap",
+        "Methods",
+        "Flow",
+        "Share",
+    ]
     for title, labels, width in charts:
         assert width > 10 and re.search(r"\d (%|ms|MB|tasks|/s)", labels)
         assert title.startswith("MMU") or re.search(r"\d\d:\d\d:\d\d", labels)
@@ -121,10 +150,15 @@ def hostile(java, tmp_path_factory):
 
 
 def test_hostile_names_stay_text(hostile, browser, tmp_path):
-    outputs = {(command, form): jvmlag(command, hostile.path, "-f", form, *options, text=False).stdout
-               for command, options, forms in (("events", ["--type", ALL_TYPES], "text json csv"),
-                                               ("report", [], "text json html trace"), ("doctor", [], "text"))
-               for form in forms.split()}
+    outputs = {
+        (command, form): jvmlag(command, hostile.path, "-f", form, *options, text=False).stdout
+        for command, options, forms in (
+            ("events", ["--type", ALL_TYPES], "text json csv"),
+            ("report", [], "text json html trace"),
+            ("doctor", [], "text"),
+        )
+        for form in forms.split()
+    }
     for output in *outputs.values(), hostile.listing:
         assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]", output.decode())
     assert hostile.report()["target"]["name"] == '=<b>"\\x1b[2J.jar'

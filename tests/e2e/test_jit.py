@@ -14,8 +14,7 @@ DEEP_QUEUE = ["-XX:Tier3LoadFeedback=100000", "-XX:Tier4LoadFeedback=100000", "-
 
 
 def jcmd(jdk, jvm, *command):
-    return subprocess.run([jdk.tool("jcmd"), str(jvm.pid), *command], capture_output=True,
-                          text=True, check=True).stdout
+    return subprocess.run([jdk.tool("jcmd"), str(jvm.pid), *command], capture_output=True, text=True, check=True).stdout
 
 
 def attributes(log, element):
@@ -26,19 +25,23 @@ def attributes(log, element):
 def run(jdk, tmp_path_factory):
     """A JVM's whole life, with its own log of every task and trap."""
     folder = tmp_path_factory.mktemp("jit")
-    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=log.xml",
-             "-XX:+PrintCompilation"]
-    printed = jvmlag("record", "-o", "run.jlag", "--", *java_command(jdk, *flags), "Compile 1000",
-                     "Paced 1200", cwd=folder).stdout
+    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=log.xml", "-XX:+PrintCompilation"]
+    printed = jvmlag(
+        "record", "-o", "run.jlag", "--", *java_command(jdk, *flags), "Compile 1000", "Paced 1200", cwd=folder
+    ).stdout
     recording = Recording(folder / "run.jlag")
-    return SimpleNamespace(log=(folder / "log.xml").read_text(errors="replace"), printed=printed,
-                           report=recording.report(), samples=recording.samples("-i", "100ms"),
-                           compiles=recording.events("compile"), deopts=recording.events("deopt"))
+    return SimpleNamespace(
+        log=(folder / "log.xml").read_text(errors="replace"),
+        printed=printed,
+        report=recording.report(),
+        samples=recording.samples("-i", "100ms"),
+        compiles=recording.events("compile"),
+        deopts=recording.events("deopt"),
+    )
 
 
 def test_adds_equal_the_tasks_that_the_jvm_logs(run):
-    queued = Counter("c2" if task.get("level", "4") == "4" else "c1"
-                     for task in attributes(run.log, "task_queued"))
+    queued = Counter("c2" if task.get("level", "4") == "4" else "c1" for task in attributes(run.log, "task_queued"))
     for queue in "c1", "c2":
         figures = run.report["jit"][queue]
         assert figures["total_added"] == queued[queue] > 10
@@ -60,16 +63,20 @@ def test_flow_and_size_agree_in_every_sample(run):
 def test_busy_is_the_time_of_the_compiles(run):
     for queue in "c1", "c2":
         compiling_ns = sum(c["duration_ns"] for c in run.compiles if c["queue"] == queue)
-        busy_ns = sum(s["jit"][queue]["busy"] * s["jit"][queue]["threads"] * s["interval_ns"]
-                      for s in run.samples)
+        busy_ns = sum(s["jit"][queue]["busy"] * s["jit"][queue]["threads"] * s["interval_ns"] for s in run.samples)
         # A compile that is cut short by the JVM's exit has no event.
         assert compiling_ns * 0.95 <= busy_ns <= compiling_ns * 1.05 + 500 * MS
 
 
 def test_compiles_match_print_compilation(run):
-    printed = {int(number): (method, int(tier), "%" in flags) for number, flags, tier, method in re.findall(
-        r"^ *\d+ +(\d+) ([ %s!bn]{5,6}) +([1-4]) +([\w.$]+::[\w$<>]+)(?: @ \d+)? \(\d+ bytes\)$",
-        run.printed, re.MULTILINE)}
+    printed = {
+        int(number): (method, int(tier), "%" in flags)
+        for number, flags, tier, method in re.findall(
+            r"^ *\d+ +(\d+) ([ %s!bn]{5,6}) +([1-4]) +([\w.$]+::[\w$<>]+)(?: @ \d+)? \(\d+ bytes\)$",
+            run.printed,
+            re.MULTILINE,
+        )
+    }
     ours = {c["id"]: (c["method"], c["tier"], c["osr"]) for c in run.compiles}
     both = printed.keys() & ours.keys()
     # Compiler threads garble each other's lines now and then, and lambdas' names differ.
@@ -78,18 +85,25 @@ def test_compiles_match_print_compilation(run):
 
 
 def test_waits_match_the_log(run):
-    queued, started = ({int(task["compile_id"]): float(task["stamp"]) for task in attributes(run.log, element)}
-                       for element in ("task_queued", "task"))
-    errors_ms = sorted(abs(c["wait_ns"] / MS - 1000 * (started[c["id"]] - queued[c["id"]]))
-                       for c in run.compiles if c["id"] in started)
+    queued, started = (
+        {int(task["compile_id"]): float(task["stamp"]) for task in attributes(run.log, element)}
+        for element in ("task_queued", "task")
+    )
+    errors_ms = sorted(
+        abs(c["wait_ns"] / MS - 1000 * (started[c["id"]] - queued[c["id"]])) for c in run.compiles if c["id"] in started
+    )
     assert len(errors_ms) > 300 and errors_ms[len(errors_ms) * 9 // 10] < 2
-    assert max(run.report["jit"][queue]["max_wait_ns"] for queue in ("c1", "c2")) >= \
-        max(c["wait_ns"] for c in run.compiles) > 5 * MS
+    assert (
+        max(run.report["jit"][queue]["max_wait_ns"] for queue in ("c1", "c2"))
+        >= max(c["wait_ns"] for c in run.compiles)
+        > 5 * MS
+    )
 
 
 def test_deopts_match_the_log(run):
-    logged = Counter((trap["reason"], trap["action"]) for trap in attributes(run.log, "uncommon_trap")
-                     if "thread" in trap)
+    logged = Counter(
+        (trap["reason"], trap["action"]) for trap in attributes(run.log, "uncommon_trap") if "thread" in trap
+    )
     assert Counter((deopt["reason"], deopt["action"]) for deopt in run.deopts) == logged
     assert run.report["code_cache"]["deopts"] == sum(logged.values()) > 0
 
@@ -98,8 +112,9 @@ def test_totals_and_peak_equal_jfr(jdk):
     if jdk.release < 22:
         pytest.skip("JFR has jdk.CompilerQueueUtilization from JDK 22 on")
     event = "+jdk.CompilerQueueUtilization#"
-    with start_jvm(jdk, f"-XX:StartFlightRecording=filename=r.jfr,settings=none,{event}enabled=true,"
-                   f"{event}period=100ms") as jvm:
+    with start_jvm(
+        jdk, f"-XX:StartFlightRecording=filename=r.jfr,settings=none,{event}enabled=true," f"{event}period=100ms"
+    ) as jvm:
         jvm.run("Compile 300")
         with Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
             jvm.run("Compile 500")
@@ -108,8 +123,11 @@ def test_totals_and_peak_equal_jfr(jdk):
         events = json.loads(subprocess.check_output([jdk.tool("jfr"), "print", "--json", jvm.path / "r.jfr"]))
     for queue in "c1", "c2":
         ours = [sample["jit"][queue] for sample in watch.printed("sample")]
-        theirs = {(v["totalAddedCount"], v["totalRemovedCount"], v["peakQueueSize"], v["compilerThreadCount"])
-                  for v in (e["values"] for e in events["recording"]["events"]) if v["compiler"] == queue}
+        theirs = {
+            (v["totalAddedCount"], v["totalRemovedCount"], v["peakQueueSize"], v["compilerThreadCount"])
+            for v in (e["values"] for e in events["recording"]["events"])
+            if v["compiler"] == queue
+        }
         assert ours[-1]["totals_since"] == "start" and ours[-1]["total_added"] > ours[0]["total_added"]
         assert any((q["total_added"], q["total_removed"], q["peak"], q["threads"]) in theirs for q in ours[-5:])
 
@@ -123,14 +141,18 @@ def test_deep_queue_agrees_with_jcmd(jdk):
             listing = jcmd(jdk, jvm, "Compiler.queue")
             time.sleep(0.2)
     listed = listing.partition("C2 compile queue")[2].count("::")
-    sizes = [sample["jit"]["c2"]["size"] + sample["jit"]["c2"][flow] * sign
-             for sample in watch.printed("sample") for flow, sign in (("removed", 1), ("added", -1))]
+    sizes = [
+        sample["jit"]["c2"]["size"] + sample["jit"]["c2"][flow] * sign
+        for sample in watch.printed("sample")
+        for flow, sign in (("removed", 1), ("added", -1))
+    ]
     assert listed > 50
     assert min(sizes) <= listed <= max(sizes) < 1.5 * listed
 
 
-@pytest.mark.parametrize("flag, queues", [("-Xint", set()), ("-XX:TieredStopAtLevel=1", {"c1"}),
-                                          ("-XX:-TieredCompilation", {"c2"})])
+@pytest.mark.parametrize(
+    "flag, queues", [("-Xint", set()), ("-XX:TieredStopAtLevel=1", {"c1"}), ("-XX:-TieredCompilation", {"c2"})]
+)
 def test_queue_that_does_not_exist_is_null(jdk, flag, queues):
     jit = watch_workloads(jdk, [flag], "Churn 150").report()["jit"]
     assert {queue for queue in jit if jit[queue]} == queues
@@ -139,8 +161,11 @@ def test_queue_that_does_not_exist_is_null(jdk, flag, queues):
 
 def test_full_code_cache_is_counted(jdk):
     flags = ["-XX:InitialCodeCacheSize=1m", "-XX:-UseCodeCacheFlushing", "-XX:-MethodFlushing"]
-    flags += ["-XX:ReservedCodeCacheSize=2500k", "-XX:CompileThresholdScaling=0.1"] if jdk.release > 8 \
+    flags += (
+        ["-XX:ReservedCodeCacheSize=2500k", "-XX:CompileThresholdScaling=0.1"]
+        if jdk.release > 8
         else ["-XX:ReservedCodeCacheSize=2m"]
+    )
     with start_jvm(jdk, *flags, "-XX:+PrintCodeCache", "-XX:+DisplayVMOutputToStderr") as jvm:
         with Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
             wait_until(lambda: jvm.run("Compile 300") and "CodeCache is full" in jvm.read("stderr"), "a full cache")

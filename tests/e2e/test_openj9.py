@@ -24,15 +24,29 @@ def logged_total(log, name, attribute):
 def watched(openj9, flags, *workloads):
     """With the part of the log that was written meanwhile."""
     with start_jvm(openj9, *LOGGED, *flags) as jvm:
-        earlier = len(jvm.read("gc.log"))
+        jvm.run("Collect 1", "Paced 0")
         with Watch(jvm) as watch:
+            earlier = len(jvm.read("gc.log"))
             result = jvm.run(*workloads)
-        return SimpleNamespace(watch=watch, log=jvm.read("gc.log")[earlier:], result=result, report=watch.report(),
-                               pauses=watch.events("pause"))
+        return SimpleNamespace(
+            watch=watch,
+            log=jvm.read("gc.log")[earlier:],
+            result=result,
+            report=watch.report(),
+            pauses=watch.events("pause"),
+        )
 
 
-@pytest.mark.parametrize("policy, flags", [("gencon", []), ("balanced", []), ("optthruput", []), ("optavgpause", []),
-                                           ("gencon", ["-Xnocompressedrefs", "-Xint"])])
+@pytest.mark.parametrize(
+    "policy, flags",
+    [
+        ("gencon", []),
+        ("balanced", []),
+        ("optthruput", []),
+        ("optavgpause", []),
+        ("gencon", ["-Xnocompressedrefs", "-Xint"]),
+    ],
+)
 def test_pauses_and_collections_match_the_log(openj9, policy, flags):
     run = watched(openj9, [f"-Xgcpolicy:{policy}", *flags], "Churn 500", "Collect 2", "Dumps 3")
     target, for_gc = run.report["target"], [pause for pause in run.pauses if pause["gc"]]
@@ -40,13 +54,21 @@ def test_pauses_and_collections_match_the_log(openj9, policy, flags):
     assert target["version"].startswith(str(openj9.release)) and "cards" in target["missing"]
     stops, ends = elements(run.log, "response-info"), elements(run.log, "exclusive-end")
     assert len(for_gc) == len(stops) >= 4 and len(run.pauses) >= len(for_gc) + 3
-    assert [pause["to_stop_ns"] / MS for pause in for_gc] == pytest.approx([float(s["timems"]) for s in stops], abs=0.002)
-    assert median(abs((pause["duration_ns"] - pause["to_stop_ns"]) / MS - float(end["durationms"]))
-                  for pause, end in zip(for_gc, ends)) < 0.3
+    assert [pause["to_stop_ns"] / MS for pause in for_gc] == pytest.approx(
+        [float(s["timems"]) for s in stops], abs=0.002
+    )
+    assert (
+        median(
+            abs((pause["duration_ns"] - pause["to_stop_ns"]) / MS - float(end["durationms"]))
+            for pause, end in zip(for_gc, ends)
+        )
+        < 0.3
+    )
     sizes = re.findall(r'<gc-(?:start|end) .*\n *<mem-info .*free="(\d+)" total="(\d+)"', run.log)
     collections = run.watch.events("collection")
-    assert [c[when] for c in collections for when in ("heap_before_bytes", "heap_after_bytes")] == \
-        [int(total) - int(free) for free, total in sizes]
+    assert [c[when] for c in collections for when in ("heap_before_bytes", "heap_after_bytes")] == [
+        int(total) - int(free) for free, total in sizes
+    ]
     assert collections[0]["cause"] != "System.gc()" == collections[-1]["cause"]
     assert run.report["mmu"][5]["utilization"] < 1 and run.watch.samples()[-1]["gc"]["percent"] > 0
     assert (run.report["jit"]["main"] is None) == ("-Xint" in flags) and run.report["jit"]["c1"] is None
@@ -54,8 +76,16 @@ def test_pauses_and_collections_match_the_log(openj9, policy, flags):
 
 @pytest.fixture(scope="module")
 def metronome(openj9):
-    return watched(openj9, ["-Xmx256m", *METRONOME], "Unload 100 30", "Finalize 5000 2000", "Paced 200",
-                   "Churn 2500 5000", "Collect 2 100", "Finalize 0")
+    return watched(
+        openj9,
+        ["-Xmx256m", *METRONOME],
+        "Unload 100 30",
+        "Finalize 5000 2000",
+        "Paced 200",
+        "Churn 2500 5000",
+        "Collect 2 100",
+        "Finalize 0",
+    )
 
 
 def test_quanta_and_their_work_match_the_log(metronome):
@@ -63,14 +93,22 @@ def test_quanta_and_their_work_match_the_log(metronome):
     logged = [float(ms) for ms in re.findall(r'(?:<quanta .*maxTimeMs|type="syncgc" timems)="([\d.]+)"', metronome.log)]
     quanta = [pause for pause in metronome.pauses if pause["gc"]]
     assert len(quanta) == len(logged) > 20
-    assert median(abs(pause["quantum"]["duration_ns"] / MS - ms) for pause, ms in zip(quanta, logged)) < 0.4
-    assert all(pause["duration_ns"] / MS > ms - 0.01 for pause, ms in zip(quanta, logged))
-    assert [pause["quantum"]["to_stop_ns"] / MS for pause in quanta if pause["operation"] == "Quantum"][:5] == \
-        pytest.approx([float(info["maxTimeMs"]) for info in elements(metronome.log, "exclusiveaccess-info")[:5]], abs=0.002)
+    # Its lengths leave out the time to stop, and its own writing.
+    excess_ms = [(pause["duration_ns"] - pause["to_stop_ns"]) / MS - ms for pause, ms in zip(quanta, logged)]
+    assert min(excess_ms) > -0.01 and median(excess_ms) < 0.6
+    assert [pause["quantum"]["to_stop_ns"] / MS for pause in quanta if pause["operation"] == "Quantum"][
+        :5
+    ] == pytest.approx(
+        [float(info["maxTimeMs"]) for info in elements(metronome.log, "exclusiveaccess-info")[:5]], abs=0.002
+    )
     work = metronome.report["work"]
     for item, least in ("class_loaders_unloaded", 100), ("classes_unloaded", 130), ("anonymous_classes_unloaded", 30):
-        assert work[item] == sum(pause["work"][item] for pause in quanta) == \
-            logged_total(metronome.log, "classunload-info", item.replace("_", "")) >= least
+        assert (
+            work[item]
+            == sum(pause["work"][item] for pause in quanta)
+            == logged_total(metronome.log, "classunload-info", item.replace("_", ""))
+            >= least
+        )
     assert int(metronome.result) == 5000 and work["finalizable"] == pytest.approx(5000, abs=250)
     assert len(metronome.watch.events("collection")) == len(elements(metronome.log, "cycle-end"))
 
@@ -93,28 +131,47 @@ def test_our_window_over_the_intervals_that_the_jvm_charges_equals_its_tracker(m
             since = recordings.first(start_ns) if last_start_ns is None else recordings.change(start_ns - last_start_ns)
             records += [recordings.pause(since, quantum["duration_ns"]), recordings.tick(end_ns - last_end_ns)]
             theirs[end_ns], last_start_ns, last_end_ns = quantum["utilization_ppm"] / 1e6, start_ns, end_ns
-    trace = json.loads(Recording(recordings.write(tmp_path / "charged.jlag", *records)).text(
-        "report", "-f", "trace", "--window", "60ms"))["traceEvents"]
+    trace = json.loads(
+        Recording(recordings.write(tmp_path / "charged.jlag", *records)).text(
+            "report", "-f", "trace", "--window", "60ms"
+        )
+    )["traceEvents"]
     ours = {round(entry["ts"] * 1000): entry["args"]["current"] for entry in trace if entry["name"] == "utilization"}
     errors = sorted(abs(ours[end_ns] - theirs[end_ns]) for end_ns in theirs if end_ns in ours)
     # We read the clock a moment before the JVM does, and it may lose its CPU between.
     assert len(errors) > 20 and errors[len(errors) * 95 // 100] < 0.01
 
 
-@pytest.mark.parametrize("flags, threads, items", [
-    (["-Xgcworkpackets20"], 1, {"work_packet_overflows": ("work-packet-overflow", "packetCount")}),
-    (["-Xgcworkpackets1"], 40, {"object_overflows": ("work-packet-overflow", "directObjectCount")}),
-    (["-XXgc:enableNonDeterministicSweep"], 3, {"nondeterministic_sweeps": ("nondeterministic-sweep", "totalRegions")}),
-], ids=["packets", "objects", "sweeps"])
+@pytest.mark.parametrize(
+    "flags, threads, items",
+    [
+        (["-Xgcworkpackets20"], 1, {"work_packet_overflows": ("work-packet-overflow", "packetCount")}),
+        (["-Xgcworkpackets1"], 40, {"object_overflows": ("work-packet-overflow", "directObjectCount")}),
+        (
+            ["-XXgc:enableNonDeterministicSweep"],
+            3,
+            {"nondeterministic_sweeps": ("nondeterministic-sweep", "totalRegions")},
+        ),
+    ],
+    ids=["packets", "objects", "sweeps"],
+)
 def test_overflows_and_sweeps_match_the_log(openj9, flags, threads, items):
-    run = watched(openj9, ["-Xmx256m", *METRONOME, *flags], "Tangle" if threads == 1 else "Paced 1",
-                  f"Churn 2500 {20000 // threads} {threads}", "Collect 1")
+    run = watched(
+        openj9,
+        ["-Xmx256m", *METRONOME, *flags],
+        "Tangle" if threads == 1 else "Paced 1",
+        f"Churn 2500 {20000 // threads} {threads}",
+        "Collect 1",
+    )
     quanta = [pause["work"] for pause in run.pauses if pause["operation"] == "Quantum"]
     heartbeats = "".join(re.findall(r'type="heartbeat".*?</gc-op>', run.log, re.DOTALL))
     for item, logged in items.items():
         assert sum(work[item] for work in quanta) == logged_total(heartbeats, *logged) > 0
-    for item, attribute, scale in ("nondeterministic_sweeps_consecutive", "maxRegions", 1), \
-                                  ("nondeterministic_sweep_delay_ns", "maxTimeMs", MS):
+    for item, attribute, scale in ("nondeterministic_sweeps_consecutive", "maxRegions", 1), (
+        "nondeterministic_sweep_delay_ns",
+        "maxTimeMs",
+        MS,
+    ):
         most = max((float(sweep[attribute]) for sweep in elements(heartbeats, "nondeterministic-sweep")), default=0)
         assert max(work[item] for work in quanta) / scale == pytest.approx(most, abs=0.001)
         assert run.report["work"][item] == max(pause["work"][item] for pause in run.pauses)
@@ -135,7 +192,9 @@ def test_jvm_percent_equals_the_figure_that_it_logs(openj9):
 def test_queue_matches_the_jits_verbose_log(openj9, tmp_path):
     flags = ["-Xshareclasses:none", "-Xjit:verbose={compileRequest},vlog=jit.log"]
     jvmlag("record", "-o", "run.jlag", "--", *java_command(openj9, *flags), "Compile 2000", "Paced 1500", cwd=tmp_path)
-    sizes = [int(size) for size in re.findall(r"Added entry .* Q_SZ=(\d+)", next(tmp_path.glob("jit.log*")).read_text())]
+    sizes = [
+        int(size) for size in re.findall(r"Added entry .* Q_SZ=(\d+)", next(tmp_path.glob("jit.log*")).read_text())
+    ]
     queue = Recording(tmp_path / "run.jlag").report()["jit"]["main"]
     # The log leaves out the few requests that are queued again after a failure.
     assert 200 < len(sizes) <= queue["total_added"] <= len(sizes) * 1.02 and queue["totals_since"] == "start"
@@ -145,10 +204,14 @@ def test_queue_matches_the_jits_verbose_log(openj9, tmp_path):
 def test_it_is_listed_and_kill_9_leaves_no_breakpoint(openj9):
     libraries = "/libj9vm29.so", "/libj9gc29.so", "/libj9jit29.so"
     with start_jvm(openj9, "-Xgcpolicy:metronome") as jvm:
-        assert [(t["vm"], t["collector"]) for t in jvmlag_json("list") if t["pid"] == jvm.pid] == [("openj9", "metronome")]
+        assert [(t["vm"], t["collector"]) for t in jvmlag_json("list") if t["pid"] == jvm.pid] == [
+            ("openj9", "metronome")
+        ]
         with Watch(jvm) as watch:
             assert all(changed_code_bytes(jvm.pid, library) for library in libraries)
             watch.process.kill()
             watch.finish(check=False)
-        wait_until(lambda: not any(changed_code_bytes(jvm.pid, library) for library in libraries), "the breakpoints to go")
+        wait_until(
+            lambda: not any(changed_code_bytes(jvm.pid, library) for library in libraries), "the breakpoints to go"
+        )
         jvm.run("Verify 300")

@@ -28,8 +28,14 @@ def test_install_honours_prefix_and_destdir(jvm, tmp_path):
     assert "Longest acceptable pause" in (prefix / "share/man/man1/jvmlag.1").read_text()
 
     def completed(*words):
-        return run("bash", "-c", 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _jvmlag "$1"; echo ${COMPREPLY[@]}',
-                   prefix / "share/bash-completion/completions/jvmlag", prefix / "bin/jvmlag", *words).split()
+        return run(
+            "bash",
+            "-c",
+            'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _jvmlag "$1"; echo ${COMPREPLY[@]}',
+            prefix / "share/bash-completion/completions/jvmlag",
+            prefix / "bin/jvmlag",
+            *words,
+        ).split()
 
     assert completed("re") == ["record", "report"] and completed("events", "--m") == ["--max-slice", "--min"]
     assert completed("stat", "--cards", "a") == ["all"]

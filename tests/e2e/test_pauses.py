@@ -9,8 +9,18 @@ from harness import US, Watch, start_jvm
 from jvm_logs import log_flags, logged_collections, logged_pauses
 
 MB = 1 << 20
-NOT_GC = {"ThreadDump", "FindDeadlocks", "Cleanup", "RevokeBias", "BulkRevokeBias", "Deoptimize",
-          "EnableBiasedLocking", "ICBufferFull", "CleanClassLoaderDataMetaspaces", "ForceSafepoint"}
+NOT_GC = {
+    "ThreadDump",
+    "FindDeadlocks",
+    "Cleanup",
+    "RevokeBias",
+    "BulkRevokeBias",
+    "Deoptimize",
+    "EnableBiasedLocking",
+    "ICBufferFull",
+    "CleanClassLoaderDataMetaspaces",
+    "ForceSafepoint",
+}
 
 
 @pytest.fixture(scope="module")
@@ -27,10 +37,15 @@ def run(setup):
             watch.finish()
         logged = logged_pauses(jdk, jvm)
         return SimpleNamespace(
-            pauses=watch.events("pause"), collections=watch.events("collection"),
-            samples=watch.samples("-i", "100ms"), report=watch.report(), logged=logged,
+            pauses=watch.events("pause"),
+            collections=watch.events("collection"),
+            samples=watch.samples("-i", "100ms"),
+            report=watch.report(),
+            logged=logged,
             logged_collections=logged_collections(jvm),
-            fewest=len(logged) - after_attach, most=len(logged) - before_attach)
+            fewest=len(logged) - after_attach,
+            most=len(logged) - before_attach,
+        )
 
 
 def test_target_is_recognised(setup, run):
@@ -44,11 +59,10 @@ def test_target_is_recognised(setup, run):
 
 def test_pauses_match_the_safepoint_log_one_for_one(setup, run):
     assert 30 <= run.fewest <= len(run.pauses) <= run.most
-    logged = run.logged[-len(run.pauses):]
+    logged = run.logged[-len(run.pauses) :]
     assert [pause["operation"] for pause in run.pauses] == [pause.operation for pause in logged]
     for figure in "duration_ns", "to_stop_ns":
-        errors = [abs(ours[figure] - getattr(theirs, figure))
-                  for ours, theirs in zip(run.pauses, logged)]
+        errors = [abs(ours[figure] - getattr(theirs, figure)) for ours, theirs in zip(run.pauses, logged)]
         if setup.jdk.release >= 17:
             assert max(errors) <= US
         else:

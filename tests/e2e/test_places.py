@@ -9,8 +9,20 @@ from pathlib import Path
 import pytest
 
 from cgroups import cgroup, join
-from harness import (JVMLAG, MS, NO_LOOP_SAFEPOINTS, ROOT, WORKLOADS, Jvm, Watch, complaint, java_command, jvmlag,
-                     jvmlag_json, start_jvm)
+from harness import (
+    JVMLAG,
+    MS,
+    NO_LOOP_SAFEPOINTS,
+    ROOT,
+    WORKLOADS,
+    Jvm,
+    Watch,
+    complaint,
+    java_command,
+    jvmlag,
+    jvmlag_json,
+    start_jvm,
+)
 from jdks import Jdk
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
@@ -22,9 +34,14 @@ def figures(jvm, source=None, **options):
         jvm.run("Dumps 3", "Unload 7", "Collect 2")
     report = watch.report()
     assert 0 < min(pause["start_ns"] for pause in watch.events("pause")) < report["duration_ns"] < 20000 * MS
-    return {"dumps": report["pauses"]["by_operation"]["ThreadDump"]["count"], "gc": report["pauses"]["gc_count"],
-            "loaders": report["work"]["class_loaders_unloaded"], "compiles": bool(watch.events("compile")),
-            "missing": sorted(report["target"]["missing"]), "lost": report["lost_events"]}
+    return {
+        "dumps": report["pauses"]["by_operation"]["ThreadDump"]["count"],
+        "gc": report["pauses"]["gc_count"],
+        "loaders": report["work"]["class_loaders_unloaded"],
+        "compiles": bool(watch.events("compile")),
+        "missing": sorted(report["target"]["missing"]),
+        "lost": report["lost_events"],
+    }
 
 
 PLAIN = {"dumps": 3, "gc": 2, "loaders": 7, "compiles": True, "missing": ["scanned_objects", "stalls"], "lost": 0}
@@ -73,18 +90,26 @@ def test_jvm_in_another_namespace(java, namespace):
 
 
 def test_jvmlag_in_another_time_namespace(jvm):
-    unshare_time = f"import ctypes, os, sys; ctypes.CDLL(None).unshare({0x80}); " \
+    unshare_time = (
+        f"import ctypes, os, sys; ctypes.CDLL(None).unshare({0x80}); "
         "open('/proc/self/timens_offsets', 'w').write('monotonic 9000 0'); os.execv(sys.argv[1], sys.argv[1:])"
+    )
     assert figures(jvm, prefix=["/usr/bin/python3", "-c", unshare_time]) == PLAIN
 
 
 def test_container_with_a_jdk_that_the_host_does_not_see(java, tmp_path):
-    inside = ["sh", "-c", f'mount -t tmpfs none {tmp_path} && cp -rL {java.home}/bin {java.home}/conf {tmp_path} && '
-              f'cp -rs {java.home}/lib {tmp_path} && cp --remove-destination {java.libjvm} {tmp_path}/lib/server && '
-              f'cp --remove-destination {java.home}/lib/libjli.so {tmp_path}/lib && shift && exec {tmp_path}/bin/java "$@"', "sh"]
+    inside = [
+        "sh",
+        "-c",
+        f"mount -t tmpfs none {tmp_path} && cp -rL {java.home}/bin {java.home}/conf {tmp_path} && "
+        f"cp -rs {java.home}/lib {tmp_path} && cp --remove-destination {java.libjvm} {tmp_path}/lib/server && "
+        f'cp --remove-destination {java.home}/lib/libjli.so {tmp_path}/lib && shift && exec {tmp_path}/bin/java "$@"',
+        "sh",
+    ]
     container_id = "0123456789abcdef" * 4
-    with start_jvm(java, *NO_LOOP_SAFEPOINTS, collector="g1", prefix=[*NEW_PIDS, "--net", *inside]) as jvm, \
-            cgroup(f"docker-{container_id}.scope") as group:
+    with start_jvm(java, *NO_LOOP_SAFEPOINTS, collector="g1", prefix=[*NEW_PIDS, "--net", *inside]) as jvm, cgroup(
+        f"docker-{container_id}.scope"
+    ) as group:
         pid = child_of(jvm.pid)
         join(group, pid)
         assert not list(tmp_path.iterdir()) and figures(jvm, pid) == PLAIN
@@ -104,14 +129,25 @@ def test_container_with_a_jdk_that_the_host_does_not_see(java, tmp_path):
 
 
 def test_another_users_jvm_that_forbids_attaching(java, shared):
-    with start_as(NOBODY, java, shared, "-XX:+DisableAttachMechanism", "-XX:+PerfDisableSharedMem", "-XX:-UsePerfData") as jvm:
+    with start_as(
+        NOBODY, java, shared, "-XX:+DisableAttachMechanism", "-XX:+PerfDisableSharedMem", "-XX:-UsePerfData"
+    ) as jvm:
         assert figures(jvm) == PLAIN
 
 
 @pytest.mark.parametrize("first_thread", [[], ["orphan"]], ids=["with-first-thread", "without"])
 def test_jvm_embedded_in_another_program(java, tmp_path, first_thread):
-    subprocess.run(["cc", ROOT / "tests/workloads/embedder.c", f"-I{java.home}/include", f"-I{java.home}/include/linux",
-                    "-o", tmp_path / "server"], check=True)
+    subprocess.run(
+        [
+            "cc",
+            ROOT / "tests/workloads/embedder.c",
+            f"-I{java.home}/include",
+            f"-I{java.home}/include/linux",
+            "-o",
+            tmp_path / "server",
+        ],
+        check=True,
+    )
     with Jvm([tmp_path / "server", java.libjvm, WORKLOADS, *first_thread]) as jvm:
         jvm.result()
         assert figures(jvm) == PLAIN
@@ -133,7 +169,9 @@ def test_library_in_a_path_with_spaces_that_is_then_changed(java, tmp_path, chan
 def start_stripped(jdk, tmp_path, *objcopy, prefix=()):
     copy = private_copy(jdk, tmp_path / "jdk")
     subprocess.run(["objcopy", "--only-keep-debug", copy.libjvm, tmp_path / "libjvm.debug"], check=True)
-    subprocess.run(["objcopy", "--strip-all", "--remove-section=.gnu_debuglink", *objcopy, copy.libjvm], check=True, cwd=tmp_path)
+    subprocess.run(
+        ["objcopy", "--strip-all", "--remove-section=.gnu_debuglink", *objcopy, copy.libjvm], check=True, cwd=tmp_path
+    )
     return copy, lambda: start_jvm(copy, collector="g1", prefix=prefix)
 
 
@@ -153,7 +191,9 @@ def test_stripped_library_has_usdt_or_nothing(jdk, tmp_path):
 
 @pytest.mark.parametrize("wrong", [False, True], ids=["right", "of-another-build"])
 def test_symbols_come_by_debug_link(java, tmp_path, wrong):
-    copy, start = start_stripped(java, tmp_path, "--add-gnu-debuglink=libjvm.debug", "--remove-section=.note.gnu.build-id")
+    copy, start = start_stripped(
+        java, tmp_path, "--add-gnu-debuglink=libjvm.debug", "--remove-section=.note.gnu.build-id"
+    )
     with open(shutil.move(tmp_path / "libjvm.debug", copy.libjvm.parent), "ab") as debug:
         debug.write(b"x" * wrong)
     with start() as jvm:
@@ -213,15 +253,29 @@ def test_least_privilege_and_each_missing_capability_is_named(jvm, shared):
         needed = ["sys_admin", "sys_ptrace", "dac_read_search"]
     assert figures(jvm, prefix=with_only(*needed), program=shared / "jvmlag") == PLAIN
     for missing in set(needed) - {"sys_admin"}:
-        result = subprocess.run([*with_only(*set(needed) - {missing}), shared / "jvmlag", "stat", str(jvm.pid)],
-                                capture_output=True, text=True)
+        result = subprocess.run(
+            [*with_only(*set(needed) - {missing}), shared / "jvmlag", "stat", str(jvm.pid)],
+            capture_output=True,
+            text=True,
+        )
         assert result.returncode == 1 and result.stderr.endswith(f"add CAP_{missing.upper()}\n")
 
 
 def test_under_sudo_the_command_and_the_files_are_the_callers(java, shared):
     script = f"id -u; id -G; grep CapEff /proc/self/status; exec {java.tool('java')} -cp {shared}/workloads Driver 'Collect 1'"
-    result = jvmlag("report", "-o", shared / "report.html", "--record", shared / "run.jlag", "--", "sh", "-c", script,
-                    env={**os.environ, "SUDO_UID": "65534", "SUDO_GID": "65534"}, cwd=shared)
+    result = jvmlag(
+        "report",
+        "-o",
+        shared / "report.html",
+        "--record",
+        shared / "run.jlag",
+        "--",
+        "sh",
+        "-c",
+        script,
+        env={**os.environ, "SUDO_UID": "65534", "SUDO_GID": "65534"},
+        cwd=shared,
+    )
     assert result.stdout.split()[:4] == ["65534", "65534", "CapEff:", "0" * 16]
     assert [(shared / name).stat().st_uid for name in ("report.html", "run.jlag")] == [65534] * 2
     assert "System.gc()" in (shared / "report.html").read_text()

@@ -8,9 +8,16 @@ from harness import ROOT, S, Recording, Watch, jvmlag, jvmlag_json, of_type, wat
 FIXTURES = ROOT / "tests/fixtures"
 
 
-@pytest.mark.parametrize("command, options", [
-    ("stat", ["-i", "300ms"]), ("stat", ["-f", "json", "--window", "50ms"]), ("stat", ["-f", "csv", "-i", "100ms"]),
-    ("events", ["--type", "pause,collection,compile,deopt"]), ("report", ["-f", "json"])])
+@pytest.mark.parametrize(
+    "command, options",
+    [
+        ("stat", ["-i", "300ms"]),
+        ("stat", ["-f", "json", "--window", "50ms"]),
+        ("stat", ["-f", "csv", "-i", "100ms"]),
+        ("events", ["--type", "pause,collection,compile,deopt"]),
+        ("report", ["-f", "json"]),
+    ],
+)
 def test_replay_prints_byte_for_byte_what_was_printed_live(jvm, command, options):
     with Watch(jvm, *options, command=command) as watch:
         jvm.run("Background Churn 800", "Compile 500", "Dumps 3")
@@ -33,7 +40,7 @@ def test_cut_recording_opens_with_a_warning(java, tmp_path):
         result = jvmlag("report", cut, "-f", "json")
         assert "warning" in result.stderr and json.loads(result.stdout)["truncated"]
         samples = Recording(cut).samples()
-        assert samples[:-1] == whole[:len(samples) - 1] and samples[-1]["end_ns"] >= S
+        assert samples[:-1] == whole[: len(samples) - 1] and samples[-1]["end_ns"] >= S
 
 
 def contains(actual, expected):

@@ -19,9 +19,22 @@ class Terminal:
 
     def __init__(self, folder, *arguments, size=(80, 24), env=("LANG=C.UTF-8",)):
         self.socket = folder / "tmux"
-        command = shlex.join(["env", "-u", "LC_ALL", "-u", "LC_CTYPE", "-u", "NO_COLOR", *env, JVMLAG, *map(str, arguments)])
-        self.tmux("new", "-d", "-x", size[0], "-y", size[1], "-c", folder, "sh", "-c",
-                  f"trap : INT; {command}; echo code $? $(stty -a | grep -oE -- '-?(icanon|echo) '); read line")
+        command = shlex.join(
+            ["env", "-u", "LC_ALL", "-u", "LC_CTYPE", "-u", "NO_COLOR", *env, JVMLAG, *map(str, arguments)]
+        )
+        self.tmux(
+            "new",
+            "-d",
+            "-x",
+            size[0],
+            "-y",
+            size[1],
+            "-c",
+            folder,
+            "sh",
+            "-c",
+            f"trap : INT; {command}; echo code $? $(stty -a | grep -oE -- '-?(icanon|echo) '); read line",
+        )
 
     def __enter__(self):
         return self
@@ -30,8 +43,9 @@ class Terminal:
         self.tmux("kill-server")
 
     def tmux(self, *arguments):
-        return subprocess.check_output(["tmux", "-u", "-f", "/dev/null", "-S", self.socket, *map(str, arguments)],
-                                       text=True)
+        return subprocess.check_output(
+            ["tmux", "-u", "-f", "/dev/null", "-S", self.socket, *map(str, arguments)], text=True
+        )
 
     def screen(self, *options):
         return self.tmux("capture-pane", "-p", *options)
@@ -69,7 +83,15 @@ def test_pages_show_an_incident_and_outlast_the_jvm(slow_jvm, tmp_path, size):
         lines = terminal.shows(r"Thread late\\x1b\[2J \(tid").splitlines()
         assert re.match(rf" jvmlag  {slow_jvm.pid} Driver +HotSpot [\d.]+ Parallel ", lines[0])
         assert lines[1].startswith(" ! Thread late") and lines[size[1] - 1].endswith("q quit")
-        for row in r"Running +[\d.]+ % .*[▁-█]", "GC share", "MMU", "C1 ", "C2 ", "Cards +dirty", r"ThreadDump +(by )?late":
+        for row in (
+            r"Running +[\d.]+ % .*[▁-█]",
+            "GC share",
+            "MMU",
+            "C1 ",
+            "C2 ",
+            "Cards +dirty",
+            r"ThreadDump +(by )?late",
+        ):
             terminal.shows(row)
         assert max(map(len, lines)) > size[0] - 4
         terminal.press("2", "s").shows(r"longest first.*\n.*\n.*ThreadDump")
@@ -130,8 +152,9 @@ def test_jvm_is_picked_from_a_list(jvm, tmp_path):
 
 @SIZES
 def test_recording_plays_steps_and_jumps_to_the_worst_pause(java, tmp_path, size):
-    watch = watch_workloads(java, NO_LOOP_SAFEPOINTS, "Paced 2000", "SlowToStop 300 late dump", "Paced 1200",
-                            collector="parallel")
+    watch = watch_workloads(
+        java, NO_LOOP_SAFEPOINTS, "Paced 2000", "SlowToStop 300 late dump", "Paced 1200", collector="parallel"
+    )
     with Terminal(tmp_path, watch.path, size=size) as terminal:
         terminal.shows(r"\[playing\]")
         terminal.press("Space").shows(r"\[paused\]")

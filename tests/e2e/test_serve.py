@@ -20,15 +20,31 @@ needs_prometheus = pytest.mark.skipif(not shutil.which("promtool"), reason="Prom
 def prometheus(folder, target_port):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         address = f"127.0.0.1:{spare.getsockname()[1]}"
-    (folder / "config.yml").write_text(json.dumps({"scrape_configs": [
-        {"job_name": "jvmlag", "scrape_interval": "300ms", "static_configs": [{"targets": [f"127.0.0.1:{target_port}"]}]}]}))
+    (folder / "config.yml").write_text(
+        json.dumps(
+            {
+                "scrape_configs": [
+                    {
+                        "job_name": "jvmlag",
+                        "scrape_interval": "300ms",
+                        "static_configs": [{"targets": [f"127.0.0.1:{target_port}"]}],
+                    }
+                ]
+            }
+        )
+    )
 
     def query(expression):
         with contextlib.suppress(urllib.error.URLError):
-            return json.load(fetch(f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}"))["data"]["result"]
+            return json.load(fetch(f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}"))["data"][
+                "result"
+            ]
 
-    with subprocess.Popen(["prometheus", "--config.file=config.yml", "--storage.tsdb.path=data",
-                           f"--web.listen-address={address}"], cwd=folder, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        ["prometheus", "--config.file=config.yml", "--storage.tsdb.path=data", f"--web.listen-address={address}"],
+        cwd=folder,
+        stderr=subprocess.DEVNULL,
+    ) as server:
         try:
             wait_until(lambda: query("up == 1"), "the first scrape", 60)
             yield query
@@ -41,9 +57,11 @@ def test_prometheus_sees_what_two_jvms_log_and_answers_the_dashboard(java, tmp_p
     def total(expression, jvm):
         return float(query(f'sum({expression}{{pid="{jvm.pid}"}})')[0]["value"][1])
 
-    with start_jvm(java, *log_flags(java), collector="g1") as first, \
-            start_jvm(java, "-Xmx80m", *log_flags(java), collector="zgc") as second, \
-            Exporter(first.pid, second.pid, "-i", "200ms") as exporter, prometheus(tmp_path, exporter.port) as query:
+    with start_jvm(java, *log_flags(java), collector="g1") as first, start_jvm(
+        java, "-Xmx80m", *log_flags(java), collector="zgc"
+    ) as second, Exporter(first.pid, second.pid, "-i", "200ms") as exporter, prometheus(
+        tmp_path, exporter.port
+    ) as query:
         first.run("Churn 500", "Dumps 5")
         second.run("Churn 500 11000 3", "Paced 600")
         for jvm in first, second:
@@ -51,8 +69,10 @@ def test_prometheus_sees_what_two_jvms_log_and_answers_the_dashboard(java, tmp_p
             def agrees():
                 count = int(total("jvmlag_pauses_total", jvm))
                 logged = logged_pauses(java, jvm)
-                return len(logged) - 1 <= count == total("jvmlag_pause_seconds_count", jvm) and \
-                    total("jvmlag_pause_seconds_sum", jvm) == pytest.approx(sum(p.duration_ns for p in logged[-count:]) / S)
+                return len(logged) - 1 <= count == total("jvmlag_pause_seconds_count", jvm) and total(
+                    "jvmlag_pause_seconds_sum", jvm
+                ) == pytest.approx(sum(p.duration_ns for p in logged[-count:]) / S)
+
             wait_until(agrees, "Prometheus to agree with the log")
             longest_s = max(pause.duration_ns for pause in logged_pauses(java, jvm)) / S
             assert total("jvmlag_longest_pause_seconds", jvm) == pytest.approx(longest_s)
@@ -81,6 +101,7 @@ def test_all_follows_jvms_as_they_come_and_go_and_reports_a_refusal_once(java, t
     subprocess.run([java.tool("jar"), "cfe", tmp_path / "plain.jar", "Driver", "-C", WORKLOADS, "."], check=True)
     (tmp_path / "plain.jar").rename(jar)
     with Exporter("--all", "--max-jvms", 2) as exporter, Jvm([*exporter.beside, java.tool("java"), "-jar", jar]) as odd:
+        odd.result()
         assert exporter.get("/healthz") == "ok\n"
         wait_until(lambda: r'name="a\"b\\c\\x1b.jar"' in exporter.get(), "the first JVM")
         with start_jvm(java, prefix=exporter.beside) as brief:
@@ -97,6 +118,7 @@ def test_all_follows_jvms_as_they_come_and_go_and_reports_a_refusal_once(java, t
 
 def test_clients_are_bounded_and_delay_nothing(jvm):
     with Exporter(jvm.pid) as exporter:
+
         def connect(request):
             client = socket.create_connection(("127.0.0.1", exporter.port), timeout=5)
             client.sendall(request)

@@ -7,8 +7,12 @@ from harness import MS, Watch, start_jvm, watch_workloads
 from jvm_logs import log_flags
 
 COLLECTING = ("serial", "parallel", "cms", "g1", "zgc", "shenandoah")
-UNMEASURED_ON_HOTSPOT = ("object_overflows", "nondeterministic_sweeps",
-                         "nondeterministic_sweeps_consecutive", "nondeterministic_sweep_delay_ns")
+UNMEASURED_ON_HOTSPOT = (
+    "object_overflows",
+    "nondeterministic_sweeps",
+    "nondeterministic_sweeps_consecutive",
+    "nondeterministic_sweep_delay_ns",
+)
 
 
 def total(records, item):
@@ -20,24 +24,34 @@ def test_unloading_and_finalization_are_counted_exactly(setup):
     jdk, collector = setup
     # The first round clears away what the JDK itself leaves behind.
     warm_up = ["Unload 1 1", "Finalize 1 1", "Collect 4 20"]
-    flags = ["-Xmn64m", "-XX:SoftRefLRUPolicyMSPerMB=1000000",
-             *log_flags(jdk, "class+unload", "class+loader+data=trace")]
+    flags = [
+        "-Xmn64m",
+        "-XX:SoftRefLRUPolicyMSPerMB=1000000",
+        *log_flags(jdk, "class+unload", "class+loader+data=trace"),
+    ]
     with start_jvm(jdk, *flags, collector=collector) as jvm:
         jvm.run(*warm_up)
         earlier = len(jvm.read("gc.log"))
         with Watch(jvm) as watch:
             jvm.run("Unload 100 30", "Finalize 5000 2000", "Collect 3 50")
         log = jvm.read("gc.log")[earlier:]
-    expected = {"class_loaders_unloaded": 100, "classes_unloaded": 130,
-                "anonymous_classes_unloaded": 30, "finalizable": 5000}
+    expected = {
+        "class_loaders_unloaded": 100,
+        "classes_unloaded": 130,
+        "anonymous_classes_unloaded": 30,
+        "finalizable": 5000,
+    }
     if collector == "zgc" and jdk.release == 11:
         expected.update(class_loaders_unloaded=0, classes_unloaded=0, anonymous_classes_unloaded=0)
     if collector.startswith("shenandoah"):
         # It clears soft references on request, so a few of the JDK's own classes go too.
         unloaded = re.findall(r"data *\] unload.*", log)
         hidden = sum("class holder" in line for line in unloaded)
-        expected.update(class_loaders_unloaded=len(unloaded) - hidden, anonymous_classes_unloaded=hidden,
-                        classes_unloaded=log.count("unloading class "))
+        expected.update(
+            class_loaders_unloaded=len(unloaded) - hidden,
+            anonymous_classes_unloaded=hidden,
+            classes_unloaded=log.count("unloading class "),
+        )
         assert hidden >= 30 and len(unloaded) >= 130
     work = watch.report()["work"]
     samples, collections, pauses = watch.samples(), watch.events("collection"), watch.events("pause")
@@ -57,10 +71,16 @@ def test_unloading_and_finalization_are_counted_exactly(setup):
 @pytest.mark.collectors("g1", "cms")
 def test_mark_stack_overflows_match_the_log(setup):
     jdk, collector = setup
-    flags = ["-Xmx256m", "-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0",
-             "-XX:MarkStackSize=1024", "-XX:MarkStackSizeMax=1m"]
+    flags = [
+        "-Xmx256m",
+        "-XX:+ExplicitGCInvokesConcurrent",
+        "-XX:MaxTenuringThreshold=0",
+        "-XX:MarkStackSize=1024",
+        "-XX:MarkStackSizeMax=1m",
+    ]
     flags += log_flags(jdk, "gc+marking", "gc=trace") + (
-        ["-XX:+PrintGCDetails", "-XX:PrintCMSStatistics=1"] if jdk.release == 8 else [])
+        ["-XX:+PrintGCDetails", "-XX:PrintCMSStatistics=1"] if jdk.release == 8 else []
+    )
     with start_jvm(jdk, *flags, collector=collector) as jvm, Watch(jvm) as watch:
         jvm.run("Tangle", "Collect 1")
         jvm.exit()
@@ -82,8 +102,9 @@ def test_zgc_stalls_match_the_log(setup):
     stalls, report = watch.events("stall"), watch.report()
     assert len(stalls) == len(logged) == report["gc"]["stalls"] > 0
     assert sorted(stall["thread"]["name"] for stall in stalls) == sorted(name for name, _ in logged)
-    assert sorted(stall["duration_ns"] / MS for stall in stalls) == \
-        pytest.approx(sorted(float(ms) for _, ms in logged), abs=0.001)
+    assert sorted(stall["duration_ns"] / MS for stall in stalls) == pytest.approx(
+        sorted(float(ms) for _, ms in logged), abs=0.001
+    )
     assert report["gc"]["max_stall_ns"] == max(stall["duration_ns"] for stall in stalls)
     assert report["pauses"]["stopped_ns"] == sum(p["duration_ns"] for p in watch.events("pause"))
 

@@ -177,8 +177,9 @@ void capture_on_mark(struct capture *capture, const struct collection_record *re
 	if (!open) /* it began before we attached */
 		return;
 	if (record->header.kind == RECORD_HEAP_BEFORE) {
-		open->collection.heap_before_bytes =
-			checked_heap_bytes(capture, record->used_bytes);
+		if (!measured(open->collection.heap_before_bytes))
+			open->collection.heap_before_bytes =
+				checked_heap_bytes(capture, record->used_bytes);
 	} else if (record->header.kind == RECORD_HEAP_AFTER) {
 		open->collection.heap_after_bytes = checked_heap_bytes(capture, record->used_bytes);
 		if (!is_running(open))

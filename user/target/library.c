@@ -38,6 +38,7 @@ static int open_mapped_file(const struct process *process, const struct mapping 
 static int open_file(struct library *library, const char *name, struct error *error)
 {
 	const struct mapping *mapping = &library->mapping;
+	uint64_t needed = CAPABILITY(SYS_PTRACE) | CAPABILITY(DAC_READ_SEARCH);
 	pid_t pid = process_pid(library->process);
 	int fd, result = process_find_library(library->process, name, &library->mapping);
 
@@ -48,18 +49,15 @@ static int open_file(struct library *library, const char *name, struct error *er
 				 "process %d has exited; 'jvmlag list' shows the running JVMs",
 				 pid);
 	if (result)
-		return error_set(
-			error, result, "cannot look into process %d: %s; %s", pid,
-			strerror(-result),
-			capabilities_remedy(CAPABILITY(SYS_PTRACE) | CAPABILITY(DAC_READ_SEARCH))
-				.text);
+		return error_set(error, result, "cannot look into process %d: %s; %s", pid,
+				 strerror(-result), capabilities_remedy(needed).text);
 	fd = open_mapped_file(library->process, mapping);
+	/* The last is needed only for a file that is no longer at its path. */
+	if (capabilities_held(needed))
+		needed = CAPABILITY(CHECKPOINT_RESTORE);
 	if (fd < 0)
 		return error_set(error, -EACCES, "cannot open %s as process %d mapped it; %s",
-				 mapping->path, pid,
-				 capabilities_remedy(CAPABILITY(DAC_READ_SEARCH) |
-						     CAPABILITY(CHECKPOINT_RESTORE))
-					 .text);
+				 mapping->path, pid, capabilities_remedy(needed).text);
 	library->file = elf_file_get(fd);
 	if (!library->file)
 		return error_set(

@@ -30,6 +30,9 @@ enum token {
 	TOKENS,
 };
 
+/* Points to the object that holds the compile queue. */
+#define COMPILATION_INFO "_ZN2TR15CompilationInfo19_compilationRuntimeE"
+
 struct openj9 {
 	struct jvm jvm;
 	struct library *vm_library, *gc_library, *jit_library; /* the last is NULL under -Xint */

@@ -172,15 +172,16 @@ static void openj9_describe(struct jvm *jvm, struct target_info *target)
 	target->version[strspn(target->version, "0123456789._")] = '\0';
 }
 
+/* The queue is made before its threads. */
 static bool openj9_started(struct jvm *jvm)
 {
 	const struct openj9 *openj9 = openj9_of(jvm);
 
-	return openj9->jit_library
-		       ? openj9_field(openj9,
-				      openj9_field(openj9, openj9->vm, "J9JavaVM.jitConfig"),
-				      "J9JITConfig.compilationRuntime")
-		       : openj9_field(openj9, openj9->vm, "J9JavaVM.systemClassLoader");
+	if (openj9->jit_library && library_load_symbols(openj9->jit_library) &&
+	    library_address(openj9->jit_library, COMPILATION_INFO))
+		return process_word(jvm->process,
+				    library_address(openj9->jit_library, COMPILATION_INFO));
+	return openj9_field(openj9, openj9->vm, "J9JavaVM.systemClassLoader");
 }
 
 struct names {

@@ -51,6 +51,9 @@ static const struct site_row gc_rows[] = {
 	  { POINTER(0), CYCLE_STATE }, .any_of = 1 << GENCON },
 	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN19MM_ParallelGlobalGC22reportGCIncrementStartEP18MM_EnvironmentBase",
 	  { POINTER(0), CYCLE_STATE, CONSTANT(TOKEN_GLOBAL) }, .any_of = STANDARD },
+	/* With -verbose:gc, a resize in the middle of it fills its statistics in anew. */
+	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_BEGUN, "_ZN19MM_ParallelGlobalGC28reportGlobalGCIncrementStartEP18MM_EnvironmentBase",
+	  { POINTER(0), CYCLE_STATE }, .any_of = STANDARD },
 	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_END, "_ZN19MM_ParallelGlobalGC20reportGCIncrementEndEP18MM_EnvironmentBase",
 	  { POINTER(0), CYCLE_STATE }, .any_of = STANDARD },
 	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN28MM_IncrementalGenerationalGC22reportGCIncrementStartEP18MM_EnvironmentBasePKcm",
@@ -224,7 +227,8 @@ static void plan_collections(struct openj9 *openj9, struct planner *planner)
  * probes check it. */
 static void plan_queue(struct openj9 *openj9, struct planner *planner)
 {
-	uint64_t jit = follow(openj9, planner, openj9->vm, "J9JavaVM.jitConfig");
+	uint64_t owner =
+		process_word(openj9->jvm.process, planner_symbol(planner, COMPILATION_INFO));
 	unsigned char code[CODE_WINDOW + 5] = { 0 };
 	const unsigned char *subtraction;
 	uint32_t offset;
@@ -236,8 +240,7 @@ static void plan_queue(struct openj9 *openj9, struct planner *planner)
 	    !subtraction)
 		return;
 	memcpy(&offset, subtraction + 2, sizeof(offset));
-	openj9->queue_size =
-		follow(openj9, planner, jit, "J9JITConfig.compilationRuntime") + offset;
+	openj9->queue_size = owner + offset;
 	planner->late[LATE_QUEUE_SIZE] = planner->plan->layout.jit.queues[QUEUE_MAIN].address =
 		openj9->queue_size;
 	planner->plan->compiles_unseen = true;
