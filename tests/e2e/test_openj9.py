@@ -89,12 +89,16 @@ def metronome(openj9):
 
 
 def test_quanta_and_their_work_match_the_log(metronome):
-    # The log has a record for each quantum, and one for each pause that finishes a cycle at once.
-    logged = [float(ms) for ms in re.findall(r'(?:<quanta .*maxTimeMs|type="syncgc" timems)="([\d.]+)"', metronome.log)]
+    # The log has a record for each pause that finishes a cycle at once, and for each quantum but a few very short ones.
+    logged = []
+    for count, ms, sync_ms in re.findall(
+        r'Count="(\d+)" quantumType.*maxTimeMs="([\d.]+)"|"syncgc" timems="([\d.]+)"', metronome.log
+    ):
+        logged += [float(ms or sync_ms)] if count in ("", "1") else [None] * int(count)
     quanta = [pause for pause in metronome.pauses if pause["gc"]]
     assert len(quanta) == len(logged) > 20
     # Its lengths leave out the time to stop, and its own writing.
-    excess_ms = [(pause["duration_ns"] - pause["to_stop_ns"]) / MS - ms for pause, ms in zip(quanta, logged)]
+    excess_ms = [(pause["duration_ns"] - pause["to_stop_ns"]) / MS - ms for pause, ms in zip(quanta, logged) if ms]
     assert min(excess_ms) > -0.01 and median(excess_ms) < 0.6
     assert [pause["quantum"]["to_stop_ns"] / MS for pause in quanta if pause["operation"] == "Quantum"][
         :5
@@ -156,15 +160,14 @@ def test_our_window_over_the_intervals_that_the_jvm_charges_equals_its_tracker(m
     ids=["packets", "objects", "sweeps"],
 )
 def test_overflows_and_sweeps_match_the_log(openj9, flags, threads, items):
-    run = watched(
-        openj9,
-        ["-Xmx256m", *METRONOME, *flags],
-        "Tangle" if threads == 1 else "Paced 1",
-        f"Churn 2500 {20000 // threads} {threads}",
-        "Collect 1",
-    )
+    workloads = "Tangle" if threads == 1 else "Paced 1", f"Churn 2500 {20000 // threads} {threads}", "Collect 1"
+    # Whether a run provokes them depends on how its threads happen to be scheduled.
+    for _ in range(10):
+        run = watched(openj9, ["-Xmx256m", *METRONOME, *flags], *workloads)
+        heartbeats = "".join(re.findall(r'type="heartbeat".*?</gc-op>', run.log, re.DOTALL))
+        if all(logged_total(heartbeats, *logged) for logged in items.values()):
+            break
     quanta = [pause["work"] for pause in run.pauses if pause["operation"] == "Quantum"]
-    heartbeats = "".join(re.findall(r'type="heartbeat".*?</gc-op>', run.log, re.DOTALL))
     for item, logged in items.items():
         assert sum(work[item] for work in quanta) == logged_total(heartbeats, *logged) > 0
     for item, attribute, scale in ("nondeterministic_sweeps_consecutive", "maxRegions", 1), (

@@ -62,6 +62,19 @@ static bool is_own_ddr(const struct openj9 *openj9, size_t size)
 	return same;
 }
 
+/* It joins the list only when it is all set up, by when the JIT has been at work for a while. */
+static uint64_t find_vm(struct openj9 *openj9)
+{
+	const struct process *process = openj9->jvm.process;
+	uint64_t vm = process_word(process, library_address(openj9->vm_library, "vmList"));
+
+	if (vm || !openj9->jit_library || !library_load_symbols(openj9->jit_library))
+		return vm;
+	return openj9_field(
+		openj9, process_word(process, library_address(openj9->jit_library, "jitConfig")),
+		"J9JITConfig.javaVM");
+}
+
 static int read_layout(struct openj9 *openj9, struct error *error)
 {
 	const char *library = library_path(openj9->vm_library);
@@ -83,8 +96,7 @@ static int read_layout(struct openj9 *openj9, struct error *error)
 			error, -ENOTSUP,
 			"%s in process %d is stripped; install this JVM's debug image beside it",
 			library, pid);
-	openj9->vm =
-		process_word(openj9->jvm.process, library_address(openj9->vm_library, "vmList"));
+	openj9->vm = find_vm(openj9);
 	if (text_ends(library, " (deleted)") && !is_own_ddr(openj9, size))
 		return error_set(error, -ENOTSUP,
 				 "the OpenJ9 in process %d has been upgraded on disk, and %s no "
@@ -104,7 +116,7 @@ static int read_layout(struct openj9 *openj9, struct error *error)
 	return 0;
 }
 
-static int open_other_libraries(struct openj9 *openj9, struct error *error)
+static int open_gc_library(struct openj9 *openj9, struct error *error)
 {
 	const struct process *process = openj9->jvm.process;
 	int result = library_open(process, "libj9gc29.so", &openj9->gc_library, error);
@@ -116,8 +128,14 @@ static int open_other_libraries(struct openj9 *openj9, struct error *error)
 				 "process %d runs an unknown JVM build: an OpenJ9 with another "
 				 "collector; docs/supported.md lists the JVMs that can be watched",
 				 process_pid(process));
-	if (!result)
-		result = library_open(process, "libj9jit29.so", &openj9->jit_library, error);
+	return result;
+}
+
+static int open_jit_library(struct openj9 *openj9, struct error *error)
+{
+	int result =
+		library_open(openj9->jvm.process, "libj9jit29.so", &openj9->jit_library, error);
+
 	return result == -ENOENT ? 0 : result;
 }
 
@@ -133,9 +151,11 @@ static int openj9_open(struct process *process, struct jvm **out, struct error *
 	if (!result)
 		result = process_open_memory(process, error);
 	if (!result)
+		result = open_jit_library(openj9, error);
+	if (!result)
 		result = read_layout(openj9, error);
 	if (!result)
-		result = open_other_libraries(openj9, error);
+		result = open_gc_library(openj9, error);
 	if (result)
 		openj9_close(&openj9->jvm);
 	else
