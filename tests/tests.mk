@@ -46,7 +46,7 @@ lint: $(SKELETON) $(WORKLOADS)
 	$(BLACK) --check tests
 	$(PYTHON) -m flake8
 	shellcheck scripts/* .ci/* tests/vm/init packaging/completions/*.bash
-	clang-tidy --quiet bpf/jvmlag.bpf.c --checks=-performance-no-int-to-ptr -- $(BPF_FLAGS) 2>&1 | \
+	clang-tidy --quiet bpf/jvmlag.bpf.c -- $(BPF_FLAGS) 2>&1 | \
 		{ ! grep -v 'warnings generated'; }
 	printf '%s\n' $(filter-out bpf/% %.h,$(C_FILES)) | \
 		xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(USER_FLAGS) $(JNI_FLAGS) -Wno-conversion 2>&1 | \

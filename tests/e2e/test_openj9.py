@@ -107,12 +107,10 @@ def test_quanta_and_their_work_match_the_log(metronome):
     )
     work = metronome.report["work"]
     for item, least in ("class_loaders_unloaded", 100), ("classes_unloaded", 130), ("anonymous_classes_unloaded", 30):
-        assert (
-            work[item]
-            == sum(pause["work"][item] for pause in quanta)
-            == logged_total(metronome.log, "classunload-info", item.replace("_", ""))
-            >= least
-        )
+        logged_count = logged_total(metronome.log, "classunload-info", item.replace("_", ""))
+        # The log leaves out what a synchronous collection unloads.
+        assert sum(pause["work"][item] for pause in quanta if pause["operation"] == "Quantum") == logged_count
+        assert work[item] == sum(pause["work"][item] for pause in quanta) >= least
     assert int(metronome.result) == 5000 and work["finalizable"] == pytest.approx(5000, abs=250)
     assert len(metronome.watch.events("collection")) == len(elements(metronome.log, "cycle-end"))
 

@@ -262,7 +262,7 @@ def test_least_privilege_and_each_missing_capability_is_named(jvm, shared):
 
 
 def test_under_sudo_the_command_and_the_files_are_the_callers(java, shared):
-    script = f"id -u; id -G; grep CapEff /proc/self/status; exec {java.tool('java')} -cp {shared}/workloads Driver 'Collect 1'"
+    script = f"id -u; id -G; grep CapEff /proc/self/status; exec {java.tool('java')} -cp workloads Driver Collect"
     result = jvmlag(
         "report",
         "-o",

@@ -24,10 +24,7 @@ TEST(test_what_a_terminal_would_act_on_becomes_visible)
 				    "1m",
 				    64),
 			    "\\xc2\\x9b1m");
-	assert_string_equal(cleaned("\xe2\x80"
-				    "\xae",
-				    64),
-			    "\\xe2\\x80\\xae"); /* NOLINT(misc-misleading-bidirectional) */
+	assert_string_equal(cleaned((const char[]){ 0xe2, 0x80, 0xae, 0 }, 64), "\\xe2\\x80\\xae");
 	assert_string_equal(cleaned("\xff\xc0\x80\xed\xa0\x80", 64),
 			    "\\xff\\xc0\\x80\\xed\\xa0\\x80");
 	assert_string_equal(cleaned("é名😀 <\"=", 64), "é名😀 <\"=");

@@ -52,12 +52,14 @@ void text_clean(char *out, size_t size, const char *bytes, size_t length)
 
 		if (used + (harmless ? harmless : ESCAPE_LENGTH) >= size)
 			break;
-		if (!harmless) {
+		if (harmless) {
+			memcpy(out + used, next, harmless);
+			used += harmless;
+			next += harmless;
+		} else {
 			snprintf(out + used, size - used, "\\x%02x", *next++);
 			used += ESCAPE_LENGTH;
 		}
-		while (harmless--)
-			out[used++] = (char)*next++;
 	}
 	out[used] = '\0';
 }
@@ -87,7 +89,7 @@ static uint32_t java_character(const unsigned char *characters, size_t index, si
 
 void text_from_java(char *out, size_t size, const void *characters, size_t count, size_t width)
 {
-	char utf8[1024];
+	char utf8[1024] = "";
 	size_t used = 0;
 
 	for (size_t i = 0; i < count && used + 4 <= sizeof(utf8); i++) {

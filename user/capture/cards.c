@@ -2,7 +2,7 @@
 #include "capture/internal.h"
 
 /* 0.1 % of one CPU. What is not spent is saved up, for ten seconds at most. */
-#define CREDIT_PER_TICK_NS (TICK_NS / 1000)
+#define CREDIT_PER_TICK_NS (100 * NS_PER_US)
 #define MAX_CREDIT_NS (100 * CREDIT_PER_TICK_NS)
 /* What a hit costs even if its chunk is not read. */
 #define HIT_NS 1000
@@ -12,7 +12,7 @@
 /* Of the newest tick, in averages over about ten seconds. */
 #define RATE_WEIGHT 0.01
 
-_Static_assert(PROBED_STATISTICS == CARD_STATISTICS && 1 << CARD_SHARE_BITS == CARD_WHOLE_CHUNK,
+_Static_assert(PROBED_STATISTICS == CARD_STATISTICS && CARD_WHOLE_CHUNK >> CARD_SHARE_BITS == 1,
 	       "the probes count what events carry");
 
 static void emit_values(struct capture *capture, struct card_counts *counts, enum card_phase phase)

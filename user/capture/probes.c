@@ -11,8 +11,15 @@
 
 #include "base/units.h"
 #include "capture/kernel.h"
-#include "jvmlag.skel.h"
 #include "target/registers.h"
+
+/* The analyzer takes a function of a system header never to free its argument, but this one does.
+ */
+#ifdef __clang_analyzer__
+#define bpf_object__destroy_skeleton free_skeleton
+void free_skeleton(struct bpf_object_skeleton *skeleton);
+#endif
+#include "jvmlag.skel.h"
 
 #define COMPILER_THREADS_PER_JVM 128
 

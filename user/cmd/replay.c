@@ -89,7 +89,7 @@ static int sort_parts(struct replay *replay, struct target_info *target, struct 
 			result = reader_next(replay->reader, &tick, error);
 		if (result < 0)
 			return result;
-		part->start_ns = result == READER_EVENT ? tick->tick.time_ns : INT64_MAX;
+		part->start_ns = tick ? tick->tick.time_ns : INT64_MAX;
 	}
 	qsort(replay->parts, replay->count, sizeof(replay->parts[0]), by_start);
 	return 0;

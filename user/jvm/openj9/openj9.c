@@ -85,7 +85,7 @@ static int read_layout(struct openj9 *openj9, struct error *error)
 	snprintf(path, sizeof(path), "%.*s/j9ddr.dat", (int)(strrchr(library, '/') - library),
 		 library);
 	size = read_ddr_file(openj9, path);
-	if (!ddr_parse(openj9->ddr_bytes, size, &openj9->ddr))
+	if (!size || !ddr_parse(openj9->ddr_bytes, size, &openj9->ddr))
 		return error_set(error, -ENOTSUP,
 				 "%s, which describes the OpenJ9 in process %d, is missing or "
 				 "damaged; restore it from that JVM's package",

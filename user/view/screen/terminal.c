@@ -51,8 +51,8 @@ static void choose_styles(void)
 		return;
 	start_color();
 	use_default_colors();
-	for (short style = STYLE_GOOD; style < STYLES; style++) {
-		init_pair(style, colors[style], -1);
+	for (int style = STYLE_GOOD; style < STYLES; style++) {
+		init_pair((short)style, colors[style], -1);
 		terminal.styles[style] |= (attr_t)COLOR_PAIR(style);
 	}
 }
