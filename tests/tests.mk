@@ -24,6 +24,12 @@ $(BUILD)/tests/unit/%: tests/unit/%.c $(PURE_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) -Wno-conversion $(SANITIZERS) -MMD $< $(PURE_OBJECTS) -lcmocka -lz -lm -o $@
 
+# Unpacked, since installing it would start a server that listens on every address. Its tests skip without it.
+PROMETHEUS := $(BUILD)/prometheus
+$(PROMETHEUS):
+	@mkdir -p $(BUILD)
+	-cd $(BUILD) && apt-get -qq -o APT::Sandbox::User=root download prometheus && dpkg-deb -x prometheus_*.deb prometheus
+
 test-built: all $(WORKLOADS) $(UNIT_TESTS)
 
 test-unit: $(UNIT_TESTS)
@@ -31,9 +37,9 @@ test-unit: $(UNIT_TESTS)
 
 test:
 	scripts/packages install test
-	@$(MAKE) -s -j$(JOBS) test-built
+	@$(MAKE) -s -j$(JOBS) test-built $(PROMETHEUS)
 	@$(MAKE) -s test-unit
-	$(PYTEST) $(PYTEST_OPTIONS)
+	PATH="$$PATH:$(abspath $(PROMETHEUS))/usr/bin" $(PYTEST) $(PYTEST_OPTIONS)
 
 test-matrix:
 	scripts/packages install test

@@ -16,7 +16,14 @@ JVMLAG = os.environ.get("JVMLAG", str(BUILD / "jvmlag"))
 WORKLOADS = str(BUILD / "workloads")
 PATIENCE_S = 120
 US, MS, S = 10**3, 10**6, 10**9
-NO_LOOP_SAFEPOINTS = ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseCountedLoopSafepoints", "-XX:LoopStripMiningIter=0"]
+# And no periodic safepoint, which might be the one that the loop holds up.
+NO_LOOP_SAFEPOINTS = [
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:-UseCountedLoopSafepoints",
+    "-XX:LoopStripMiningIter=0",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:GuaranteedSafepointInterval=0",
+]
 TRAP_STORM = [
     "-XX:PerMethodRecompilationCutoff=1",
     "-XX:-BackgroundCompilation",

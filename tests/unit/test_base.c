@@ -102,6 +102,7 @@ TEST(test_units_read_well)
 {
 	assert_string_equal(units_count(-1234567).text, "-1,234,567");
 	assert_string_equal(units_duration(123456).text, "0.12 ms");
+	assert_string_equal(units_duration(6400).text, "0.006 ms");
 	assert_string_equal(units_duration(5 * NS_PER_S).text, "5 s");
 	assert_string_equal(units_duration(130 * NS_PER_S).text, "2m10s");
 	assert_string_equal(units_percent(99.97).text, "99.9 %");

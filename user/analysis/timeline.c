@@ -69,7 +69,8 @@ void timeline_forget(struct timeline *timeline, int64_t before_ns)
 		timeline->first++;
 }
 
-static int64_t paused_before(const struct timeline *timeline, size_t *cursor, int64_t time_ns)
+static inline int64_t paused_before(const struct timeline *timeline, size_t *cursor,
+				    int64_t time_ns)
 {
 	size_t index = MAX(*cursor, timeline->first);
 	const struct span *span;

@@ -48,8 +48,10 @@ struct label units_fixed(double value, int decimals)
 
 struct label units_real(double value)
 {
-	if (fabs(value) < 0.001 && value != 0)
-		return units_fixed(value, 4);
+	if (value > 0 && value < 0.0005)
+		return units_printf("<.001");
+	if (fabs(value) < 0.01 && value != 0)
+		return units_fixed(value, 3);
 	return fabs(value) < 9.95 ? units_printf("%.2g", value) : units_fixed(value, 0);
 }
 

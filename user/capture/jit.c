@@ -5,6 +5,7 @@
 #include "capture/internal.h"
 
 #define READ_ATTEMPTS 3
+#define UNSEEN_ADDS_AT_ATTACH 4
 #define QUIET_TICKS_BETWEEN_READINGS 10
 /* At about a microsecond for each hit, this many in a tick cost 0.2 % of a core. */
 #define STORM_DEOPTS_PER_TICK 200
@@ -101,6 +102,12 @@ static void read_flow(struct capture *capture, enum queue queue, struct queue_re
 	tracker->removes_counted = removes;
 	if (measured(gauges.threads))
 		reading->threads = gauges.threads;
+	/* In a build that has inlined the site for adds, tasks leave that never came. */
+	if (!reading->added && tracker->sized &&
+	    (int64_t)removes > tracker->queued_before + UNSEEN_ADDS_AT_ATTACH) {
+		reading->added = reading->removed = reading->size = reading->peak = NOT_MEASURED;
+		return;
+	}
 	if (!tracker->sized || capture->slot->faults[FAULT_QUEUE_LAYOUT]) {
 		reading->size = reading->peak = NOT_MEASURED;
 		return;

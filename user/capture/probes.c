@@ -168,8 +168,22 @@ struct slot *probes_claim(struct probes *probes, record_handler *handler, void *
 	return NULL;
 }
 
+/* Those of a JVM that was killed never end, and would in time fill the map. */
+static void forget_compiles(const struct probes *probes, uint32_t tgid)
+{
+	int fd = bpf_map__fd(probes->object->maps.running_compiles);
+	uint64_t thread = 0, next = 0;
+
+	for (bool more = bpf_map_get_next_key(fd, NULL, &thread) == 0; more; thread = next) {
+		more = bpf_map_get_next_key(fd, &thread, &next) == 0;
+		if (thread >> 32 == tgid)
+			bpf_map_delete_elem(fd, &thread);
+	}
+}
+
 void probes_release(struct probes *probes, struct slot *slot)
 {
+	forget_compiles(probes, slot->threads.kernel_tgid);
 	probes->consumers[index_of(probes, slot)].handler = NULL;
 }
 

@@ -85,6 +85,7 @@ static void print_help(const struct command *command)
 /* The first word that is no option names the command, or else is the source for top. */
 static const struct command *take_command(struct options *options)
 {
+	options->help |= options->source_count && text_equal(options->sources[0], "help");
 	for (size_t i = 0; options->source_count && i < COUNT_OF(commands); i++) {
 		if (text_equal(options->sources[0], commands[i].name)) {
 			memmove(options->sources, options->sources + 1,

@@ -66,8 +66,8 @@ static int serve(struct server *server, struct error *error)
 		return result;
 	if (options->all)
 		fleet_discover(server->fleet, false);
-	console_say("attached to %zu JVMs; serving http://%s/metrics", fleet_size(server->fleet),
-		    http_address(server->http));
+	console_say("attached to %zu JVM%s; serving http://%s/metrics", fleet_size(server->fleet),
+		    fleet_size(server->fleet) == 1 ? "" : "s", http_address(server->http));
 	http_run(server->http);
 	return 0;
 }

@@ -77,20 +77,34 @@ size_t payload_encode(const struct field *fields, const void *object, void *prev
 	return needed;
 }
 
+/* What a code of 0 stands for. Most fields of most records have it, so it has a path of its own. */
+static bool decode_usual(const struct field *field, void *previous)
+{
+	if (field->kind == FIELD_TEXT)
+		*field_text(field, previous) = '\0';
+	else if (field->kind == FIELD_NUMBER)
+		*field_number(field, previous) = NOT_MEASURED;
+	return !field->required || measured(*field_number(field, previous));
+}
+
 int payload_decode(const struct field *fields, const uint8_t *bytes, size_t length, void *previous)
 {
 	const uint8_t *end = bytes + length;
 
 	for (const struct field *field = fields; field->size; field++) {
-		uint64_t code = 0;
+		uint64_t code;
+		int used;
 
-		if (bytes < end) {
-			int used = varint_get(bytes, (size_t)(end - bytes), &code);
-
-			if (used <= 0)
+		if (bytes == end || *bytes == 0) {
+			bytes += bytes < end;
+			if (!decode_usual(field, previous))
 				return -EBADMSG;
-			bytes += used;
+			continue;
 		}
+		used = varint_get(bytes, (size_t)(end - bytes), &code);
+		if (used <= 0)
+			return -EBADMSG;
+		bytes += used;
 		if (field->kind == FIELD_TEXT) {
 			if (code > (uint64_t)(end - bytes))
 				return -EBADMSG;

@@ -39,6 +39,9 @@ static struct phrase gc_line(const struct report *report)
 	if (gc->band)
 		phrase_append(&line, " (%s)", gc->band);
 	phrase_append(&line, " in %s pauses", units_count(report->figures.pauses.gc_count).text);
+	if (!isnan(gc->jvm_percent))
+		phrase_item(&line, "by the JVM's own figure %s",
+			    units_percent(gc->jvm_percent).text);
 	if (measured(gc->heap_used_bytes))
 		phrase_item(&line, "heap %s of %s after the last collection",
 			    units_bytes(gc->heap_used_bytes).text,

@@ -193,8 +193,9 @@ int draw_text(struct area area, int column, enum style style, const char *format
 
 void draw_fill(struct area area, enum style style)
 {
+	attrset((int)terminal.styles[style]);
 	if (area.height > 0)
-		mvhline(area.top, area.left, ' ' | terminal.styles[style], area.width);
+		mvhline(area.top, area.left, ' ', area.width);
 }
 
 void draw_paragraph(struct area *area, enum style style, const char *text)
