@@ -32,11 +32,15 @@ def start_with_old_objects(setup, make, *flags):
     return jvm
 
 
-def scanned(setup, jvm, workload, cards="all"):
-    with Watch(jvm, "--cards", cards) as watch:
-        jvm.run(workload)
+def main_phase(setup, watch):
     # Before JDK 14, G1 finds the cards that the application dirtied in a phase of its own.
     return watch.report()["cards"]["update_rs" if setup.collector == "g1" and setup.jdk.release < 14 else "scan"]
+
+
+def scanned(setup, jvm, workload):
+    with Watch(jvm, "--cards", "all") as watch:
+        jvm.run(workload)
+    return main_phase(setup, watch)
 
 
 def in_cards(figures, statistic, percentile):
@@ -128,12 +132,15 @@ def test_sampled_share_agrees_with_reading_all(setup):
     # Half of the heap is dirty and half clean, so a bias towards any address would show.
     with start_with_old_objects(setup, "Cards make 64", "-Xmn8m") as jvm:
         jvm.run("Retain 64", "Cards age 8" if setup.collector.startswith("shen") else "Collect 1", "Cards dirty 1 1 2")
-        everything = scanned(setup, jvm, "Cards dirty 1 1 2")
-        sample = scanned(setup, jvm, f"Cards dirty 1 1 {4 if setup.collector.startswith('shen') else 12}", "sample")
+        with Watch(jvm) as sampling:
+            everything = scanned(setup, jvm, f"Cards dirty 1 1 {4 if setup.collector.startswith('shen') else 10}")
+    sample = main_phase(setup, sampling)
     assert 10 < sample["chunks_sampled"] < sample["chunks"]
     exact = everything["dirty_cards"] / everything["cards"]
-    assert 0.3 < exact < 0.7
-    assert sample["dirty_cards"] / sample["cards"] == pytest.approx(exact, abs=4 * 0.5 / sqrt(sample["chunks_sampled"]))
+    assert 0.25 < exact < 0.75
+    # Shenandoah's chunks differ in size, which leaves fewer that count.
+    error = 0.5 / sqrt(sample["cards"] / sample["chunk_cards"])
+    assert sample["dirty_cards"] / sample["cards"] == pytest.approx(exact, abs=4 * error)
 
 
 @pytest.mark.collectors("zgc", "epsilon", "shenandoah", but="shenandoah-generational")

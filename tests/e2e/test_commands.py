@@ -150,8 +150,8 @@ def test_command_runs_on_if_we_die(java, delay_s):
 
 
 @pytest.mark.parametrize("attach", ["multi", "perf"])
-def test_kill_9_leaves_no_breakpoint(jdk, attach):
-    with start_jvm(jdk, collector="g1") as jvm:
+def test_kill_9_leaves_no_breakpoint(java, attach):
+    with start_jvm(java, collector="g1") as jvm:
         with Watch(jvm, "-f", "json", command="events", env={**os.environ, "JVMLAG_ATTACH": attach}) as watch:
             assert changed_code_bytes(jvm.pid) >= 10
             jvm.run("Collect 1", "Background Churn 1000")

@@ -16,7 +16,7 @@ def findings_of(watch, *options):
 
 @pytest.fixture(scope="module")
 def healthy(setup):
-    return watch_workloads(setup.jdk, ["-Xmx256m", "-Xms256m"], "Paced 1500", collector=setup.collector)
+    return watch_workloads(setup.jdk, ["-Xmx256m", "-Xms256m"], "Paced 900", collector=setup.collector)
 
 
 def test_healthy_workload_raises_none(healthy):

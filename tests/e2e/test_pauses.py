@@ -88,16 +88,21 @@ def test_samples_and_report_add_up_to_the_pauses(run):
 
 
 def test_collections_match_the_gc_log(setup, run):
-    ours = {collection["id"]: collection for collection in run.collections}
+    ours = {collection["id"]: collection for collection in run.collections if collection["id"] is not None}
     if setup.collector == "epsilon":
-        assert not ours and "collections" in run.report["target"]["missing"]
+        assert not run.collections and "collections" in run.report["target"]["missing"]
         return
-    assert len(ours) == len(run.collections) >= 3
+    # A cycle's number cannot always be told if other collections came between its taking one and its start.
+    unnumbered = [collection for collection in run.collections if collection["id"] is None]
+    assert len(ours) + len(unnumbered) == len(run.collections) >= 3 and all(c["concurrent"] for c in unnumbered)
     last_explicit = max(number for number in ours if ours[number]["cause"] == "System.gc()")
-    for number, logged in run.logged_collections.items():
-        # A young collection that is given up before it has begun reports nothing.
-        given_up = "Pause Young" in logged.text and logged.before_bytes == logged.after_bytes
-        assert number in ours or number > last_explicit or given_up
+    texts = {number: logged.text for number, logged in run.logged_collections.items()}
+    # A young collection that is given up for a full one before it has begun reports nothing.
+    given_up = {
+        number for number in texts if "Pause Young" in texts[number] and "Pause Full" in texts.get(number + 1, "")
+    }
+    missing = [text for number, text in texts.items() if number <= last_explicit and number not in {*ours, *given_up}]
+    assert len(missing) <= len(unnumbered), missing
     compared = 0
     for number, logged in run.logged_collections.items():
         collection = ours.get(number)

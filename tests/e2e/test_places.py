@@ -228,7 +228,7 @@ def test_attaching_while_the_jvm_starts(jdk):
     with Jvm(java_command(jdk, collector="g1")) as jvm:
         with Watch(jvm) as watch:
             jvm.result()
-            jvm.run("Dumps 3")
+            jvm.run("Dumps 3", "Churn 100")
     assert watch.report()["pauses"]["by_operation"]["ThreadDump"]["count"] == 3
     assert watch.report()["jit"]["c1"]["added"] > 0
 

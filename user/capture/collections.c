@@ -93,20 +93,21 @@ static void end(struct capture *capture, struct open_collection *open,
 		emit(capture, open);
 }
 
-/* A cycle's thread takes its number a moment before our probe, and a pause may come between. */
-static int64_t checked_id(struct collection_tracker *tracker, int64_t id)
+/* A cycle's thread takes its number some time before our probe, and pauses may come between. */
+static int64_t checked_id(struct collection_tracker *tracker, const struct collection_kind *kind)
 {
 	int64_t skipped_id = tracker->skipped_id;
 
-	if (!measured(id))
-		return id;
-	if (id <= tracker->last_id) {
+	if (kind->id < 0)
+		return NOT_MEASURED;
+	if (kind->id <= tracker->last_id) {
 		tracker->skipped_id = NOT_MEASURED;
 		return skipped_id;
 	}
-	tracker->skipped_id = id == value_add(tracker->last_id, 2) ? id - 1 : NOT_MEASURED;
-	tracker->last_id = id;
-	return id < 0 ? NOT_MEASURED : id;
+	if (kind->id == value_add(tracker->last_id, 2))
+		tracker->skipped_id = kind->may_skip_id ? NOT_MEASURED : kind->id - 1;
+	tracker->last_id = kind->id;
+	return kind->id;
 }
 
 static void start(struct capture *capture, const struct collection_record *record)
@@ -140,7 +141,7 @@ static void start(struct capture *capture, const struct collection_record *recor
 	*open = (struct open_collection){ record->key, kind, event.collection, { 0 } };
 	memcpy(open->work_before, record->work, sizeof(open->work_before));
 	open->collection.start_ns = tracker->last_start_ns;
-	open->collection.id = checked_id(tracker, kind.id);
+	open->collection.id = checked_id(tracker, &kind);
 	open->collection.concurrent = kind.concurrent;
 	TEXT_SET(open->collection.name, kind.name);
 	TEXT_SET(open->collection.cause, kind.cause);

@@ -29,6 +29,8 @@ struct collection_kind {
 	int64_t id;
 	bool requested; /* by the application or an operator */
 	bool concurrent;
+	bool may_skip_id; /* the number before its own may have gone to a collection that was given
+			     up */
 	bool started_by_previous; /* its cause is that of the collection before it */
 	bool heap_follows_end; /* its heap after is reported after its end */
 	bool loaders_follow_end; /* its loaders are counted only after its end */

@@ -13,7 +13,7 @@ static const struct {
 	struct collection_kind kind;
 } kinds[] = {
 	{ "DefNewTracer", { .name = "Serial Young" } },
-	{ "SerialOldTracer", { .name = "Serial Full" } },
+	{ "SerialOldTracer", { .name = "Serial Full", .may_skip_id = true } },
 	{ "ParNewTracer", { .name = "ParNew Young" } },
 	{ "CMSTracer", { .name = "CMS Cycle", .concurrent = true } },
 	{ "ParallelScavengeTracer", { .name = "Parallel Young" } },
