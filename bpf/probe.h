@@ -47,7 +47,6 @@ struct hit {
 		value_;                                                          \
 	})
 
-/* Nearly all else is inlined: loading takes about a millisecond for each function. */
 static __noinline __u64 read_operand(void *registers, const struct operand *operand)
 {
 	__u64 value = 0, size = operand->size;

@@ -136,7 +136,7 @@ def replay(jdk):
 
 
 def soak(jdk):
-    table("Resident memory of `jvmlag report`, live, at 100 or more pauses a second", "After", "MB")
+    table("Resident memory of `jvmlag report`, live, at thousands of pauses a second", "After", "MB")
     with start_jvm(jdk, "-Xmn4m", collector="serial") as jvm, Watch(jvm, command="report") as watch:
         for step in range(1, 5):
             jvm.run(f"Churn {int(30000 * EFFORT)} 100")

@@ -49,6 +49,10 @@ def test_adds_equal_the_tasks_that_the_jvm_logs(run):
     assert run.report["jit"]["main"] is None
 
 
+def test_exit_of_the_jvm_is_no_pause(run):
+    assert run.report["pauses"]["in_progress_ns"] == 0
+
+
 def test_flow_and_size_agree_in_every_sample(run):
     for queue in "c1", "c2":
         size = 0

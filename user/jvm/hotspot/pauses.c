@@ -106,13 +106,16 @@ void hotspot_name_pause(struct jvm *jvm, uint64_t operation, bool collected,
 	const char *name = operation ? hotspot_token_name(hotspot, &hotspot->operations, operation,
 							  find_operation)
 				     : "Cleanup";
+	/* The last safepoint of a JVM whose main() has returned is one of these before JDK 21. */
+	bool lacks_own_name = !operation || text_equal(name, "None");
 	/* These may collect first, but it is the diagnostic that stopped the JVM. */
 	bool diagnostic = text_equal(name, "HeapDumper") || text_equal(name, "GC_HeapInspection");
 
 	TEXT_SET(kind->operation, name);
 	kind->gc = is_collection(name) || (collected && !diagnostic);
-	kind->ends_jvm = text_equal(name, "Exit") || text_equal(name, "Halt") ||
-			 (!operation && process_number(jvm->process, hotspot->terminating, 1) == 1);
+	kind->ends_jvm =
+		text_equal(name, "Exit") || text_equal(name, "Halt") ||
+		(lacks_own_name && process_number(jvm->process, hotspot->terminating, 1) == 1);
 	kind->takes_over = text_equal(name, "ShenandoahDegeneratedGC") ? "Shenandoah Degenerated"
 			   : text_equal(name, "ShenandoahFullGC")      ? "Shenandoah Full"
 								       : NULL;
