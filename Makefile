@@ -61,4 +61,4 @@ clean:
 
 include packaging/packaging.mk tests/tests.mk
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(addprefix $(BUILD)/,user tests sanitized fuzzed) -name '*.d' 2>/dev/null)
