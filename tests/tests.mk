@@ -44,7 +44,8 @@ test:
 test-matrix:
 	scripts/packages install test
 	@$(MAKE) -s -j$(JOBS) test-built
-	jdks=$$(scripts/fetch-jdks) && JVMLAG_TEST_JVMS="$$jdks $$JVMLAG_TEST_JVMS" $(PYTEST) -m matrix
+	jdks=$$(scripts/fetch-jdks) && JVMLAG_TEST_JVMS="$$jdks $$JVMLAG_TEST_JVMS" \
+		$(PYTEST) -m matrix $(PYTEST_OPTIONS)
 
 lint: $(SKELETON) $(WORKLOADS)
 	.ci/check-includes
