@@ -18,10 +18,10 @@ enum site_kind {
 	SITE_PAUSE_END,
 	SITE_THREAD_STOPS, /* the JVM's thread object */
 	SITE_COLLECTION_START, /* key, a token for its kind, cause, id */
-	SITE_COLLECTION_HEAP, /* key, whether after, used bytes */
+	SITE_COLLECTION_HEAP, /* key, whether after, used bytes, whether after also ends it */
 	SITE_COLLECTION_END, /* key */
 	SITE_WORK, /* item, amount, and two values that must be equal */
-	SITE_LOADER_UNLOAD, /* whether it stands for one anonymous class */
+	SITE_UNLOADED_LOADERS,
 	SITE_FINAL_LIST, /* a list, its length, and where the weak, final and phantom lists start */
 	SITE_FINAL_TABLE, /* an array of each worker's counts, its length, its stride */
 	SITE_STALL, /* start, end, and two values that must be equal */
@@ -47,7 +47,17 @@ enum site_kind {
 	SITE_CARD_REGIONS, /* phase, dirty rule, whether it needs arming */
 	SITE_CARD_CLUSTERS, /* first cluster, clusters, end address, phase, object starts */
 	SITE_CARD_SLICE, /* address, words, phase */
+	SITE_KINDS,
 };
+
+/* Sets of kinds, with a bit for each. */
+#define KINDS_FROM(first, next) ((1ULL << (next)) - (1ULL << (first)))
+#define KINDS_ALL KINDS_FROM(0, SITE_KINDS)
+#define KINDS_EXCLUSIVE KINDS_FROM(SITE_EXCLUSIVE_OPERATION, SITE_CARD_SPACE)
+#define KINDS_PAUSED_CARDS KINDS_FROM(SITE_CARD_SPACE, SITE_CARD_CLUSTERS)
+#define KINDS_CONCURRENT_CARDS KINDS_FROM(SITE_CARD_CLUSTERS, SITE_KINDS)
+#define KINDS_PLAIN KINDS_FROM(0, SITE_CARD_SPACE)
+#define KINDS_USUAL (KINDS_ALL & ~KINDS_EXCLUSIVE & ~KINDS_CONCURRENT_CARDS)
 
 enum operand_kind {
 	OPERAND_CONSTANT, /* value */
@@ -99,6 +109,15 @@ struct name_layout {
 	__u64 heap_base;
 	__u32 format, shift;
 	__u32 thread_object, has_handle, name, value, coder, array_length, array_data;
+};
+
+#define LOADER_WORDS 32
+
+struct loader_layout {
+	__u64 list,
+		list_end; /* of pointers: to the first dead loader, and to the one after the last */
+	__u32 list_is_indirect;
+	__u32 link, is_unloading, is_anonymous;
 };
 
 struct queue_layout {
@@ -162,9 +181,10 @@ struct layout {
 	struct exclusive_layout exclusive;
 	struct pause_layout pauses;
 	struct name_layout names;
+	struct loader_layout loaders;
 	struct jit_layout jit;
 	struct card_layout cards;
-	__u64 classes_unloaded, classes_unloaded_before;
+	__u64 classes_unloaded;
 };
 
 /* ---- What the probes count. User space maps this memory and reads it at each tick. ---- */
@@ -287,7 +307,8 @@ struct slot {
 	__u64 lost_events, lost_pauses, lost_marks;
 	__u64 deopts;
 	struct lost_operation lost[LOST_OPERATIONS];
-	__u64 work[PROBED_WORK];
+	__u64 work[PROBED_WORK], classes_unloaded_before;
+	__u64 loader[LOADER_WORDS]; /* a copy: older kernels allow no variable index on the stack */
 	__u32 faults[FAULTS];
 	__u32 queued_time_holds;
 	struct queue_counts queues[PROBED_QUEUES];

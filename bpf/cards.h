@@ -198,6 +198,11 @@ static long draw_from_regions(__u32 index, struct draw *draw)
 	return 0;
 }
 
+static __always_inline void on_card_arm(const struct hit *hit)
+{
+	hit->slot->card_budget.armed = operand(hit, 0) != 0;
+}
+
 /*
  * Merely finding the old regions of a large heap would take the whole budget. So the draw is from
  * the chunks of all regions, and the number that are old is estimated from it.

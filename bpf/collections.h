@@ -10,8 +10,8 @@ static __noinline void snapshot_work(struct slot *slot, __u64 *work)
 	if (slot->layout.classes_unloaded) {
 		__u64 total = READ_USER(__u64, slot->layout.classes_unloaded);
 
-		if (total > slot->layout.classes_unloaded_before)
-			slot->work[PROBED_CLASSES] = total - slot->layout.classes_unloaded_before;
+		if (total > slot->classes_unloaded_before)
+			slot->work[PROBED_CLASSES] = total - slot->classes_unloaded_before;
 	}
 	__builtin_memcpy(work, slot->work, sizeof(slot->work));
 }
@@ -77,6 +77,8 @@ static __always_inline void on_collection_heap(const struct hit *hit)
 {
 	submit_heap(hit, operand(hit, 1) ? RECORD_HEAP_AFTER : RECORD_HEAP_BEFORE, operand(hit, 0),
 		    operand(hit, 2));
+	if (operand(hit, 1) && operand(hit, 3))
+		submit_end(hit, operand(hit, 0));
 }
 
 static __always_inline void on_work(const struct hit *hit)
@@ -85,18 +87,6 @@ static __always_inline void on_work(const struct hit *hit)
 
 	if (operand(hit, 2) == operand(hit, 3) && item < PROBED_WORK)
 		add(&hit->slot->work[item], amount);
-}
-
-static __always_inline void on_loader_unload(const struct hit *hit)
-{
-	__u64 anonymous = operand(hit, 0);
-
-	if (anonymous > 1)
-		hit->slot->faults[FAULT_LOADER_LAYOUT] = true;
-	else if (anonymous)
-		add(&hit->slot->work[PROBED_ANONYMOUS_CLASSES], 1);
-	else
-		add(&hit->slot->work[PROBED_LOADERS], 1);
 }
 
 /* All kinds of reference pass this site. Their lists lie in one array, in equal parts. */

@@ -32,6 +32,11 @@ static __always_inline void flush_heap_after(const struct hit *hit)
 	state->ended_key = 0;
 }
 
+static __always_inline void on_exclusive_operation(const struct hit *hit)
+{
+	hit->slot->pause.operation = operand(hit, 0) + operand(hit, 1);
+}
+
 static __always_inline void on_increment_start(const struct hit *hit)
 {
 	const struct exclusive_layout *layout = &hit->slot->layout.exclusive;
@@ -70,6 +75,11 @@ static __always_inline void on_cycle_start(const struct hit *hit)
 	submit_start(hit, CYCLE_KEY, operand(hit, 0), operand(hit, 1), UNKNOWN);
 	submit_heap(hit, RECORD_HEAP_BEFORE, CYCLE_KEY,
 		    READ_USER(__u64, hit->slot->layout.exclusive.bytes_in_use));
+}
+
+static __always_inline void on_quantum_begin(const struct hit *hit)
+{
+	hit->slot->exclusive.own.begin_ns = hit->now_ns;
 }
 
 static __always_inline void on_quantum_end(const struct hit *hit)

@@ -5,6 +5,7 @@
  */
 #include "cards.h"
 #include "exclusive.h"
+#include "loaders.h"
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
@@ -21,133 +22,118 @@ static __always_inline bool identify(void *registers, struct hit *hit)
 				bpf_get_current_pid_tgid() >> 32 };
 	__u32 slot;
 
-	hit->registers = registers;
 	hit->now_ns = bpf_ktime_get_ns();
 	hit->site = bpf_map_lookup_elem(&sites, &key);
 	if (!hit->site)
 		return false;
 	slot = hit->site->slot;
 	hit->slot = bpf_map_lookup_elem(&slots, &slot);
-	return hit->slot && hit->slot->origin_ns;
+	if (!hit->slot || !hit->slot->origin_ns)
+		return false;
+	for (int i = 0; i < SITE_OPERANDS; i++)
+		hit->operands[i] = read_operand(registers, &hit->site->operands[i]);
+	return true;
 }
 
-static __always_inline void dispatch_exclusive(const struct hit *hit)
+/*
+ * Loading takes most of the time to attach. So user space loads the smallest of the programs below
+ * that will do, and sets a bit here for each kind of site in its plan: the verifier skips the rest.
+ */
+const volatile __u64 wanted_kinds;
+
+#define ON(site_kind, action)                                     \
+	if (wanted_kinds >> (site_kind)&1 && kind == (site_kind)) \
+	return action
+
+/* These two are not inlined, so that their stack does not add to that of reading cards. */
+static __noinline void dispatch_common(const struct hit *hit)
 {
-	switch (hit->site->kind) {
-	case SITE_EXCLUSIVE_OPERATION:
-		hit->slot->pause.operation = operand(hit, 0) + operand(hit, 1);
-		return;
-	case SITE_EXCLUSIVE_END:
-		return on_exclusive_end(hit);
-	case SITE_INCREMENT_START:
-		return on_increment_start(hit);
-	case SITE_INCREMENT_BEGUN:
-		on_increment_begun(hit);
-		return;
-	case SITE_INCREMENT_END:
-		return on_increment_end(hit);
-	case SITE_CYCLE_START:
-		return on_cycle_start(hit);
-	case SITE_QUANTUM_BEGIN:
-		hit->slot->exclusive.own.begin_ns = hit->now_ns;
-		return;
-	case SITE_QUANTUM_END:
-		return on_quantum_end(hit);
-	case SITE_RESIZE_HISTORY:
-		return on_resize_history(hit);
-	case SITE_REQUEST_ADD:
-		return on_request_add(hit);
-	case SITE_REQUEST_REMOVE:
-		return on_request_remove(hit);
-	}
+	__u32 kind = hit->site->kind;
+
+	ON(SITE_PAUSE_BEGIN, on_pause_begin(hit));
+	ON(SITE_PAUSE_OPERATION, on_pause_operation(hit));
+	ON(SITE_PAUSE_STOPPED, on_pause_stopped(hit));
+	ON(SITE_PAUSE_END, on_pause_end(hit));
+	ON(SITE_THREAD_STOPS, on_thread_stops(hit));
+	ON(SITE_COLLECTION_START, on_collection_start(hit));
+	ON(SITE_COLLECTION_HEAP, on_collection_heap(hit));
+	ON(SITE_COLLECTION_END, submit_end(hit, operand(hit, 0)));
+	ON(SITE_WORK, on_work(hit));
+	ON(SITE_UNLOADED_LOADERS, on_unloaded_loaders(hit));
+	ON(SITE_FINAL_LIST, on_final_list(hit));
+	ON(SITE_FINAL_TABLE, on_final_table(hit));
+	ON(SITE_STALL, on_stall(hit));
+	ON(SITE_STALL_BEGIN, on_stall_begin(hit));
+	ON(SITE_COMPILE_ADD, on_compile_add(hit));
+	ON(SITE_COMPILE_DROP, on_compile_drop(hit));
+	ON(SITE_COMPILE_START, on_compile_start(hit));
+	ON(SITE_COMPILE_END, on_compile_end(hit));
+	ON(SITE_DEOPT, on_deopt(hit));
 }
 
-/* Not inlined, so that its stack does not add to that of the deep calls that read cards. */
-static __noinline void dispatch(const struct hit *hit)
+static __noinline void dispatch_exclusive(const struct hit *hit)
 {
-	switch (hit->site->kind) {
-	case SITE_PAUSE_BEGIN:
-		return on_pause_begin(hit);
-	case SITE_PAUSE_OPERATION:
-		return on_pause_operation(hit);
-	case SITE_PAUSE_STOPPED:
-		hit->slot->pause.stopped_ns = hit->now_ns;
-		return;
-	case SITE_PAUSE_END:
-		return on_pause_end(hit);
-	case SITE_THREAD_STOPS:
-		return on_thread_stops(hit);
-	case SITE_COLLECTION_START:
-		return on_collection_start(hit);
-	case SITE_COLLECTION_HEAP:
-		return on_collection_heap(hit);
-	case SITE_COLLECTION_END:
-		return submit_end(hit, operand(hit, 0));
-	case SITE_WORK:
-		return on_work(hit);
-	case SITE_LOADER_UNLOAD:
-		return on_loader_unload(hit);
-	case SITE_FINAL_LIST:
-		return on_final_list(hit);
-	case SITE_FINAL_TABLE:
-		return on_final_table(hit);
-	case SITE_STALL:
-		return on_stall(hit);
-	case SITE_STALL_BEGIN:
-		return on_stall_begin(hit);
-	case SITE_COMPILE_ADD:
-		return on_compile_add(hit);
-	case SITE_COMPILE_DROP:
-		return on_compile_drop(hit);
-	case SITE_COMPILE_START:
-		return on_compile_start(hit);
-	case SITE_COMPILE_END:
-		return on_compile_end(hit);
-	case SITE_DEOPT:
-		return on_deopt(hit);
-	default:
-		return dispatch_exclusive(hit);
-	}
+	__u32 kind = hit->site->kind;
+
+	ON(SITE_EXCLUSIVE_OPERATION, on_exclusive_operation(hit));
+	ON(SITE_EXCLUSIVE_END, on_exclusive_end(hit));
+	ON(SITE_INCREMENT_START, on_increment_start(hit));
+	ON(SITE_INCREMENT_BEGUN, (void)on_increment_begun(hit));
+	ON(SITE_INCREMENT_END, on_increment_end(hit));
+	ON(SITE_CYCLE_START, on_cycle_start(hit));
+	ON(SITE_QUANTUM_BEGIN, on_quantum_begin(hit));
+	ON(SITE_QUANTUM_END, on_quantum_end(hit));
+	ON(SITE_RESIZE_HISTORY, on_resize_history(hit));
+	ON(SITE_REQUEST_ADD, on_request_add(hit));
+	ON(SITE_REQUEST_REMOVE, on_request_remove(hit));
 }
 
-SEC("uprobe")
-int on_site(void *registers)
+/* `compiled` is a constant, so the compiler leaves out the groups that it lacks. */
+static __always_inline void dispatch(const struct hit *hit, __u64 compiled)
+{
+	__u32 kind = hit->site->kind;
+
+	if (compiled & KINDS_PAUSED_CARDS) {
+		ON(SITE_CARD_SPACE, on_card_space(hit));
+		ON(SITE_CARD_ARM, on_card_arm(hit));
+		ON(SITE_CARD_REGIONS, on_card_regions(hit));
+	}
+	if (compiled & KINDS_CONCURRENT_CARDS) {
+		ON(SITE_CARD_CLUSTERS, on_card_clusters(hit));
+		ON(SITE_CARD_SLICE, on_card_slice(hit));
+	}
+	if (compiled & KINDS_EXCLUSIVE && kind >= SITE_EXCLUSIVE_OPERATION)
+		dispatch_exclusive(hit);
+	else
+		dispatch_common(hit);
+}
+
+static __always_inline int serve(void *registers, __u64 compiled)
 {
 	struct hit hit;
 
 	if (identify(registers, &hit))
-		dispatch(&hit);
+		dispatch(&hit, compiled);
 	return 0;
 }
 
-/* Only one of the two is loaded: a kernel without bpf_loop would refuse this one. */
 SEC("uprobe")
-int on_site_or_cards(void *registers)
+int on_usual_site(void *registers)
 {
-	struct hit hit;
+	return serve(registers, KINDS_USUAL);
+}
 
-	if (!identify(registers, &hit))
-		return 0;
-	switch (hit.site->kind) {
-	case SITE_CARD_SPACE:
-		on_card_space(&hit);
-		break;
-	case SITE_CARD_ARM:
-		hit.slot->card_budget.armed = operand(&hit, 0) != 0;
-		break;
-	case SITE_CARD_REGIONS:
-		on_card_regions(&hit);
-		break;
-	case SITE_CARD_CLUSTERS:
-		on_card_clusters(&hit);
-		break;
-	case SITE_CARD_SLICE:
-		on_card_slice(&hit);
-		break;
-	default:
-		dispatch(&hit);
-	}
-	return 0;
+/* A kernel without bpf_loop refuses the other two. */
+SEC("uprobe")
+int on_plain_site(void *registers)
+{
+	return serve(registers, KINDS_PLAIN);
+}
+
+SEC("uprobe")
+int on_any_site(void *registers)
+{
+	return serve(registers, KINDS_ALL);
 }
 
 /* Which slot find_threads fills in. */

@@ -51,6 +51,11 @@ static __always_inline void on_pause_operation(const struct hit *hit)
 		hit->slot->pause.operation = operand(hit, 0);
 }
 
+static __always_inline void on_pause_stopped(const struct hit *hit)
+{
+	hit->slot->pause.stopped_ns = hit->now_ns;
+}
+
 static __always_inline void on_thread_stops(const struct hit *hit)
 {
 	struct slot *slot = hit->slot;

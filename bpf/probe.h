@@ -30,7 +30,7 @@ struct {
 } ring SEC(".maps");
 
 struct hit {
-	void *registers;
+	__u64 operands[SITE_OPERANDS];
 	const struct site *site;
 	struct slot *slot;
 	__u64 now_ns;
@@ -63,7 +63,7 @@ static __noinline __u64 read_operand(void *registers, const struct operand *oper
 
 static __always_inline __u64 operand(const struct hit *hit, int index)
 {
-	return read_operand(hit->registers, &hit->site->operands[index]);
+	return hit->operands[index];
 }
 
 static __always_inline void add(__u64 *counter, __u64 amount)

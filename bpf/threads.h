@@ -15,10 +15,11 @@ static __always_inline struct task_struct *current_task(void)
 static __always_inline __u32 tid_at(struct task_struct *task, __u32 level)
 {
 	struct pid *pid = BPF_CORE_READ(task, thread_pid);
-	char *first = (char *)__builtin_preserve_access_index(&pid->numbers[0]);
-	struct upid *number = (void *)(first + (__u64)level * bpf_core_type_size(struct upid));
 
-	return (__u32)BPF_CORE_READ(number, nr);
+	/* Not by way of struct upid: libbpf takes 2 ms to find each type that a field is read from.
+	 */
+	pid = (void *)((char *)pid + (__u64)level * bpf_core_field_size(pid->numbers[0]));
+	return (__u32)BPF_CORE_READ(pid, numbers[0].nr);
 }
 
 /* In all, how long the task has been runnable without a CPU. */

@@ -41,10 +41,12 @@ struct task_struct {
 	struct task_group *sched_task_group;
 };
 
+#pragma clang attribute pop
+
+/* This one is fixed, as part of the kernel's interface. */
 struct bpf_iter__task {
+	void *meta;
 	struct task_struct *task;
 };
-
-#pragma clang attribute pop
 
 #endif

@@ -60,12 +60,16 @@ def test_unloading_and_finalization_are_counted_exactly(setup):
         # Reading a class file leaves a stream to finalize on the JDKs that still have those.
         assert count <= work[item] <= count + (2 if item == "finalizable" else 0), item
         assert total(samples, item) == work[item], item
-        if jdk.release == 8 and collector in ("serial", "cms") and item.startswith(("class_l", "anon")):
-            assert all(collection["work"][item] is None for collection in collections)
-        else:
-            assert total(collections, item) == work[item], item
+        assert total(collections, item) == work[item], item
         assert total(pauses, item) == (0 if concurrent else work[item]), item
     assert all(work[item] is None for item in UNMEASURED_ON_HOTSPOT)
+
+
+def test_a_long_list_of_loaders_is_counted_whole(jdk):
+    flags = ["-Xmx512m", "-Xmn256m", "-XX:MetaspaceSize=512m", "-XX:SoftRefLRUPolicyMSPerMB=1000000"]
+    before = ["Unload 1 1", "Collect 2", "Unload 15000 500"]
+    (collection,) = watch_workloads(jdk, flags, "Collect 1", collector="serial", before=before).events("collection")
+    assert (collection["work"]["class_loaders_unloaded"], collection["work"]["anonymous_classes_unloaded"]) == (15000, 500)
 
 
 @pytest.mark.collectors("g1", "cms")

@@ -81,12 +81,39 @@ static void note_dependents(struct target_info *target)
 		target->card_phases = 0;
 }
 
-static int attach(struct capture *capture, const struct plan_options *options, struct error *error)
+struct capture *capture_new(struct jvm *jvm, const struct plan_options *options,
+			    struct target_info *target)
+{
+	struct capture *capture = calloc(1, sizeof(*capture));
+
+	if (!capture)
+		return NULL;
+	capture->jvm = jvm;
+	capture->target = target;
+	capture->clock_offset_ns = process_clock_offset_ns(NULL);
+	jvm->operations->plan(jvm, options, &capture->plan, target);
+	return capture;
+}
+
+uint64_t capture_site_kinds(const struct capture *capture)
+{
+	uint64_t kinds = 0;
+
+	for (size_t i = 0; i < capture->plan.site_count; i++)
+		kinds |= UINT64_C(1) << capture->plan.sites[i].site.kind;
+	return kinds;
+}
+
+int capture_attach(struct capture *capture, struct probes *probes, struct error *error)
 {
 	struct target_info *target = capture->target;
 	pid_t pid = process_pid(capture->jvm->process);
 
-	capture->jvm->operations->plan(capture->jvm, options, &capture->plan, target);
+	capture->probes = probes;
+	capture->slot = probes_claim(probes, on_record, capture);
+	if (!capture->slot)
+		return error_set(error, -ENOSPC,
+				 "no room to watch process %d as well; raise --max-jvms", pid);
 	capture->slot->layout = capture->plan.layout;
 	capture->slot->threads.pid = (uint32_t)process_live_thread(capture->jvm->process);
 	if (find_threads(capture) && !process_exited(capture->jvm->process))
@@ -112,33 +139,7 @@ static int attach(struct capture *capture, const struct plan_options *options, s
 	return 0;
 }
 
-int capture_attach(struct probes *probes, struct jvm *jvm, const struct plan_options *options,
-		   struct target_info *target, struct capture **out, struct error *error)
-{
-	struct capture *capture = calloc(1, sizeof(*capture));
-	int result;
-
-	if (!capture)
-		return error_no_memory(error);
-	capture->probes = probes;
-	capture->jvm = jvm;
-	capture->target = target;
-	capture->clock_offset_ns = process_clock_offset_ns(NULL);
-	capture->slot = probes_claim(probes, on_record, capture);
-	if (capture->slot)
-		result = attach(capture, options, error);
-	else
-		result = error_set(error, -ENOSPC,
-				   "no room to watch process %d as well; raise --max-jvms",
-				   process_pid(jvm->process));
-	if (result)
-		capture_detach(capture);
-	else
-		*out = capture;
-	return result;
-}
-
-void capture_detach(struct capture *capture)
+void capture_free(struct capture *capture)
 {
 	if (!capture)
 		return;
@@ -187,6 +188,8 @@ void capture_start(struct capture *capture)
 
 	event_blank(&capture->last_tick, EVENT_TICK);
 	capture->collections.last_id = capture->collections.skipped_id = NOT_MEASURED;
+	capture->slot->classes_unloaded_before =
+		process_word(capture->jvm->process, capture->plan.layout.classes_unloaded);
 	__atomic_store_n(&capture->slot->origin_ns,
 			 (uint64_t)(clock_now_ns(CLOCK_MONOTONIC) - capture->clock_offset_ns),
 			 __ATOMIC_SEQ_CST);

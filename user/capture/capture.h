@@ -8,12 +8,17 @@
 struct capture;
 
 /*
- * The JVM must have started, and it and the probes must outlive the capture. Fills in the target,
- * which must too. A subject that cannot be attached is missing there; only pauses are a must.
+ * Plans for a JVM that has started, and fills in the target. Both must outlive the capture. NULL
+ * without memory.
  */
-int capture_attach(struct probes *probes, struct jvm *jvm, const struct plan_options *options,
-		   struct target_info *target, struct capture **out, struct error *error);
-void capture_detach(struct capture *capture);
+struct capture *capture_new(struct jvm *jvm, const struct plan_options *options,
+			    struct target_info *target);
+/* For struct probes_options. */
+uint64_t capture_site_kinds(const struct capture *capture);
+/* A subject that cannot be attached is missing in the target; only pauses are a must. */
+int capture_attach(struct capture *capture, struct probes *probes, struct error *error);
+/* Detaches, so the probes must still be there. */
+void capture_free(struct capture *capture);
 
 /* Starts counting: this moment is time 0, and completes the target. */
 void capture_start(struct capture *capture);

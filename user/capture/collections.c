@@ -83,9 +83,6 @@ static void end(struct capture *capture, struct open_collection *open,
 	capture_convert_work(capture, work, &open->collection.work);
 	open->collection.work.items[WORK_SWEEPS_CONSECUTIVE] =
 		open->collection.work.items[WORK_SWEEP_DELAY_NS] = NOT_MEASURED;
-	if (open->kind.loaders_follow_end)
-		open->collection.work.items[WORK_LOADERS] =
-			open->collection.work.items[WORK_ANONYMOUS_CLASSES] = NOT_MEASURED;
 	open->collection.duration_ns =
 		MAX(capture_time(capture, record->header.time_ns) - open->collection.start_ns, 0);
 	end_stalls(capture, &open->collection);

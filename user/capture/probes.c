@@ -3,7 +3,6 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -61,18 +60,22 @@ static int on_record(void *context, void *data, size_t size)
 	return 0;
 }
 
-static int load_object(struct probes *probes)
+static int load_object(struct probes *probes, uint64_t site_kinds)
 {
 	struct jvmlag_bpf *object = jvmlag_bpf__open();
 	uint32_t jvms = (uint32_t)probes->slot_count;
+	struct bpf_program *program;
 
 	if (!object)
 		return -errno;
 	probes->object = object;
-	probes->program =
-		probes->with_cards ? object->progs.on_site_or_cards : object->progs.on_site;
-	bpf_program__set_autoload(
-		probes->with_cards ? object->progs.on_site : object->progs.on_site_or_cards, false);
+	object->rodata->wanted_kinds = site_kinds;
+	probes->program = !probes->with_cards	      ? object->progs.on_plain_site
+			  : site_kinds & ~KINDS_USUAL ? object->progs.on_any_site
+						      : object->progs.on_usual_site;
+	bpf_object__for_each_program (program, object->obj)
+		bpf_program__set_autoload(program, program == probes->program ||
+							   program == object->progs.find_threads);
 	if (probes->multi)
 		bpf_program__set_expected_attach_type(probes->program, ATTACH_UPROBE_MULTI);
 	bpf_map__set_max_entries(object->maps.slots, jvms);
@@ -114,12 +117,10 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 		return error_no_memory(error);
 	probes->slot_count = options.max_jvms;
 	probes->multi = !options.perf_only && kernel_has_uprobe_multi();
-	probes->with_cards = options.with_cards && kernel_has_loops();
-	result = load_object(probes);
+	probes->with_cards = options.site_kinds & ~KINDS_PLAIN && kernel_has_loops();
+	result = load_object(probes, options.site_kinds);
 	if (!result)
 		result = connect_maps(probes);
-	/* libbpf has just freed the kernel's BTF, which is larger than all else that we hold. */
-	malloc_trim(0);
 	if (result) {
 		probes_free(probes);
 		return error_set(error, result, "the kernel refused the BPF programs: %s; %s",
@@ -131,6 +132,23 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 	}
 	*out = probes;
 	return 0;
+}
+
+/*
+ * The kernel removes perf uprobes one by one, which takes seconds, in whoever lets go of them last.
+ * So a child holds on to them until we have gone.
+ */
+void probes_prepare_exit(const struct probes *probes)
+{
+	int parent_lives[2];
+	char nothing;
+
+	if (!probes || probes->multi || pipe(parent_lives) || fork())
+		return;
+	close(parent_lives[1]);
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		close(fd);
+	_exit(read(parent_lives[0], &nothing, sizeof(nothing)) != 0);
 }
 
 void probes_free(struct probes *probes)

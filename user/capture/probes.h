@@ -12,14 +12,17 @@ typedef void record_handler(void *context, const struct record_header *record);
 
 struct probes_options {
 	size_t max_jvms;
-	bool with_cards;
+	uint64_t site_kinds; /* a bit for each enum site_kind that may be attached */
 	/* For a process whose first thread has exited: a uprobe_multi link follows that thread's
 	 * memory. */
 	bool perf_only;
 };
 
 int probes_load(struct probes_options options, struct probes **out, struct error *error);
+/* Call before the last links are detached, once all output is closed. Takes NULL. */
+void probes_prepare_exit(const struct probes *probes);
 void probes_free(struct probes *probes);
+/* Whether the kernel can, if sites for cards were asked for. */
 bool probes_read_cards(const struct probes *probes);
 
 /* A zeroed slot, whose records go to `handler`. NULL if all are taken. */

@@ -34,11 +34,12 @@ static bool examine_kernel(FILE *out, enum format format)
 	if (!usable)
 		return false;
 	usable = check(out, format,
-		       probes_load((struct probes_options){ 1, true }, &probes, &error) == 0,
+		       probes_load((struct probes_options){ 1, KINDS_ALL }, &probes, &error) == 0,
 		       "BPF programs load", error.message);
 	probes_free(probes);
 	check(out, format, kernel_has_uprobe_multi(), "quick detaching (uprobe_multi)",
-	      "perf uprobes are used, which work as well but take seconds to remove; Linux 6.10 or "
+	      "perf uprobes are used, which work as well but stay for seconds after we exit; Linux "
+	      "6.10 or "
 	      "later has the quick kind");
 	check(out, format, kernel_has_loops(), "card statistics (bpf_loop)",
 	      "all else works; Linux 5.17 or later has it");

@@ -61,8 +61,7 @@ int fleet_new(const struct options *options, struct fleet **out, struct error *e
 		return error_no_memory(error);
 	fleet->options = options;
 	fleet->metric_count = metrics_list(fleet->metrics);
-	result = probes_load((struct probes_options){ max_jvms, options->plan.cards != CARDS_OFF },
-			     &fleet->probes, error);
+	result = probes_load((struct probes_options){ max_jvms, KINDS_ALL }, &fleet->probes, error);
 	if (result)
 		free(fleet);
 	else
@@ -72,7 +71,7 @@ int fleet_new(const struct options *options, struct fleet **out, struct error *e
 
 static void free_member(struct member *member)
 {
-	capture_detach(member->capture);
+	capture_free(member->capture);
 	monitor_free(member->monitor);
 	jvm_close(member->jvm);
 	free(member);
@@ -91,6 +90,7 @@ void fleet_free(struct fleet *fleet)
 {
 	if (!fleet)
 		return;
+	probes_prepare_exit(fleet->probes);
 	while (fleet->members)
 		remove_member(fleet, &fleet->members);
 	probes_free(fleet->probes);
@@ -140,8 +140,9 @@ static int attach(struct fleet *fleet, struct jvm *jvm, struct error *error)
 	member->fleet = fleet;
 	member->jvm = jvm;
 	jvm_describe(jvm, &member->target);
-	result = capture_attach(fleet->probes, jvm, &fleet->options->plan, &member->target,
-				&member->capture, error);
+	member->capture = capture_new(jvm, &fleet->options->plan, &member->target);
+	result = member->capture ? capture_attach(member->capture, fleet->probes, error)
+				 : error_no_memory(error);
 	settings = session_settings(fleet->options, &member->target);
 	member->monitor =
 		result ? NULL

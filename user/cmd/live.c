@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "cmd/console.h"
 #include "cmd/output.h"
@@ -28,13 +29,17 @@ int live_find(const char *source, pid_t *pid, struct error *error)
 	return 0;
 }
 
-static int load_probes(struct live *live, const struct options *options, struct error *error)
+/* A JVM that is known already needs only the kinds of site in its plan. */
+static int load_probes(struct live *live, struct error *error)
 {
-	bool orphaned = live->jvm &&
-			process_live_thread(live->jvm->process) != process_pid(live->jvm->process);
+	struct probes_options options = { .max_jvms = 1, .site_kinds = KINDS_ALL };
 
-	return probes_load((struct probes_options){ 1, options->plan.cards != CARDS_OFF, orphaned },
-			   &live->probes, error);
+	if (live->capture) {
+		options.site_kinds = capture_site_kinds(live->capture);
+		options.perf_only =
+			process_live_thread(live->jvm->process) != process_pid(live->jvm->process);
+	}
+	return probes_load(options, &live->probes, error);
 }
 
 static int attach(struct live *live, const struct options *options, bool from_start,
@@ -44,11 +49,19 @@ static int attach(struct live *live, const struct options *options, bool from_st
 
 	jvm_describe(live->jvm, target);
 	target->totals_from_start = from_start;
-	result = capture_attach(live->probes, live->jvm, &options->plan, target, &live->capture,
-				error);
+	live->capture = capture_new(live->jvm, &options->plan, target);
+	if (!live->capture)
+		return error_no_memory(error);
+	result = live->probes ? 0 : load_probes(live, error);
 	if (!result)
-		capture_start(live->capture);
-	return result;
+		result = capture_attach(live->capture, live->probes, error);
+	if (result) {
+		capture_free(live->capture);
+		live->capture = NULL;
+		return result;
+	}
+	capture_start(live->capture);
+	return 0;
 }
 
 static int open_running(struct live *live, const struct options *options,
@@ -59,8 +72,6 @@ static int open_running(struct live *live, const struct options *options,
 
 	if (!result)
 		result = jvm_open_started(pid, &live->jvm, error);
-	if (!result)
-		result = load_probes(live, options, error);
 	return result ? result : attach(live, options, false, target, error);
 }
 
@@ -86,7 +97,7 @@ static int open_launched(struct live *live, const struct options *options,
 	bool data_on_stdout =
 		(options->format != FORMAT_TEXT && output_is_stdout(options->output)) ||
 		(options->record && output_is_stdout(options->record));
-	int result = load_probes(live, options, error);
+	int result = load_probes(live, error);
 
 	if (!result)
 		result = launch_start(options->launch, data_on_stdout, &live->launch, error);
@@ -121,9 +132,12 @@ static int open_launched(struct live *live, const struct options *options,
 int live_open(struct live *live, const struct options *options, struct target_info *target,
 	      struct error *error)
 {
-	int result = options->launch ? open_launched(live, options, target, error)
-				     : open_running(live, options, target, error);
+	int result;
 
+	memory_keep_freed();
+	result = options->launch ? open_launched(live, options, target, error)
+				 : open_running(live, options, target, error);
+	memory_return_freed();
 	if (live->launch)
 		launch_release(live->launch);
 	if (!result)
@@ -151,7 +165,7 @@ bool live_wait(struct live *live, struct pollfd *other)
 
 void live_detach(struct live *live)
 {
-	capture_detach(live->capture);
+	capture_free(live->capture);
 	jvm_close(live->jvm);
 	probes_free(live->probes);
 	*live = (struct live){ .launch = live->launch, .exited = live->exited };
@@ -176,6 +190,7 @@ int live_close(struct live *live, bool await_command)
 {
 	int code;
 
+	probes_prepare_exit(live->probes);
 	live_detach(live);
 	code = live->launch ? await_launched(live->launch, await_command) : 0;
 	launch_free(live->launch);

@@ -1,6 +1,6 @@
-#include <malloc.h>
 #include <sys/resource.h>
 
+#include "base/memory.h"
 #include "cmd/commands.h"
 #include "cmd/console.h"
 #include "cmd/fleet.h"
@@ -9,8 +9,6 @@
 
 #define TICKS_PER_SCAN 10
 #define MAX_JVMS 4096
-/* Blocks from this size on get pages of their own, which take no memory until they are used. */
-#define OWN_PAGES_BYTES (64 << 10)
 
 struct server {
 	const struct options *options;
@@ -60,6 +58,7 @@ static int serve(struct server *server, struct error *error)
 
 	if (!result)
 		result = fleet_new(options, &server->fleet, error);
+	memory_return_freed();
 	if (!result)
 		result = add_named(server->fleet, options, error);
 	if (result)
@@ -89,7 +88,6 @@ int command_serve(const struct options *options)
 	/* Each JVM takes a few descriptors, and with perf uprobes one for each site. */
 	getrlimit(RLIMIT_NOFILE, &files);
 	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
-	mallopt(M_MMAP_THRESHOLD, OWN_PAGES_BYTES);
 	result = serve(&server, &error);
 	http_close(server.http);
 	fleet_free(server.fleet);

@@ -33,7 +33,6 @@ struct collection_kind {
 			     up */
 	bool started_by_previous; /* its cause is that of the collection before it */
 	bool heap_follows_end; /* its heap after is reported after its end */
-	bool loaders_follow_end; /* its loaders are counted only after its end */
 	bool does_no_work; /* what is counted meanwhile belongs to a cycle that overlaps it */
 };
 

@@ -69,6 +69,21 @@ static bool add_usdt_sites(struct planner *planner, const struct site_row *row)
 	return found;
 }
 
+static uint64_t place_in(const struct planner *planner, uint64_t function,
+			 struct code_pattern after)
+{
+	uint64_t body = library_function_body(planner->library, function);
+	char code[32];
+
+	if (after.size > sizeof(code) || !library_read(planner->library, body, code, after.size))
+		return body;
+	for (size_t i = 0; i < after.size; i++) {
+		if (after.bytes[i] != '?' && after.bytes[i] != code[i])
+			return body;
+	}
+	return body + after.size;
+}
+
 static bool add_row(struct planner *planner, const struct site_row *row)
 {
 	uint64_t address;
@@ -78,8 +93,7 @@ static bool add_row(struct planner *planner, const struct site_row *row)
 	address = planner->options->probes == PROBES_USDT
 			  ? 0
 			  : library_address(planner->library, row->where);
-	return address &&
-	       add_site(planner, row, library_function_body(planner->library, address), "symbols");
+	return address && add_site(planner, row, place_in(planner, address, row->after), "symbols");
 }
 
 static void add_first_found(struct planner *planner, const struct site_row *row,

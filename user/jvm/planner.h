@@ -24,6 +24,15 @@ struct row_operand {
 #define LATE_FIELD(n, late, size) { { 0, ARGUMENT_REGISTER_##n, OPERAND_INDIRECT, size }, late }
 /* clang-format on */
 
+struct code_pattern {
+	const char *bytes;
+	size_t size;
+};
+
+/* clang-format off */
+#define CODE(bytes) { bytes, sizeof(bytes) - 1 }
+/* clang-format on */
+
 /*
  * Neighbouring rows with one subject and kind are alternatives: the first that applies and is
  * found is probed. If some apply and none is found, the subject is missing.
@@ -35,6 +44,12 @@ struct site_row {
 	struct row_operand operands[SITE_OPERANDS];
 	unsigned int any_of; /* it applies to a JVM with one of these traits; 0 for all */
 	int since, until; /* and to these Java releases, both included; 0 for no limit */
+	/*
+	 * The kernel emulates a push or a branch under a probe, and single-steps the rest at ten
+	 * times the cost. So if the function begins with this code, where ? is any byte, the probe
+	 * follows it.
+	 */
+	struct code_pattern after;
 	bool also; /* it is needed beside the row before, and is no alternative to it */
 };
 

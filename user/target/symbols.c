@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -78,12 +77,9 @@ struct symbols *symbols_load(Elf *elf, int fd, uint32_t section_type)
 		return NULL;
 	count = table.sh_size / sizeof(Elf64_Sym);
 	/* Read, not mapped from the file: its owner could shorten it, and we would get SIGBUS. */
-	bytes = mmap(NULL, table.sh_size + names.sh_size, PROT_READ | PROT_WRITE,
-		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-	if (bytes == MAP_FAILED)
-		return NULL;
 	symbols = malloc(sizeof(*symbols) + count * sizeof(struct entry));
-	if (symbols &&
+	bytes = malloc(table.sh_size + names.sh_size);
+	if (symbols && bytes &&
 	    pread(fd, bytes, table.sh_size, (off_t)table.sh_offset) == (ssize_t)table.sh_size &&
 	    pread(fd, bytes + table.sh_size, names.sh_size, (off_t)names.sh_offset) ==
 		    (ssize_t)names.sh_size) {
@@ -95,7 +91,7 @@ struct symbols *symbols_load(Elf *elf, int fd, uint32_t section_type)
 		free(symbols);
 		symbols = NULL;
 	}
-	munmap(bytes, table.sh_size + names.sh_size);
+	free(bytes);
 	return symbols;
 }
 

@@ -7,6 +7,9 @@
 #define COUNTER_NAME_OFFSET 8
 #define COUNTER_VALUE_OFFSET 40
 #define CODE_WINDOW 96
+/* In a ClassLoaderData. */
+#define LOADER_UNLOADING_OFFSET 32
+#define JDK8_LOADER_ANONYMOUS_OFFSET 34
 
 static const struct {
 	const char *tracer;
@@ -101,15 +104,13 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
 			  text_equal(cause, "Diagnostic Command") ||
 			  text_starts(cause, "JvmtiEnv") || text_starts(cause, "Heap Inspection") ||
 			  text_starts(cause, "Heap Dump");
-	kind->loaders_follow_end = hotspot->release <= 8 && hotspot->traits & (SERIAL | CMS);
 	/* JDK 8 takes the number after our probe, later releases before it. */
 	kind->id = (int64_t)start->id - (hotspot->release > 8);
 }
 
-static void plan_unloading(struct hotspot *hotspot, struct planner *planner)
+static void plan_classes(const struct hotspot *hotspot, struct planner *planner)
 {
 	const struct process *process = hotspot->jvm.process;
-	struct layout *layout = &planner->plan->layout;
 	uint64_t counter;
 	char name[NAME_SIZE];
 
@@ -120,16 +121,42 @@ static void plan_unloading(struct hotspot *hotspot, struct planner *planner)
 	process_string(process, process_word(process, counter + COUNTER_NAME_OFFSET), name,
 		       sizeof(name));
 	if (planner_check(planner, text_equal(name, "java.cls.unloadedClasses"),
-			  "the count of unloaded classes")) {
-		layout->classes_unloaded = process_word(process, counter + COUNTER_VALUE_OFFSET);
-		layout->classes_unloaded_before = process_word(process, layout->classes_unloaded);
-	}
+			  "the count of unloaded classes"))
+		planner->plan->layout.classes_unloaded =
+			process_word(process, counter + COUNTER_VALUE_OFFSET);
+}
+
+/* The probe checks that each loader on the list says that it is unloading. */
+static void plan_loaders(const struct hotspot *hotspot, struct planner *planner)
+{
+	struct loader_layout *layout = &planner->plan->layout.loaders;
+	const struct library *library = hotspot->library;
+
 	planner->subject = SUBJECT_LOADER_UNLOADING;
-	if (hotspot->release > 8)
-		planner->late[LATE_ANONYMOUS_FLAG] =
-			hotspot_need(hotspot, planner,
-				     "ClassLoaderData::_has_class_mirror_holder|ClassLoaderData::_"
-				     "is_unsafe_anonymous|ClassLoaderData::_is_anonymous");
+	layout->is_unloading = LOADER_UNLOADING_OFFSET;
+	layout->is_anonymous = hotspot->release <= 8
+				       ? JDK8_LOADER_ANONYMOUS_OFFSET
+				       : hotspot_offset(hotspot, planner,
+							"ClassLoaderData::_has_class_mirror_holder|"
+							"ClassLoaderData::_is_unsafe_anonymous|"
+							"ClassLoaderData::_is_anonymous");
+	layout->link = hotspot_offset(hotspot, planner, "ClassLoaderData::_next");
+	layout->list = library_address(library, "_ZN20ClassLoaderDataGraph10_unloadingE");
+	/* Where the list is not emptied in each collection, this is where the older part begins. */
+	layout->list_end = library_address(library, "_ZN20ClassLoaderDataGraph16_saved_unloadingE");
+	if (!layout->list) {
+		/* From JDK 21 on, the list has a link of its own, after the other. */
+		layout->link += sizeof(uint64_t);
+		layout->list =
+			library_address(library, "_ZN20ClassLoaderDataGraph15_unloading_headE");
+	}
+	if (!layout->list) {
+		layout->list = planner_symbol(planner, "_ZN21ClassUnloadingContext8_contextE");
+		layout->list_is_indirect = true;
+	}
+	planner_check(planner,
+		      layout->is_anonymous < layout->link && layout->link < 8 * LOADER_WORDS,
+		      "the layout of ClassLoaderData");
 }
 
 static void plan_mark_overflows(struct hotspot *hotspot, struct planner *planner)
@@ -173,6 +200,9 @@ void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
 		target_lacks(planner->target, SUBJECT_FINALIZERS, "Epsilon never collects");
 	}
 	planner->subject = SUBJECT_COLLECTIONS;
+	planner->traits |= hotspot->traits & STOP_THE_WORLD && hotspot->release >= 17
+				   ? ENDS_WITH_HEAP
+				   : ENDS_APART;
 	planner->late[LATE_NEXT_GC_ID] = planner_symbol(planner, "_ZN4GCId8_next_idE");
 	planner->subject = SUBJECT_FINALIZERS;
 	planner_check(planner, hotspot->traits, "the collector");
@@ -183,7 +213,8 @@ void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
 		target_lacks(planner->target, planner->subject,
 			     "under Shenandoah it can be counted for at most %d GC threads",
 			     MAX_FINAL_TABLE);
-	plan_unloading(hotspot, planner);
+	plan_classes(hotspot, planner);
+	plan_loaders(hotspot, planner);
 	plan_mark_overflows(hotspot, planner);
 	plan_stalls(hotspot, planner);
 }

@@ -22,6 +22,8 @@ enum trait {
 	KEEPS_PAUSE_TIMES = 1 << 10,
 	KEEPS_NO_PAUSE_TIMES = 1 << 11,
 	HIDES_OPERATION = 1 << 12,
+	ENDS_WITH_HEAP = 1 << 13, /* the last thing that a collection does is to report the heap */
+	ENDS_APART = 1 << 14,
 };
 
 #define ZGC (Z_SINGLE | Z_SINGLE_AS_X | Z_GENERATIONAL)
@@ -32,7 +34,6 @@ enum trait {
 enum late_value {
 	LATE_NONE,
 	LATE_NEXT_GC_ID,
-	LATE_ANONYMOUS_FLAG,
 	LATE_OVERFLOW_FLAG,
 	LATE_GC_WORKERS,
 	LATE_STALL_PHASE,

@@ -11,6 +11,10 @@
 #define USDT_NO_ARGUMENT { { { 0 }, 0 } }
 #define USDT_FIRST_ARGUMENT { POINTER(0) }
 #define ONE_WORKER CONSTANT(0), CONSTANT(1)
+#define HEAP_SUMMARY "_ZNK8GCTracer22report_gc_heap_summaryEN6GCWhen4TypeERK13GCHeapSummary"
+#define HEAP_OPERANDS POINTER(0), ARGUMENT(1, 4), FIELD(2, 32, 8)
+/* mov (%rdi),%rax; lea ...(%rip),%rcx; mov (%rax),%rax; cmp %rcx,%rax. A branch follows. */
+#define DEVIRTUALIZING CODE("\x48\x8b\x07\x48\x8d\x0d????\x48\x8b\x00\x48\x39\xc8")
 #define CLUSTERS(closure) "_ZN24ShenandoahScanRemembered16process_clustersI" closure "EEvmmPP12HeapWordImplPT_bj"
 #define CLUSTER_OPERANDS { POINTER(1), POINTER(2), POINTER(3), ARGUMENT(5, 1), FIELD(0, 8, 8) }
 
@@ -32,14 +36,15 @@ static const struct site_row rows[] = {
 	{ SUBJECT_LAST_THREAD, SITE_THREAD_STOPS, "_ZN20SafepointSynchronize5blockEP10JavaThread", { POINTER(0) } },
 
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_START, "_ZN8GCTracer15report_gc_startEN7GCCause5CauseE" TICKS,
-	  { POINTER(0), FIELD(0, 0, 8), ARGUMENT(1, 4), LATE_VARIABLE(LATE_NEXT_GC_ID, 4) } },
-	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, "_ZNK8GCTracer22report_gc_heap_summaryEN6GCWhen4TypeERK13GCHeapSummary",
-	  { POINTER(0), ARGUMENT(1, 4), FIELD(2, 32, 8) } },
-	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_END, "_ZN8GCTracer13report_gc_endE" TICKS "P14TimePartitions", { POINTER(0) } },
+	  { POINTER(0), FIELD(0, 0, 8), ARGUMENT(1, 4), LATE_VARIABLE(LATE_NEXT_GC_ID, 4) }, .after = DEVIRTUALIZING },
+	/* This saves a hit, and the dearest one, inside each pause. */
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(true) }, .any_of = ENDS_WITH_HEAP },
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(false) }, .any_of = ENDS_APART },
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_END, "_ZN8GCTracer13report_gc_endE" TICKS "P14TimePartitions", { POINTER(0) },
+	  .any_of = ENDS_APART },
 
-	{ SUBJECT_LOADER_UNLOADING, SITE_LOADER_UNLOAD, "_ZN15ClassLoaderDataD2Ev", { FIELD(0, 34, 1) }, .until = 8 },
-	{ SUBJECT_LOADER_UNLOADING, SITE_LOADER_UNLOAD, "_ZN15ClassLoaderData6unloadEv",
-	  { LATE_FIELD(0, LATE_ANONYMOUS_FLAG, 1) }, .since = 9 },
+	/* Called once the list of dead loaders is complete, and only if there are any. */
+	{ SUBJECT_LOADER_UNLOADING, SITE_UNLOADED_LOADERS, "_ZN21LoaderConstraintTable24purge_loader_constraintsEv", NO_OPERANDS },
 
 	{ SUBJECT_FINALIZERS, SITE_FINAL_LIST, "_ZN18ReferenceProcessor14process_phase3*",
 	  { POINTER(1), FIELD(1, 16, 8), FIELD(0, 0x48, 8), FIELD(0, 0x50, 8), FIELD(0, 0x58, 8) },
