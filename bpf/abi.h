@@ -33,15 +33,20 @@ enum site_kind {
 	SITE_DEOPT, /* request */
 	SITE_EXCLUSIVE_OPERATION, /* a token for the operation, and a number to add to it */
 	SITE_EXCLUSIVE_END, /* the thread that holds it, if its calls can nest */
+	SITE_UNTIMED_BEGIN, /* how deep in such calls the thread is */
+	SITE_UNTIMED_END, /* the same, and a token for the operation */
+	SITE_UNLOADED_COUNTS, /* loaders, classes, anonymous classes */
 	SITE_INCREMENT_START, /* key, the cycle's state, a token for its kind */
 	SITE_INCREMENT_BEGUN, /* key, the cycle's state */
 	SITE_INCREMENT_END, /* the same */
 	SITE_CYCLE_START, /* a token for its kind, cause */
-	SITE_QUANTUM_BEGIN,
+	SITE_QUANTUM_BEGIN, /* as SITE_EXCLUSIVE_OPERATION */
 	SITE_QUANTUM_END, /* whether it ends its cycle */
 	SITE_RESIZE_HISTORY, /* the history */
 	SITE_REQUEST_ADD, /* request, the queue's size */
 	SITE_REQUEST_REMOVE, /* the same */
+	SITE_REQUEST_START,
+	SITE_REQUEST_END,
 	SITE_CARD_SPACE, /* bottom, top, this worker, the number of workers */
 	SITE_CARD_ARM, /* whether the next SITE_CARD_REGIONS counts */
 	SITE_CARD_REGIONS, /* phase, dirty rule, whether it needs arming */
@@ -170,7 +175,8 @@ struct card_layout {
 };
 
 struct exclusive_layout {
-	__u64 quantum_statistics, finalizable, utilization, bytes_in_use;
+	__u64 quantum_statistics, finalizable, bytes_in_use;
+	__u64 utilization, utilization_time; /* in its tracker, which is as of that time */
 	__u32 depth; /* in a thread */
 	__u32 cause, statistics; /* in a cycle's state */
 	__u32 total_bytes, free_bytes; /* in those statistics */
@@ -249,7 +255,7 @@ struct own_account {
 };
 
 struct exclusive_state {
-	__u64 last_end_ns;
+	__u64 last_end_ns, untimed_begin_ns;
 	__u64 ended_key,
 		ended_statistics; /* of a collection whose heap after is still to be read */
 	__u64 own_gc_percent; /* 1 more than it; 0 if unknown */

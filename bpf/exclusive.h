@@ -5,11 +5,9 @@
 #ifndef JVMLAG_BPF_EXCLUSIVE_H
 #define JVMLAG_BPF_EXCLUSIVE_H
 
-#include "jit.h"
 #include "pauses.h"
 
 #define GC_HISTORY 3
-#define PENDING_REQUESTS 8192
 
 static __always_inline __u64 used_by_statistics(const struct exclusive_layout *layout,
 						__u64 statistics)
@@ -77,9 +75,17 @@ static __always_inline void on_cycle_start(const struct hit *hit)
 		    READ_USER(__u64, hit->slot->layout.exclusive.bytes_in_use));
 }
 
+static __always_inline __u64 read_jvm_time(const struct slot *slot, __u64 address)
+{
+	return READ_USER(__u64, address) - (__u64)slot->layout.pauses.clock_offset_ns;
+}
+
+/* The tracker has just charged the application for the time up to this quantum. */
 static __always_inline void on_quantum_begin(const struct hit *hit)
 {
-	hit->slot->exclusive.own.begin_ns = hit->now_ns;
+	on_exclusive_operation(hit);
+	hit->slot->exclusive.own.begin_ns =
+		read_jvm_time(hit->slot, hit->slot->layout.exclusive.utilization_time);
 }
 
 static __always_inline void on_quantum_end(const struct hit *hit)
@@ -97,7 +103,6 @@ static __always_inline void on_quantum_end(const struct hit *hit)
 	for (int i = 0; i < PROBED_WORK; i++)
 		hit->slot->work[i] += statistics[i];
 	state->own.to_stop_ns = statistics[PROBED_WORK] * 1000;
-	state->own.end_ns = hit->now_ns;
 	if (ends_cycle) {
 		submit_heap(hit, RECORD_HEAP_AFTER, CYCLE_KEY,
 			    READ_USER(__u64, layout->bytes_in_use));
@@ -114,35 +119,62 @@ static __always_inline void report_exclusive(const struct hit *hit, const struct
 		return;
 	for (int i = 0; i < PROBED_WORK; i++)
 		record->work[i] = slot->work[i] - slot->pause.work[i];
-	if (slot->exclusive.own.begin_ns && slot->exclusive.own.end_ns) {
+	if (slot->exclusive.own.begin_ns) {
 		record->own = slot->exclusive.own;
+		record->own.end_ns = read_jvm_time(slot, slot->layout.exclusive.utilization_time);
 		record->own.utilization = READ_USER(__u64, slot->layout.exclusive.utilization);
 	}
 	submit(record);
 }
 
-static __always_inline void on_exclusive_end(const struct hit *hit)
+static __always_inline void end_exclusive(const struct hit *hit, __u64 begin_ns, __u64 stopped_ns)
 {
 	struct slot *slot = hit->slot;
-	const struct pause_layout *layout = &slot->layout.pauses;
-	__u64 holder = operand(hit, 0);
-	struct pause_times times = { .end_ns = hit->now_ns };
-
-	/* Calls nest, and only the outermost lets the other threads go. */
-	if (holder && READ_USER(__u64, holder + slot->layout.exclusive.depth) != 1)
-		return;
-	flush_heap_after(hit);
-	times.begin_ns = READ_USER(__u64, layout->begin_time) - (__u64)layout->clock_offset_ns;
-	times.stopped_ns = READ_USER(__u64, layout->stopped_time) - (__u64)layout->clock_offset_ns;
 	/* One that is handed over began to wait during the last. */
-	times.begin_ns = GREATER(times.begin_ns, slot->exclusive.last_end_ns);
-	if (times.begin_ns <= times.end_ns)
+	struct pause_times times = { GREATER(begin_ns, slot->exclusive.last_end_ns), stopped_ns,
+				     hit->now_ns };
+
+	flush_heap_after(hit);
+	if (begin_ns && times.begin_ns <= times.end_ns)
 		report_exclusive(hit, &times);
 	else
 		add(&slot->lost_events, 1);
 	__builtin_memcpy(slot->pause.work, slot->work, sizeof(slot->work));
-	slot->pause.operation = slot->exclusive.own.begin_ns = slot->exclusive.own.end_ns = 0;
+	slot->pause.operation = slot->exclusive.own.begin_ns = 0;
 	slot->exclusive.last_end_ns = hit->now_ns;
+}
+
+static __always_inline void on_exclusive_end(const struct hit *hit)
+{
+	const struct slot *slot = hit->slot;
+	__u64 holder = operand(hit, 0);
+
+	/* Calls nest, and only the outermost lets the other threads go. */
+	if (!holder || READ_USER(__u64, holder + slot->layout.exclusive.depth) == 1)
+		end_exclusive(hit, read_jvm_time(slot, slot->layout.pauses.begin_time),
+			      read_jvm_time(slot, slot->layout.pauses.stopped_time));
+}
+
+/* A second way to stop the threads, for which the JVM keeps no times. */
+static __always_inline void on_untimed_begin(const struct hit *hit)
+{
+	if (operand(hit, 0) == 0)
+		hit->slot->exclusive.untimed_begin_ns = hit->now_ns;
+}
+
+static __always_inline void on_untimed_end(const struct hit *hit)
+{
+	if (operand(hit, 0) != 1)
+		return;
+	hit->slot->pause.operation = operand(hit, 1);
+	end_exclusive(hit, hit->slot->exclusive.untimed_begin_ns, 0);
+}
+
+static __always_inline void on_unloaded_counts(const struct hit *hit)
+{
+	add(&hit->slot->work[PROBED_LOADERS], operand(hit, 0));
+	add(&hit->slot->work[PROBED_CLASSES], operand(hit, 1));
+	add(&hit->slot->work[PROBED_ANONYMOUS_CLASSES], operand(hit, 2));
 }
 
 /* The JVM works this out only if it may resize its heap, but always keeps what it would use. */
@@ -157,55 +189,6 @@ static __always_inline void on_resize_history(const struct hit *hit)
 	in_gc = inside[0] + inside[1] + inside[2];
 	all = in_gc + outside[1] + outside[2] + READ_USER(__u64, history + layout->last_outside_gc);
 	hit->slot->exclusive.own_gc_percent = outside[0] && all ? 100 * in_gc / all + 1 : 0;
-}
-
-struct request_key {
-	__u64 slot, address;
-};
-
-/* When each waiting request was queued. */
-struct {
-	__uint(type, BPF_MAP_TYPE_LRU_HASH);
-	__uint(max_entries, PENDING_REQUESTS);
-	__type(key, struct request_key);
-	__type(value, __u64);
-} pending_requests SEC(".maps");
-
-/* At both sites the size includes the request, so it is never 0. */
-static __always_inline struct queue_counts *checked_queue(const struct hit *hit)
-{
-	struct queue_counts *counts = &hit->slot->queues[PROBED_QUEUES - 1];
-	__u64 size = operand(hit, 1);
-
-	if (!size || size >> 24)
-		hit->slot->faults[FAULT_QUEUE_LAYOUT] = true;
-	counts->peak = GREATER(counts->peak, size);
-	return counts;
-}
-
-static __always_inline void on_request_add(const struct hit *hit)
-{
-	struct request_key key = { hit->site->slot, operand(hit, 0) };
-	__u64 now_ns = hit->now_ns, *queued_ns = bpf_map_lookup_elem(&pending_requests, &key);
-
-	/* A waiting request is queued anew when its priority changes. */
-	if (queued_ns && *queued_ns >= hit->slot->origin_ns)
-		return;
-	bpf_map_update_elem(&pending_requests, &key, &now_ns, BPF_ANY);
-	add(&checked_queue(hit)->added, 1);
-}
-
-static __always_inline void on_request_remove(const struct hit *hit)
-{
-	struct request_key key = { hit->site->slot, operand(hit, 0) };
-	__u64 *queued_ns = bpf_map_lookup_elem(&pending_requests, &key);
-	struct queue_counts *counts = checked_queue(hit);
-
-	note_wait(counts, queued_ns && *queued_ns >= hit->slot->origin_ns
-				  ? rise(*queued_ns, hit->now_ns)
-				  : UNKNOWN);
-	bpf_map_delete_elem(&pending_requests, &key);
-	add(&counts->removed, 1);
 }
 
 #endif

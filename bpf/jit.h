@@ -119,7 +119,6 @@ static __always_inline void start_compile(const struct hit *hit, struct queue_co
 	struct running_compile compile = { hit->now_ns, wait_ns };
 	__u64 thread = bpf_get_current_pid_tgid();
 
-	note_wait(counts, wait_ns);
 	if (bpf_map_update_elem(&running_compiles, &thread, &compile, BPF_ANY))
 		add(&hit->slot->lost_events, 1);
 	else
@@ -130,9 +129,11 @@ static __always_inline void on_compile_start(const struct hit *hit)
 {
 	__u64 task = operand(hit, 0);
 	struct queue_counts *counts = &hit->slot->queues[queue_of_tier(task_tier(hit, task))];
+	__u64 wait_ns = task_wait_ns(hit, task);
 
 	add(&counts->removed, 1);
-	start_compile(hit, counts, task_wait_ns(hit, task));
+	note_wait(counts, wait_ns);
+	start_compile(hit, counts, wait_ns);
 }
 
 static __always_inline __u8 copy_symbol(const struct jit_layout *layout, __u64 symbol, char *out,
@@ -163,27 +164,21 @@ static __always_inline void name_method(const struct jit_layout *layout, __u64 m
 			    record->method_name, sizeof(record->method_name));
 }
 
-/* Returns the record to complete and submit, if there is one. */
-static __always_inline struct compile_record *end_compile(const struct hit *hit, __u32 queue)
+/* False for a compile that began before attaching: that has kept its thread busy ever since. */
+static __always_inline bool end_compile(const struct hit *hit, struct queue_counts *counts,
+					struct running_compile *ended)
 {
 	__u64 thread = bpf_get_current_pid_tgid();
 	struct running_compile *compile = bpf_map_lookup_elem(&running_compiles, &thread);
-	struct compile_record *record;
 
-	/* A compile that began before attaching has kept its thread busy ever since. */
 	if (!compile || compile->start_ns < hit->slot->origin_ns) {
-		__sync_fetch_and_add(&hit->slot->queues[queue].busy, since_origin_us(hit));
-		return NULL;
+		__sync_fetch_and_add(&counts->busy, since_origin_us(hit));
+		return false;
 	}
-	__sync_fetch_and_add(&hit->slot->queues[queue].busy, since_origin_us(hit) - BUSY_ACTIVE);
-	record = reserve_if_roomy(hit, RECORD_COMPILE, sizeof(*record));
-	if (record) {
-		record->start_ns = compile->start_ns;
-		record->wait_ns = compile->wait_ns;
-		record->queue = (__u8)queue;
-	}
+	__sync_fetch_and_add(&counts->busy, since_origin_us(hit) - BUSY_ACTIVE);
+	*ended = *compile;
 	bpf_map_delete_elem(&running_compiles, &thread);
-	return record;
+	return true;
 }
 
 static __always_inline void on_compile_end(const struct hit *hit)
@@ -191,10 +186,17 @@ static __always_inline void on_compile_end(const struct hit *hit)
 	const struct jit_layout *layout = &hit->slot->layout.jit;
 	__u64 task = operand(hit, 0);
 	__u32 tier = task_tier(hit, task);
-	struct compile_record *record = end_compile(hit, queue_of_tier(tier));
+	struct running_compile compile;
+	struct compile_record *record;
 
+	if (!end_compile(hit, &hit->slot->queues[queue_of_tier(tier)], &compile))
+		return;
+	record = reserve_if_roomy(hit, RECORD_COMPILE, sizeof(*record));
 	if (!record)
 		return;
+	record->start_ns = compile.start_ns;
+	record->wait_ns = compile.wait_ns;
+	record->queue = (__u8)queue_of_tier(tier);
 	record->id = READ_USER(__u32, task + layout->task_id);
 	record->tier = (__u8)tier;
 	record->osr = READ_USER(__u32, task + layout->task_osr_bci) != NOT_OSR;

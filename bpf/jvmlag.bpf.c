@@ -6,6 +6,7 @@
 #include "cards.h"
 #include "exclusive.h"
 #include "loaders.h"
+#include "requests.h"
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
@@ -77,6 +78,9 @@ static __noinline void dispatch_exclusive(const struct hit *hit)
 
 	ON(SITE_EXCLUSIVE_OPERATION, on_exclusive_operation(hit));
 	ON(SITE_EXCLUSIVE_END, on_exclusive_end(hit));
+	ON(SITE_UNTIMED_BEGIN, on_untimed_begin(hit));
+	ON(SITE_UNTIMED_END, on_untimed_end(hit));
+	ON(SITE_UNLOADED_COUNTS, on_unloaded_counts(hit));
 	ON(SITE_INCREMENT_START, on_increment_start(hit));
 	ON(SITE_INCREMENT_BEGUN, (void)on_increment_begun(hit));
 	ON(SITE_INCREMENT_END, on_increment_end(hit));
@@ -86,6 +90,8 @@ static __noinline void dispatch_exclusive(const struct hit *hit)
 	ON(SITE_RESIZE_HISTORY, on_resize_history(hit));
 	ON(SITE_REQUEST_ADD, on_request_add(hit));
 	ON(SITE_REQUEST_REMOVE, on_request_remove(hit));
+	ON(SITE_REQUEST_START, start_compile(hit, &hit->slot->queues[REQUEST_QUEUE], UNKNOWN));
+	ON(SITE_REQUEST_END, on_request_end(hit));
 }
 
 /* `compiled` is a constant, so the compiler leaves out the groups that it lacks. */

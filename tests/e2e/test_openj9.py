@@ -1,6 +1,7 @@
 """OpenJ9 against its own verbose logs. JVMLAG_TEST_JVMS must list one."""
 import json
 import re
+import zipfile
 from statistics import median
 from types import SimpleNamespace
 
@@ -74,6 +75,25 @@ def test_pauses_and_collections_match_the_log(openj9, policy, flags):
     assert (run.report["jit"]["main"] is None) == ("-Xint" in flags) and run.report["jit"]["c1"] is None
 
 
+@pytest.mark.parametrize("policy", ["gencon", "balanced", "optthruput"])
+def test_unloading_matches_the_log(openj9, policy):
+    run = watched(openj9, [f"-Xgcpolicy:{policy}"], "Unload 100 30", "Collect 2")
+    for item, least in ("class_loaders_unloaded", 100), ("classes_unloaded", 130), ("anonymous_classes_unloaded", 30):
+        logged = logged_total(run.log, "classunload-info", item.replace("_", ""))
+        assert run.report["work"][item] == logged >= least
+        for events in run.pauses, run.watch.events("collection"):
+            assert sum(event["work"][item] for event in events) == logged
+
+
+def test_redefining_a_class_is_a_pause(openj9, tmp_path):
+    with zipfile.ZipFile(tmp_path / "agent.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Redefine\nCan-Redefine-Classes: true\n")
+    run = watched(openj9, [f"-javaagent:{tmp_path}/agent.jar"], "Redefine 7")
+    lengths = [pause["duration_ns"] for pause in run.pauses if pause["operation"] == "SafePointAccess"]
+    assert len(lengths) == 7 and 0 < sum(lengths) < int(run.result)
+    assert run.report["pauses"]["gc_count"] == run.report["lost_events"] == 0
+
+
 @pytest.fixture(scope="module")
 def metronome(openj9):
     return watched(
@@ -139,9 +159,8 @@ def test_our_window_over_the_intervals_that_the_jvm_charges_equals_its_tracker(m
         )
     )["traceEvents"]
     ours = {round(entry["ts"] * 1000): entry["args"]["current"] for entry in trace if entry["name"] == "utilization"}
-    errors = sorted(abs(ours[end_ns] - theirs[end_ns]) for end_ns in theirs if end_ns in ours)
-    # We read the clock a moment before the JVM does, and it may lose its CPU between.
-    assert len(errors) > 20 and errors[len(errors) * 95 // 100] < 0.01
+    errors = [abs(ours[end_ns] - theirs[end_ns]) for end_ns in theirs]
+    assert len(errors) > 20 and max(errors) < 0.001
 
 
 @pytest.mark.parametrize(
@@ -181,25 +200,35 @@ def test_overflows_and_sweeps_match_the_log(openj9, flags, threads, items):
 def test_jvm_percent_equals_the_figure_that_it_logs(openj9):
     flags = ["-Xgcpolicy:optthruput", "-Xgc:verboseFormat=deprecated", "-Xmx1g", "-Xms24m", "-Xmint0.01", "-Xmaxt0.02"]
     with start_jvm(openj9, *LOGGED, *flags) as jvm, Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
-        jvm.run("Retain 10", "Paced 6000", "Paced 1")
-        logged = [int(percent) for percent in re.findall(r'gctimepercent="(\d+)"', jvm.read("gc.log"))]
-        jvm.run("Collect 1", "Paced 300")
+
+        def after(workload):
+            """What the log gained, and our figure in a sample that began later."""
+            earlier = len(jvm.read("gc.log"))
+            jvm.run(workload)
+            samples = len(watch.printed("sample"))
+            sample = wait_until(lambda: watch.printed("sample")[samples + 1 :], "a sample")[0]
+            return re.findall(r'gctimepercent="(\d+)"', jvm.read("gc.log")[earlier:]), sample["gc"]["jvm_percent"]
+
+        after("Paced 0")
+        jvm.run("Retain 10")
+        pairs = [(int(logged[-1]), ours) for logged, ours in (after("Cards age 1") for _ in range(15)) if logged]
+        after("Collect 1")
     figures = [sample["gc"] for sample in watch.printed("sample")]
-    assert logged and set(logged) <= {figure["jvm_percent"] for figure in figures}
+    assert pairs and all(theirs == ours for theirs, ours in pairs), pairs
     assert figures[0]["jvm_percent"] is None and figures[-1]["jvm_percent"] is None
     assert all((figure["band"] == "high") == (figure["percent"] > 2) for figure in figures if figure["percent"])
 
 
 def test_queue_matches_the_jits_verbose_log(openj9, tmp_path):
-    flags = ["-Xshareclasses:none", "-Xjit:verbose={compileRequest},vlog=jit.log"]
+    flags = ["-Xshareclasses:none", "-XcompilationThreads1", "-Xjit:verbose={compileRequest|compilePerformance},vlog=jit.log"]
     jvmlag("record", "-o", "run.jlag", "--", *java_command(openj9, *flags), "Compile 2000", "Paced 1500", cwd=tmp_path)
-    sizes = [
-        int(size) for size in re.findall(r"Added entry .* Q_SZ=(\d+)", next(tmp_path.glob("jit.log*")).read_text())
-    ]
-    queue = Recording(tmp_path / "run.jlag").report()["jit"]["main"]
+    log, report = next(tmp_path.glob("jit.log*")).read_text(), Recording(tmp_path / "run.jlag").report()
+    sizes, queue = [int(size) for size in re.findall(r"Added entry .* Q_SZ=(\d+)", log)], report["jit"]["main"]
     # The log leaves out the few requests that are queued again after a failure.
     assert 200 < len(sizes) <= queue["total_added"] <= len(sizes) * 1.02 and queue["totals_since"] == "start"
-    assert queue["peak"] == pytest.approx(max(sizes), abs=1) and queue["max_wait_ns"] > 0 and queue["busy"] is None
+    assert queue["peak"] == pytest.approx(max(sizes), abs=1) and queue["max_wait_ns"] > 0
+    compiling_us = sum(map(int, re.findall(r"^[+!] .* time=(\d+)us", log, re.MULTILINE)))
+    assert queue["busy"] * report["duration_ns"] / 1000 == pytest.approx(compiling_us, rel=0.1)
 
 
 def test_it_is_listed_and_kill_9_leaves_no_breakpoint(openj9):

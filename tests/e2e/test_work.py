@@ -110,7 +110,8 @@ def test_zgc_stalls_match_the_log(setup):
         sorted(float(ms) for _, ms in logged), abs=0.001
     )
     assert report["gc"]["max_stall_ns"] == max(stall["duration_ns"] for stall in stalls)
-    assert report["pauses"]["stopped_ns"] == sum(p["duration_ns"] for p in watch.events("pause"))
+    paused_ns = sum(min(p["duration_ns"], p["start_ns"] + p["duration_ns"]) for p in watch.events("pause"))
+    assert report["pauses"]["stopped_ns"] == paused_ns + report["pauses"]["in_progress_ns"]
 
 
 @pytest.mark.collectors("shenandoah")

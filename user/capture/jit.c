@@ -191,8 +191,6 @@ void capture_read_jit(struct capture *capture, struct tick *tick)
 		if (reading)
 			read_flow(capture, queue, &tick->queues[queue]);
 		read_times(&capture->slot->queues[queue], tick->time_ns, &tick->queues[queue]);
-		if (capture->plan.compiles_unseen)
-			tick->queues[queue].busy_ns = NOT_MEASURED;
 	}
 	if (!reading)
 		return;

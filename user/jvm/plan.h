@@ -47,7 +47,6 @@ struct plan {
 	bool cards_outside_pauses;
 	bool pauses_begin_unseen; /* no probe is hit then, so the JVM's memory is asked at each tick
 				   */
-	bool compiles_unseen; /* only their queue is */
 	bool counts_quantum_work; /* the items of work that only Metronome has */
 };
 

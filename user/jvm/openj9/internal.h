@@ -21,7 +21,8 @@ enum policy {
  * description. */
 enum token {
 	TOKEN_NONE,
-	TOKEN_GC,
+	TOKEN_SAFE_POINT,
+	TOKEN_GC, /* this and all after it collect */
 	TOKEN_SCAVENGE,
 	TOKEN_GLOBAL,
 	TOKEN_CYCLE,

@@ -212,6 +212,7 @@ static struct names names_of(const struct openj9 *openj9, uint64_t token)
 {
 	static const struct names names[] = {
 		[TOKEN_NONE] = { .operation = "ExclusiveAccess" },
+		[TOKEN_SAFE_POINT] = { .operation = "SafePointAccess" },
 		[TOKEN_GC] = { .operation = "GC" },
 		[TOKEN_SCAVENGE] = { NULL, "Scavenge", "Scavenge" },
 		[TOKEN_GLOBAL] = { NULL, "GlobalGC", "Global" },
@@ -241,7 +242,7 @@ static void openj9_name_pause(struct jvm *jvm, uint64_t operation, bool collecte
 	const char *name = names_of(openj9, operation).operation;
 
 	(void)collected;
-	*kind = (struct pause_kind){ .gc = operation != TOKEN_NONE };
+	*kind = (struct pause_kind){ .gc = operation >= TOKEN_GC };
 	TEXT_SET(kind->operation, name ? name : "");
 	kind->ends_jvm = !operation && process_number(jvm->process, openj9->runtime_flags, 4) &
 					       openj9->exiting_flags;

@@ -16,6 +16,7 @@
 enum late_value {
 	LATE_NONE,
 	LATE_OMR_THREAD,
+	LATE_SAFE_POINT_DEPTH,
 	LATE_CYCLE_STATE,
 	LATE_SYNCHRONOUS,
 	LATE_REASON,
@@ -31,15 +32,16 @@ enum late_value {
 static const struct site_row vm_rows[] = {
 	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_END, "releaseExclusiveVMAccess", { LATE_FIELD(0, LATE_OMR_THREAD, 8) } },
 	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_END, "releaseExclusiveVMAccessFromExternalThread", { CONSTANT(0) }, .also = true },
+	{ SUBJECT_PAUSES, SITE_UNTIMED_BEGIN, "acquireSafePointVMAccess", { LATE_FIELD(0, LATE_SAFE_POINT_DEPTH, 8) } },
+	{ SUBJECT_PAUSES, SITE_UNTIMED_END, "releaseSafePointVMAccess",
+	  { LATE_FIELD(0, LATE_SAFE_POINT_DEPTH, 8), CONSTANT(TOKEN_SAFE_POINT) } },
 };
 
 static const struct site_row gc_rows[] = {
 	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_OPERATION, "_ZN18MM_EnvironmentBase28reportExclusiveAccessAcquireEv",
 	  { CONSTANT(TOKEN_GC) }, .any_of = STANDARD | 1 << BALANCED },
-	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_OPERATION, "_ZN12MM_Scheduler22reportStartGCIncrementEP22MM_EnvironmentRealtime",
+	{ SUBJECT_PAUSES, SITE_QUANTUM_BEGIN, "_ZN12MM_Scheduler22reportStartGCIncrementEP22MM_EnvironmentRealtime",
 	  { CONSTANT(TOKEN_QUANTUM), LATE_VARIABLE(LATE_SYNCHRONOUS, 1) }, .any_of = 1 << METRONOME },
-	{ SUBJECT_PAUSES, SITE_QUANTUM_BEGIN, "_ZN12MM_Scheduler21waitForMutatorsToStopEP22MM_EnvironmentRealtime",
-	  { CONSTANT(0) }, .any_of = 1 << METRONOME },
 	{ SUBJECT_PAUSES, SITE_QUANTUM_END, "_ZN12MM_Scheduler21reportStopGCIncrementEP22MM_EnvironmentRealtimeb",
 	  { ARGUMENT(2, 1) }, .any_of = 1 << METRONOME },
 
@@ -62,12 +64,17 @@ static const struct site_row gc_rows[] = {
 	  { POINTER(0), CYCLE_STATE }, .any_of = 1 << BALANCED },
 	{ SUBJECT_COLLECTIONS, SITE_RESIZE_HISTORY, "_ZN18MM_HeapResizeStats21updateHeapResizeStatsEv",
 	  { POINTER(0) }, .any_of = STANDARD },
+
+	{ SUBJECT_LOADER_UNLOADING, SITE_UNLOADED_COUNTS, "_ZN19MM_ClassUnloadStats22updateUnloadedCountersEmmm",
+	  { POINTER(3), POINTER(2), POINTER(1) }, .any_of = STANDARD | 1 << BALANCED },
 };
 
 static const struct site_row jit_rows[] = {
 	{ SUBJECT_JIT, SITE_REQUEST_ADD, "_ZN2TR15CompilationInfo10queueEntryEP21TR_MethodToBeCompiled",
 	  { POINTER(1), LATE_VARIABLE(LATE_QUEUE_SIZE, 4) } },
 	{ SUBJECT_JIT, SITE_REQUEST_REMOVE, DEQUEUE, { POINTER(1), LATE_VARIABLE(LATE_QUEUE_SIZE, 4) } },
+	{ SUBJECT_JIT, SITE_REQUEST_START, "_ZN2TR28CompilationInfoPerThreadBase19preCompilationTasksE*", { CONSTANT(0) } },
+	{ SUBJECT_JIT, SITE_REQUEST_END, "_ZN2TR28CompilationInfoPerThreadBase20postCompilationTasksE*", { CONSTANT(0) } },
 };
 /* clang-format on */
 
@@ -129,6 +136,7 @@ static void plan_pauses(struct openj9 *openj9, struct planner *planner)
 	planner->plan->layout.exclusive.depth = NEED("OMR_VMThread.exclusiveCount");
 	planner->plan->pauses_begin_unseen = true;
 	planner->late[LATE_OMR_THREAD] = NEED("J9VMThread.omrVMThread");
+	planner->late[LATE_SAFE_POINT_DEPTH] = NEED("J9VMThread.safePointCount");
 	openj9->exclusive_state = openj9->vm + NEED("J9JavaVM.exclusiveAccessState");
 	openj9->runtime_flags = openj9->vm + NEED("J9JavaVM.runtimeFlags");
 	openj9->exiting_flags = NEED("J9Consts.J9_RUNTIME_EXIT_STARTED") |
@@ -151,6 +159,7 @@ static void plan_metronome(const struct openj9 *openj9, struct planner *planner)
 	uint64_t collector =
 		follow(openj9, planner, openj9->extensions, "MM_GCExtensionsBase._globalCollector");
 	uint64_t scheduler = follow(openj9, planner, collector, "MM_RealtimeGC._sched");
+	uint64_t tracker = follow(openj9, planner, scheduler, "MM_Scheduler._utilTracker");
 
 	planner_check(planner,
 		      openj9_field(openj9, scheduler, "MM_Scheduler._extensions") ==
@@ -165,8 +174,8 @@ static void plan_metronome(const struct openj9 *openj9, struct planner *planner)
 				     NEED("MM_GlobalGCStats.metronomeStats");
 	layout->finalizable = openj9->extensions + NEED("MM_GCExtensions.markJavaStats") +
 			      NEED("MM_MarkJavaStats._unfinalizedEnqueued");
-	layout->utilization = follow(openj9, planner, scheduler, "MM_Scheduler._utilTracker") +
-			      NEED("MM_UtilizationTracker._currentUtilization");
+	layout->utilization = tracker + NEED("MM_UtilizationTracker._currentUtilization");
+	layout->utilization_time = tracker + NEED("MM_UtilizationTracker._lastUpdateTime");
 	layout->bytes_in_use = follow(openj9, planner, collector, "MM_RealtimeGC._memoryPool") +
 			       NEED("MM_MemoryPoolSegregated._bytesInUse");
 	planner->late[LATE_SYNCHRONOUS] =
@@ -194,9 +203,7 @@ static int64_t threshold_percent(const struct openj9 *openj9, struct planner *pl
 
 static void plan_collections(struct openj9 *openj9, struct planner *planner)
 {
-	static const enum subject quantum_work[] = { SUBJECT_CLASS_UNLOADING,
-						     SUBJECT_LOADER_UNLOADING, SUBJECT_FINALIZERS,
-						     SUBJECT_MARK_OVERFLOWS };
+	static const enum subject quantum_work[] = { SUBJECT_FINALIZERS, SUBJECT_MARK_OVERFLOWS };
 	struct exclusive_layout *layout = &planner->plan->layout.exclusive;
 
 	for (size_t i = 0; i < COUNT_OF(quantum_work); i++)
@@ -243,7 +250,6 @@ static void plan_queue(struct openj9 *openj9, struct planner *planner)
 	openj9->queue_size = owner + offset;
 	planner->late[LATE_QUEUE_SIZE] = planner->plan->layout.jit.queues[QUEUE_MAIN].address =
 		openj9->queue_size;
-	planner->plan->compiles_unseen = true;
 }
 
 static void note_unmeasured(const struct openj9 *openj9, struct target_info *target)
@@ -310,6 +316,10 @@ void openj9_plan(struct jvm *jvm, const struct plan_options *options, struct pla
 	else
 		plan_collections(openj9, &planner);
 	planner_add_sites(&planner, gc_rows, COUNT_OF(gc_rows));
+	/* One site counts both. */
+	if (!target_measures(target, SUBJECT_LOADER_UNLOADING))
+		target_lacks(target, SUBJECT_CLASS_UNLOADING, "%s",
+			     target->coverage[SUBJECT_LOADER_UNLOADING].missing);
 	if (openj9->jit_library) {
 		use_library(&planner, openj9->jit_library);
 		planner.subject = SUBJECT_JIT;
