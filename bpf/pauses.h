@@ -22,6 +22,9 @@ static __always_inline void on_pause_begin(const struct hit *hit)
 	const struct pause_layout *layout = &hit->slot->layout.pauses;
 	struct open_pause *pause = &hit->slot->pause;
 
+	/* The last one's end went unseen, as in a build that has inlined that site. */
+	if (pause->begin_ns)
+		add(&hit->slot->lost_events, 1);
 	pause->operation = pause->stopped_ns = 0;
 	pause->collected = pause->last_arrival = 0;
 	pause->vm_thread = (__u32)bpf_get_current_pid_tgid();

@@ -33,5 +33,5 @@ spec:
             seccompProfile: {type: Unconfined}
             capabilities:
               drop: [ALL]
-              # Before Linux 6.10, add SYS_ADMIN.
-              add: [BPF, PERFMON, SYS_PTRACE, DAC_READ_SEARCH, CHECKPOINT_RESTORE]
+              # From Linux 6.10 on, SYS_ADMIN can be taken out.
+              add: [BPF, PERFMON, SYS_PTRACE, DAC_READ_SEARCH, CHECKPOINT_RESTORE, SYS_ADMIN]

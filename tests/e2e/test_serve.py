@@ -10,7 +10,7 @@ import urllib.parse
 import pytest
 
 from exporter import Exporter, fetch
-from harness import ROOT, S, WORKLOADS, Jvm, complaint, start_jvm, wait_until
+from harness import ROOT, S, WORKLOADS, Jvm, Recording, complaint, java_command, start_jvm, wait_until
 from jvm_logs import log_flags, logged_pauses
 
 needs_prometheus = pytest.mark.skipif(not shutil.which("promtool"), reason="Prometheus is not installed")
@@ -136,6 +136,17 @@ def test_clients_are_bounded_and_delay_nothing(jvm):
         deaf.close()
         jvm.exit()
         assert exporter.process.wait(10) == 0
+
+
+def test_one_jvm_may_be_started_and_recorded(java, tmp_path):
+    command = [*java_command(java), "Dumps 3", "Paced 1500"]
+    with Exporter("-i", "100ms", "--record", tmp_path / "run.jlag", "--", *command) as exporter:
+        wait_until(lambda: exporter.values("pause_seconds_count", 'gc="false"')[0] >= 6, "the pauses")
+        assert 'totals_since="start"} 1' in exporter.get()
+        assert exporter.process.wait(30) == 0
+    report = Recording(tmp_path / "run.jlag").report()
+    assert report["pauses"]["by_operation"]["ThreadDump"]["count"] == 3 and not report["truncated"]
+    assert "one JVM" in complaint("serve", "--all", "--record", tmp_path / "all.jlag", expect=2)
 
 
 def test_serve_needs_jvms_and_a_real_address():

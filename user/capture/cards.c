@@ -67,13 +67,15 @@ static void keep_budget(struct capture *capture, int64_t chunks, int64_t sampled
 	if (probing)
 		tracker->chunks_per_tick +=
 			RATE_WEIGHT * ((double)chunks - tracker->chunks_per_tick);
-	if (chunks)
+	/* Not in the middle of a scan, which would favour the same addresses each time; unless it
+	 * never rests. */
+	if (chunks && tracker->credit_ns > -MAX_CREDIT_NS)
+		return;
+	if (tracker->chunks_per_tick > 0)
 		budget->one_in = (uint32_t)fmin(1 + tracker->chunks_per_tick * tracker->read_ns /
 								(CREDIT_PER_TICK_NS / 2.0),
 						MAX_ONE_IN);
-	/* Not in the middle of a scan, which would leave out the same addresses each time; unless
-	 * it never rests. */
-	if (probing && tracker->credit_ns < 0 && (!chunks || tracker->credit_ns < -MAX_CREDIT_NS))
+	if (probing && tracker->credit_ns < 0)
 		capture_detach_group(capture, GROUP_CONCURRENT_CARDS);
 	else if (!probing && tracker->credit_ns >= MAX_CREDIT_NS / 2)
 		capture_attach_group(capture, GROUP_CONCURRENT_CARDS);

@@ -44,6 +44,8 @@ struct pause_tracker {
 	struct pause_reading inherited; /* in progress when we attached */
 	bool state_readable;
 	int64_t last_end_ns, gc_pauses;
+	uint64_t ended_begin_ns; /* of a pause that the JVM has ended, and our probe not yet */
+	int64_t ended_seen_ns;
 	uint64_t lost_reported;
 	struct lost_operation lost[LOST_OPERATIONS];
 };

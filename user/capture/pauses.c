@@ -5,6 +5,7 @@
 
 /* The VM thread often loses its CPU to the threads it has released, before it reaches our probe. */
 #define END_PROBE_PATIENCE_NS (50 * NS_PER_MS)
+#define END_PROBE_OVERDUE_NS (150 * NS_PER_MS)
 #define END_PROBE_POLL_NS (200 * NS_PER_US)
 
 void capture_inherit_pause(struct capture *capture)
@@ -148,6 +149,19 @@ void capture_on_pause(struct capture *capture, const struct pause_record *record
 	event_emit(&capture->sink, &event);
 }
 
+/* Whether the JVM has long said that this pause is over, and so its end has passed no probe. */
+static bool is_overdue(struct capture *capture, uint64_t begin_ns)
+{
+	struct pause_tracker *pauses = &capture->pauses;
+	int64_t now_ns = clock_now_ns(CLOCK_MONOTONIC);
+
+	if (pauses->ended_begin_ns != begin_ns) {
+		pauses->ended_begin_ns = begin_ns;
+		pauses->ended_seen_ns = now_ns;
+	}
+	return now_ns - pauses->ended_seen_ns > END_PROBE_OVERDUE_NS;
+}
+
 /* A pause that the JVM has ended is given time to reach the ring. */
 static struct pause_reading open_pause(struct capture *capture)
 {
@@ -168,6 +182,8 @@ static struct pause_reading open_pause(struct capture *capture)
 		struct pause_reading own = { 0 };
 		bool readable = capture->jvm->operations->read_pause(capture->jvm, &own);
 
+		if (readable && !own.in_progress && is_overdue(capture, begin_ns))
+			return own;
 		if (!readable || own.in_progress || waited_ns >= END_PROBE_PATIENCE_NS)
 			return (struct pause_reading){ true, begin_ns,
 						       probed->operation || !readable

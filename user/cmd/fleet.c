@@ -52,21 +52,23 @@ struct fleet {
 int fleet_new(const struct options *options, struct fleet **out, struct error *error)
 {
 	struct fleet *fleet = calloc(1, sizeof(*fleet));
-	size_t max_jvms = options->max_jvms ? (size_t)options->max_jvms
-			  : options->all    ? DEFAULT_MAX_JVMS
-					    : options->source_count;
-	int result;
 
 	if (!fleet)
 		return error_no_memory(error);
 	fleet->options = options;
 	fleet->metric_count = metrics_list(fleet->metrics);
-	result = probes_load((struct probes_options){ max_jvms, KINDS_ALL }, &fleet->probes, error);
-	if (result)
-		free(fleet);
-	else
-		*out = fleet;
-	return result;
+	*out = fleet;
+	return 0;
+}
+
+int fleet_load_probes(struct fleet *fleet, struct error *error)
+{
+	const struct options *options = fleet->options;
+	size_t max_jvms = options->max_jvms ? (size_t)options->max_jvms
+			  : options->all    ? DEFAULT_MAX_JVMS
+					    : options->source_count;
+
+	return probes_load((struct probes_options){ max_jvms, KINDS_ALL }, &fleet->probes, error);
 }
 
 static void free_member(struct member *member)
@@ -126,6 +128,28 @@ static bool has_member(const struct fleet *fleet, pid_t pid)
 	return member;
 }
 
+static void enlist(struct fleet *fleet, struct member *member)
+{
+	member->fleet = fleet;
+	metrics_init_jvm(&member->exported, &member->target);
+	member->exported.next = fleet->members;
+	fleet->members = &member->exported;
+	fleet->size++;
+}
+
+int fleet_add_guest(struct fleet *fleet, const struct target_info *target,
+		    struct observer *observer, struct error *error)
+{
+	struct member *member = calloc(1, sizeof(*member));
+
+	if (!member)
+		return error_no_memory(error);
+	member->target = *target;
+	enlist(fleet, member);
+	*observer = (struct observer){ on_observation, on_sample, member };
+	return 0;
+}
+
 /* Takes the JVM. */
 static int attach(struct fleet *fleet, struct jvm *jvm, struct error *error)
 {
@@ -137,7 +161,6 @@ static int attach(struct fleet *fleet, struct jvm *jvm, struct error *error)
 		jvm_close(jvm);
 		return error_no_memory(error);
 	}
-	member->fleet = fleet;
 	member->jvm = jvm;
 	jvm_describe(jvm, &member->target);
 	member->capture = capture_new(jvm, &fleet->options->plan, &member->target);
@@ -152,12 +175,9 @@ static int attach(struct fleet *fleet, struct jvm *jvm, struct error *error)
 		free_member(member);
 		return result ? result : error_no_memory(error);
 	}
-	metrics_init_jvm(&member->exported, &member->target);
+	enlist(fleet, member);
 	capture_start(member->capture);
 	capture_deliver(member->capture, (struct event_sink){ on_event, member->monitor });
-	member->exported.next = fleet->members;
-	fleet->members = &member->exported;
-	fleet->size++;
 	if (fleet->announce)
 		console_say("attached to %s", phrase_target(&member->target).text);
 	return 0;

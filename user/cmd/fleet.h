@@ -4,12 +4,18 @@
 
 #include <stdio.h>
 
+#include "analysis/monitor.h"
 #include "cmd/options.h"
 
 struct fleet;
 
 int fleet_new(const struct options *options, struct fleet **out, struct error *error);
 void fleet_free(struct fleet *fleet);
+/* A JVM that the caller watches, and tells the observer of. Such a fleet only prints metrics. */
+int fleet_add_guest(struct fleet *fleet, const struct target_info *target,
+		    struct observer *observer, struct error *error);
+/* Before any JVM is added or discovered. */
+int fleet_load_probes(struct fleet *fleet, struct error *error);
 
 /* Adding one that is there already does nothing. */
 int fleet_add(struct fleet *fleet, pid_t pid, struct error *error);

@@ -42,7 +42,7 @@ static const struct command {
 	{ "wait", command_wait, 1, 1, OPTIONS_PROBES | OPTIONS_INTERVAL | OPTIONS_RECORDING | OPTIONS_WAIT,
 	  1 << FORMAT_TEXT, "--warm SOURCE", "Return once the JIT has settled",
 	  "  sudo jvmlag wait --warm 4242 --timeout 5m\n" },
-	{ "serve", command_serve, 0, MAX_SOURCES, OPTIONS_PROBES | OPTIONS_LIMITS | OPTIONS_INTERVAL | OPTIONS_SERVE,
+	{ "serve", command_serve, 0, MAX_SOURCES, OPTIONS_PROBES | OPTIONS_LIMITS | OPTIONS_INTERVAL | OPTIONS_RECORDING | OPTIONS_SERVE,
 	  1 << FORMAT_TEXT, "[SOURCE...]", "Prometheus metrics, for the JVMs named or for --all",
 	  "  sudo jvmlag serve --all\n" },
 	{ "list", command_list, 0, 0, OPTIONS_FORMAT | OPTIONS_OUTPUT, TEXT_OR_JSON, "",

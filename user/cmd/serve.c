@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <sys/resource.h>
 
 #include "base/memory.h"
@@ -5,7 +6,7 @@
 #include "cmd/console.h"
 #include "cmd/fleet.h"
 #include "cmd/http.h"
-#include "cmd/live.h"
+#include "cmd/session.h"
 
 #define TICKS_PER_SCAN 10
 #define MAX_JVMS 4096
@@ -14,6 +15,7 @@ struct server {
 	const struct options *options;
 	struct http *http;
 	struct fleet *fleet;
+	struct session *session; /* of the one JVM, if it is started or recorded by us */
 	int64_t ticks;
 };
 
@@ -21,6 +23,8 @@ static bool on_tick(void *context)
 {
 	struct server *server = context;
 
+	if (server->session)
+		return session_step_now(server->session);
 	fleet_tick(server->fleet);
 	if (++server->ticks % TICKS_PER_SCAN == 0) {
 		fleet_drop_exited(server->fleet);
@@ -35,10 +39,11 @@ static void print_metrics(void *context, FILE *out)
 	fleet_print_metrics(((struct server *)context)->fleet, out);
 }
 
-static int add_named(struct fleet *fleet, const struct options *options, struct error *error)
+static int add_running(struct fleet *fleet, const struct options *options, struct error *error)
 {
-	int result = 0;
+	int result = fleet_load_probes(fleet, error);
 
+	memory_return_freed();
 	for (size_t i = 0; !result && i < options->source_count; i++) {
 		pid_t pid = 0;
 
@@ -46,50 +51,87 @@ static int add_named(struct fleet *fleet, const struct options *options, struct 
 		if (!result)
 			result = fleet_add(fleet, pid, error);
 	}
+	if (!result && options->all)
+		fleet_discover(fleet, false);
 	return result;
 }
 
-static int serve(struct server *server, struct error *error)
+static void run(struct server *server)
 {
-	const struct options *options = server->options;
-	int result = http_listen(options->listen,
-				 (struct http_handlers){ print_metrics, on_tick, TICK_NS, server },
-				 &server->http, error);
-
-	if (!result)
-		result = fleet_new(options, &server->fleet, error);
-	memory_return_freed();
-	if (!result)
-		result = add_named(server->fleet, options, error);
-	if (result)
-		return result;
-	if (options->all)
-		fleet_discover(server->fleet, false);
 	console_say("attached to %zu JVM%s; serving http://%s/metrics", fleet_size(server->fleet),
 		    fleet_size(server->fleet) == 1 ? "" : "s", http_address(server->http));
 	http_run(server->http);
-	return 0;
+}
+
+static int serve_running(struct server *server)
+{
+	struct error error;
+
+	if (add_running(server->fleet, server->options, &error))
+		return console_fail(&error);
+	run(server);
+	return EXIT_DONE;
+}
+
+static int serve_session(struct server *server)
+{
+	struct session session;
+	struct observer observer;
+
+	if (session_open(&session, server->options) && session.replay)
+		session_check(&session,
+			      error_set(&session.error, -EINVAL,
+					"a recording cannot be served; give a running JVM"));
+	if (!session.failure)
+		session_check(&session, fleet_add_guest(server->fleet, &session.target, &observer,
+							&session.error));
+	if (!session.failure) {
+		server->session = &session;
+		session_start(&session, observer);
+		run(server);
+		server->session = NULL;
+	}
+	/* The command may take a while to end, and nobody would answer meanwhile. */
+	http_close(server->http);
+	server->http = NULL;
+	return session_close(&session);
+}
+
+static bool is_usable(const struct options *options, bool needs_session)
+{
+	if ((!options->all && !options->source_count && !options->launch) ||
+	    options->max_jvms > MAX_JVMS)
+		console_say("serve watches up to %d JVMs; give their pids or names, or --all",
+			    MAX_JVMS);
+	else if (needs_session && (options->all || options->source_count > 1))
+		console_say("--record and -- COMMAND are for one JVM; run a jvmlag for each");
+	else
+		return true;
+	return false;
 }
 
 int command_serve(const struct options *options)
 {
+	bool needs_session = options->launch || options->record;
 	struct server server = { options };
 	struct rlimit files;
 	struct error error;
-	int result;
+	int code;
 
-	if (options->launch || (!options->all && !options->source_count) ||
-	    options->max_jvms > MAX_JVMS) {
-		console_say(
-			"serve watches up to %d running JVMs; give their pids or names, or --all",
-			MAX_JVMS);
+	if (!is_usable(options, needs_session))
 		return EXIT_USAGE;
-	}
-	/* Each JVM takes a few descriptors, and with perf uprobes one for each site. */
-	getrlimit(RLIMIT_NOFILE, &files);
-	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
-	result = serve(&server, &error);
+	/* Each JVM takes a few descriptors, and with perf uprobes one for each site. A command
+	 * would inherit the limit. */
+	if (!needs_session && getrlimit(RLIMIT_NOFILE, &files) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	if (http_listen(options->listen,
+			(struct http_handlers){ print_metrics, on_tick, TICK_NS, &server },
+			&server.http, &error) ||
+	    fleet_new(options, &server.fleet, &error))
+		code = console_fail(&error);
+	else
+		code = needs_session ? serve_session(&server) : serve_running(&server);
 	http_close(server.http);
 	fleet_free(server.fleet);
-	return result ? console_fail(&error) : EXIT_DONE;
+	return code;
 }

@@ -213,6 +213,12 @@ bool session_step(struct session *session, struct pollfd *other)
 	return !session->done;
 }
 
+bool session_step_now(struct session *session)
+{
+	session->live.next_tick_ns = 0;
+	return session_step(session, &(struct pollfd){ .fd = -1 });
+}
+
 void session_run(struct session *session, struct observer observer)
 {
 	/* Asking for nothing still tells us when the reader of a pipe has left. */

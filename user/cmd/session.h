@@ -42,6 +42,8 @@ void session_start(struct session *session, struct observer observer);
  * if `other` is ready. Returns false once there will be no more.
  */
 bool session_step(struct session *session, struct pollfd *other);
+/* For a caller with a clock of its own: a step on a live source, without the wait. */
+bool session_step_now(struct session *session);
 /* Starts and steps to the end. */
 void session_run(struct session *session, struct observer observer);
 
