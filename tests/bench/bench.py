@@ -15,6 +15,7 @@ SECTIONS = [
     jvm_cost.throughput,
     jvm_cost.added_to_pauses,
     jvm_cost.cards,
+    jvm_cost.concurrent_cards,
     jvm_cost.loaders,
     own_cost.attach_and_leave,
     own_cost.cpu_and_memory,

@@ -4,9 +4,10 @@ from functools import partial
 from statistics import mean, median
 
 import observers
-from harness import US, WORKLOADS, Jvm, Watch, start_jvm
+from harness import S, US, WORKLOADS, Jvm, Watch, start_jvm
+from jdks import hotspots
 from jvm_logs import log_flags, logged_pauses
-from measuring import descriptor_total, interleaved, interval, row, table, timing_bpf
+from measuring import beside_nothing, descriptor_total, interleaved, interval, row, table, timing_bpf
 
 H2 = "/usr/share/java/h2.jar"
 # The trap into the kernel, which the kernel's own timing of a BPF program leaves out.
@@ -41,12 +42,11 @@ def throughput(jdk):
             with observers.jfr(jdk, jvm):
                 jvm.run(f"{workload} 1000")
             jvm.run(f"{workload} {15000 if workload == 'Database' else 30000}")
-            rates = interleaved({name: partial(measure, each) for name, each in observers.ALL.items()}, 5)
+            rates = beside_nothing(measure, observers.ALL, 5)
             spent_ns, hits, _ = probe_cost_ns(jvm, [f"{workload} 5000"])
-        base = rates.pop("nothing")
         row(
             name,
-            *(interval([100 * (1 - rate / alone) for rate, alone in zip(each, base)]) for each in rates.values()),
+            *(interval([100 * (1 - rate / alone) for rate, alone in pairs]) for pairs in rates.values()),
             f"{spent_ns / 5e9 * 100:.3f} ({hits / 5:.0f} hits/s)",
         )
 
@@ -73,12 +73,11 @@ def added_to_pauses(jdk):
 
             measure(observers.jfr)
             jvm.run("Collect 1", workload)
-            medians = interleaved({name: partial(measure, each) for name, each in variants.items()}, 5)
-        base = medians.pop("nothing")
+            medians = beside_nothing(measure, variants, 5)
         row(
             name,
-            f"{mean(base):.0f}",
-            *(interval([ours - alone for ours, alone in zip(each, base)]) for each in medians.values()),
+            f"{mean(alone for _, alone in medians['jvmlag']):.0f}",
+            *(interval([watched - alone for watched, alone in pairs]) for pairs in medians.values()),
         )
 
 
@@ -126,13 +125,39 @@ def cards(jdk):
             )
 
 
+def concurrent_cards(_):
+    table(
+        "Card statistics under generational Shenandoah, in probes",
+        "Cycles a second",
+        "`sample`, % of a core",
+        "`all`, % of a core",
+    )
+    jdk = next((jdk for jdk in hotspots() if jdk.has("shenandoah-generational")), None)
+    if not jdk:
+        return row("JVMLAG_TEST_JVMS lists no JDK that has it", "", "")
+    flags = [
+        "-Xms1g",
+        "-Xmx1g",
+        "-XX:ShenandoahGenerationalMinTenuringAge=2",
+        "-XX:ShenandoahGenerationalMaxTenuringAge=2",
+    ]
+    with start_jvm(jdk, *flags, collector="shenandoah-generational") as jvm:
+        jvm.run("Cards make 256", "Cards age 8", "Background Cards dirty 1 100 1000000")
+        percent = {}
+        for choice, seconds in ("off", 10), ("sample", 60), ("all", 10):
+            spent_ns, _, report = probe_cost_ns(jvm, [f"Paced {seconds * 1000}"], "--cards", choice)
+            percent[choice] = 100 * spent_ns / report["duration_ns"]
+    cycles = report["pauses"]["by_operation"]["ShenandoahInitMark"]["count"] / report["duration_ns"] * S
+    row(f"{cycles:.1f}", *(f"{percent[choice] - percent['off']:.3f}" for choice in ("sample", "all")))
+
+
 def loaders(jdk):
     table(
         "Added to a full collection by counting unloaded loaders",
         "Loaders",
         "Pause, ms",
         "The JVM's work on each, µs",
-        "Our probe, µs",
+        "Ours on each, µs",
         "Added, %",
     )
     for count in 100, 10000:

@@ -4,6 +4,7 @@ import ctypes
 import os
 import random
 import re
+from functools import partial
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -31,6 +32,19 @@ def interleaved(variants, usual_rounds):
         for name in order.sample(list(variants), len(variants)):
             results[name].append(variants[name]())
     return results
+
+
+def beside_nothing(measure, observers, usual_rounds):
+    """
+    Each observer's results, as pairs with that of no observer in the same round. jvmlag is quick to start, so it gets
+    more rounds.
+    """
+    pairs = {}
+    for names, factor in (["jvmlag"], 6), ([name for name in observers if name not in ("nothing", "jvmlag")], 1):
+        variants = {name: partial(measure, observers[name]) for name in ("nothing", *names)}
+        results = interleaved(variants, usual_rounds * factor)
+        pairs.update({name: list(zip(results[name], results["nothing"])) for name in names})
+    return pairs
 
 
 def row(*cells):

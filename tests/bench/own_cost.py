@@ -8,9 +8,21 @@ from pathlib import Path
 
 import observers
 import recordings
-from harness import JVMLAG, S, Watch, start_jvm, watch_workloads
+from harness import (
+    COMPILE_AT_ONCE,
+    JVMLAG,
+    S,
+    Watch,
+    changed_code_bytes,
+    jvmlag_json,
+    start_jvm,
+    wait_until,
+    watch_workloads,
+)
 from jvm_cost import start_h2
 from measuring import EFFORT, cpu_ns, interleaved, interval, resident_mb, rounds, row, table
+
+WATCHED_S = 0.3
 
 
 def attach_and_leave(jdk):
@@ -21,10 +33,16 @@ def attach_and_leave(jdk):
             start = time.monotonic()
             watch = Watch(jvm, env={**os.environ, "JVMLAG_ATTACH": attach})
             attached = time.monotonic()
+            time.sleep(WATCHED_S)
+            interrupted = time.monotonic()
             watch.process.send_signal(signal.SIGINT)
             watch.process.stderr.read()
             os.waitid(os.P_PID, watch.process.pid, os.WEXITED | os.WNOWAIT)
-            return 1000 * (attached - start), 1000 * (time.monotonic() - attached), watch.finish()
+            exited = time.monotonic()
+            watch.finish()
+            wait_until(lambda: not changed_code_bytes(jvm.pid), "the breakpoints to go")
+            time.sleep(WATCHED_S)
+            return 1000 * (attached - start), 1000 * (exited - interrupted)
 
         def peer(observer):
             # A JVM's first JFR.start is the one that a user on call meets.
@@ -32,7 +50,9 @@ def attach_and_leave(jdk):
                 start = time.monotonic()
                 with observer(jdk, fresh):
                     attached = time.monotonic()
-                return 1000 * (attached - start), 1000 * (time.monotonic() - attached)
+                    time.sleep(WATCHED_S)
+                    interrupted = time.monotonic()
+                return 1000 * (attached - start), 1000 * (time.monotonic() - interrupted)
 
         results = interleaved(
             {
@@ -42,7 +62,7 @@ def attach_and_leave(jdk):
                     name: lambda observer=observer: peer(observer) for name, observer in list(observers.ALL.items())[2:]
                 },
             },
-            5,
+            10,
         )
     for name, times in results.items():
         row(name, interval([each[0] for each in times], 0), interval([each[1] for each in times], 0))
@@ -68,7 +88,7 @@ def cpu_and_memory(jdk):
 
 
 def recording_size(jdk):
-    table("Recordings", "Workload", "Events", "Each second", "Lost", "Bytes")
+    table("Recordings", "Workload", "Pauses, collections and compiles", "Each second", "Lost", "Bytes")
     with start_jvm(jdk) as jvm:
         jvm.run("Paced 1")
         with Watch(jvm, "-d", "1s") as short:
@@ -77,21 +97,16 @@ def recording_size(jdk):
             long.finish()
         empty = short.path.stat().st_size
         row("Idle", 0, 0, 0, f"{(long.path.stat().st_size - empty) / 20 * 86400 / 1e6:.2f} MB a day")
-    for name, flags, workload, options in (
-        ("Safepoints", [], "Safepoints 100000", []),
-        ("Young collections, `--cards off`", ["-XX:+UseG1GC"], "Churn 3000", ["--cards", "off"]),
-        ("Young collections", ["-XX:+UseG1GC"], "Churn 3000", []),
-        ("javac's warm-up", ["-Xmx2g", "-Xmn1g"], "Compile 4000", []),
-        (
-            "Compiling every method",
-            ["-XX:TieredStopAtLevel=1", "-XX:CompileThresholdScaling=0.001", "-Xmx2g", "-Xmn1g"],
-            "Compile 1",
-            [],
-        ),
+    for name, flags, workloads, options in (
+        ("Safepoints", [], ["Safepoints 100000"], []),
+        ("Young collections, `--cards off`", ["-XX:+UseG1GC"], ["Churn 3000"], ["--cards", "off"]),
+        ("Young collections", ["-XX:+UseG1GC"], ["Churn 3000"], []),
+        ("javac's warm-up", ["-Xmx2g", "-Xmn1g"], ["Compile 4000"], []),
+        ("Empty methods", [*COMPILE_AT_ONCE, "-XX:CICompilerCount=2"], ["Background Trivial 6", "Trivial 8"], []),
     ):
-        watch = watch_workloads(jdk, flags, workload, options=options)
+        watch = watch_workloads(jdk, flags, *workloads, options=options)
         report = watch.report()
-        events = report["pauses"]["count"] + len(watch.events("compile"))
+        events = len(jvmlag_json("events", watch.path, "--type", "pause,collection,compile")) - 1
         row(
             name,
             events,

@@ -32,6 +32,14 @@ TRAP_STORM = [
     "-XX:PerBytecodeTrapLimit=1000000000",
     "-XX:PerMethodTrapLimit=1000000000",
 ]
+# For Trivial.java.
+COMPILE_AT_ONCE = [
+    "-Xcomp",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=240m",
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=compileonly,Empty::m*",
+]
 
 
 def wait_until(condition, what, patience_s=30):

@@ -8,7 +8,18 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import MS, TRAP_STORM, Recording, Watch, java_command, jvmlag, start_jvm, wait_until, watch_workloads
+from harness import (
+    COMPILE_AT_ONCE,
+    MS,
+    TRAP_STORM,
+    Recording,
+    Watch,
+    java_command,
+    jvmlag,
+    start_jvm,
+    wait_until,
+    watch_workloads,
+)
 
 DEEP_QUEUE = ["-XX:Tier3LoadFeedback=100000", "-XX:Tier4LoadFeedback=100000", "-XX:Tier3DelayOn=100000"]
 
@@ -193,3 +204,9 @@ def test_deopt_storm_takes_the_probe_off_and_keeps_the_count(java):
     assert deopts > calls / 2 > 5000
     assert listed < deopts / 3
     assert listed + report["lost_events"] == pytest.approx(deopts, rel=0.1)
+
+
+def test_no_compile_is_lost_at_the_highest_rate(jdk):
+    watch = watch_workloads(jdk, COMPILE_AT_ONCE, "Trivial 2")
+    methods = [event["method"] for event in watch.events("compile") if event["method"].startswith("Empty::")]
+    assert methods == [f"Empty::m{number}" for number in range(5000)] * 2 and watch.report()["lost_events"] == 0

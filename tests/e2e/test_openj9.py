@@ -220,7 +220,11 @@ def test_jvm_percent_equals_the_figure_that_it_logs(openj9):
 
 
 def test_queue_matches_the_jits_verbose_log(openj9, tmp_path):
-    flags = ["-Xshareclasses:none", "-XcompilationThreads1", "-Xjit:verbose={compileRequest|compilePerformance},vlog=jit.log"]
+    flags = [
+        "-Xshareclasses:none",
+        "-XcompilationThreads1",
+        "-Xjit:verbose={compileRequest|compilePerformance},vlog=jit.log",
+    ]
     jvmlag("record", "-o", "run.jlag", "--", *java_command(openj9, *flags), "Compile 2000", "Paced 1500", cwd=tmp_path)
     log, report = next(tmp_path.glob("jit.log*")).read_text(), Recording(tmp_path / "run.jlag").report()
     sizes, queue = [int(size) for size in re.findall(r"Added entry .* Q_SZ=(\d+)", log)], report["jit"]["main"]

@@ -193,7 +193,10 @@ def test_site_that_never_runs_is_a_loss_and_no_frozen_jvm(java, tmp_path):
     """As if the end of a safepoint had been inlined: its name now stands on the JVM's crash handler."""
     copy = private_copy(java, tmp_path / "jdk")
     symbols = subprocess.check_output(["nm", copy.libjvm], text=True)
-    end, idle = (re.search(rf"{name}\w*$", symbols, re.MULTILINE)[0] for name in ("_ZN14RuntimeService20record_safepoint_end", "_ZN7VMError14report_and_die"))
+    end, idle = (
+        re.search(rf"{name}\w*$", symbols, re.MULTILINE)[0]
+        for name in ("_ZN14RuntimeService20record_safepoint_end", "_ZN7VMError14report_and_die")
+    )
     subprocess.run(["objcopy", f"--redefine-sym={end}=gone", f"--redefine-sym={idle}={end}", copy.libjvm], check=True)
     with start_jvm(copy, *NO_LOOP_SAFEPOINTS) as jvm, Watch(jvm, "--probes", "symbols") as watch:
         jvm.run("Safepoints 5", "Paced 600")

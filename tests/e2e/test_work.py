@@ -69,7 +69,10 @@ def test_a_long_list_of_loaders_is_counted_whole(jdk):
     flags = ["-Xmx512m", "-Xmn256m", "-XX:MetaspaceSize=512m", "-XX:SoftRefLRUPolicyMSPerMB=1000000"]
     before = ["Unload 1 1", "Collect 2", "Unload 15000 500"]
     (collection,) = watch_workloads(jdk, flags, "Collect 1", collector="serial", before=before).events("collection")
-    assert (collection["work"]["class_loaders_unloaded"], collection["work"]["anonymous_classes_unloaded"]) == (15000, 500)
+    assert (collection["work"]["class_loaders_unloaded"], collection["work"]["anonymous_classes_unloaded"]) == (
+        15000,
+        500,
+    )
 
 
 @pytest.mark.collectors("g1", "cms")
