@@ -85,7 +85,10 @@ struct site_key {
 	__u64 tgid; /* as the kernel numbers it: from find_threads, never from the user */
 };
 
+#define MAX_SITES 48
+
 struct site {
+	__u64 address;
 	__u32 kind;
 	__u32 slot;
 	struct operand operands[SITE_OPERANDS];
@@ -229,13 +232,26 @@ struct threads {
 	__u64 gc_tasks[GC_THREADS];
 };
 
+/* A thread that has come to stop for the pause that began at pause_begin_ns. */
 struct arrival {
-	__u64 time_ns, jvm_thread, waited_ns;
+	__u64 pause_begin_ns, time_ns, waited_ns;
+	__u64 jvm_thread, task;
+	__u32 inside; /* see try_enter() */
 	__u32 tid;
 	char kernel_name[KERNEL_NAME_SIZE];
 };
 
-#define ARRIVAL_SLOTS 32
+#define ARRIVAL_LANES 32
+
+#define MAXIMUM_LANES 4
+
+/* The largest value is the largest of any lane. See raise_maximum(). */
+struct maximum {
+	struct maximum_lane {
+		__u64 value;
+		__u32 inside;
+	} lanes[MAXIMUM_LANES];
+};
 
 struct open_pause {
 	__u64 begin_ns; /* 0 between pauses */
@@ -255,7 +271,7 @@ struct own_account {
 };
 
 struct exclusive_state {
-	__u64 last_end_ns, untimed_begin_ns;
+	__u64 last_end_ns;
 	__u64 ended_key,
 		ended_statistics; /* of a collection whose heap after is still to be read */
 	__u64 own_gc_percent; /* 1 more than it; 0 if unknown */
@@ -266,6 +282,7 @@ struct exclusive_state {
 struct lost_operation {
 	__u64 operation, collected;
 	__u64 count, total_ns, max_ns;
+	__u64 begun; /* ahead of the count while a pause is being added */
 };
 
 #define LOST_OPERATIONS 48
@@ -276,16 +293,22 @@ struct lost_operation {
 struct queue_counts {
 	__u64 added, removed, peak;
 	__s64 busy;
-	__u64 max_wait_ns, unknown_waits; /* user space takes these and leaves 0 */
+	/* User space takes these two, and leaves 0. */
+	struct maximum max_wait_ns;
+	__u64 unknown_waits;
 };
 
 #define PROBED_STATISTICS 8
 #define CARD_BUCKETS 1024
 #define CARD_SHARE_BITS 20
 
-/* User space takes all of these and leaves 0. */
+/*
+ * User space takes the counts and leaves 0, perhaps in the middle of a scan. So no count is a part
+ * of another, which it could then exceed.
+ */
 struct card_counts {
-	__u64 chunks, chunks_sampled, cards, dirty_cards, chunk_cards;
+	__u64 chunks_sampled, chunks_skipped, dirty_cards, clean_cards;
+	struct maximum chunk_cards;
 	__u32 buckets[PROBED_STATISTICS][CARD_BUCKETS];
 };
 
@@ -305,11 +328,13 @@ struct card_budget {
 
 struct slot {
 	struct layout layout;
+	struct site sites[MAX_SITES];
 	__u64 origin_ns; /* 0 until all probes are in place; nothing counts before */
 	struct threads threads;
 	struct open_pause pause;
 	struct exclusive_state exclusive;
-	struct arrival arrivals[ARRIVAL_SLOTS];
+	struct arrival arrivals[ARRIVAL_LANES];
+	__u64 submitted_pauses;
 	__u64 lost_events, lost_pauses, lost_marks;
 	__u64 deopts;
 	struct lost_operation lost[LOST_OPERATIONS];

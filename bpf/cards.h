@@ -40,11 +40,10 @@ __noinline int count_card_value(__u32 which, __u64 value, __u32 times)
 	struct card_counts *counts = counts_of(which);
 
 	if (counts && times)
-		__sync_fetch_and_add(
-			&counts->buckets[which % PROBED_STATISTICS]
-					[card_bucket_of(LESSER(value, 1 << CARD_SHARE_BITS)) %
-					 CARD_BUCKETS],
-			times);
+		ADD(&counts->buckets[which % PROBED_STATISTICS]
+				    [card_bucket_of(LESSER(value, 1 << CARD_SHARE_BITS)) %
+				     CARD_BUCKETS],
+		    times);
 	return 0;
 }
 
@@ -63,9 +62,9 @@ __noinline int read_chunk(__u32 histograms, __u64 address, __u32 cards, __u32 ru
 	scan.histograms = histograms;
 	if (!counts || !cards || cards >= MAX_CHUNK_CARDS || !count_runs(&scan))
 		return -1;
-	add(&counts->chunks_sampled, 1);
-	add(&counts->cards, cards);
-	add(&counts->dirty_cards, scan.dirty_cards);
+	ADD(&counts->chunks_sampled, 1);
+	ADD(&counts->dirty_cards, scan.dirty_cards);
+	ADD(&counts->clean_cards, cards - scan.dirty_cards);
 	return (int)(scan.dirty_runs << RUNS_SHIFT | scan.dirty_cards);
 }
 
@@ -75,7 +74,7 @@ __noinline int read_chunk(__u32 histograms, __u64 address, __u32 cards, __u32 ru
 struct draw {
 	__u64 chunks, one_in;
 	__u32 slot, phase, rule;
-	__u32 found; /* drawn chunks that the collector scans */
+	__u32 found, read; /* drawn chunks that the collector scans, and how many could be read */
 	__u64 first_card, end_card; /* of the space, or of the region last looked up */
 	__u64 stride_cards, region;
 };
@@ -94,7 +93,9 @@ static __always_inline void read_drawn(struct slot *slot, struct draw *draw, __u
 	draw->found++;
 	if (read_chunk(histogram_of(draw->slot, draw->phase, 0), slot->layout.cards.table + card,
 		       (__u32)cards, draw->rule) < 0)
-		add(&slot->lost_events, 1);
+		ADD(&slot->lost_events, 1);
+	else
+		draw->read++;
 }
 
 /* The shorter of the last two pauses, so that one full collection does not raise the budget. */
@@ -119,13 +120,13 @@ static __always_inline void settle_draws(const struct hit *hit, const struct dra
 	struct card_counts *counts = &hit->slot->cards[draw->phase % PROBED_PHASES];
 	__u64 spent_ns = bpf_ktime_get_ns() - hit->now_ns;
 
+	/* Workers may overwrite each other's estimate, and any of them will do. */
 	if (draws)
 		budget->draw_ns = budget->draw_ns ? (3 * budget->draw_ns + spent_ns / draws) / 4 + 1
 						  : spent_ns / draws + 1;
 	budget->scanned = true;
-	add(&budget->spent_ns, spent_ns);
-	counts->chunk_cards = hit->slot->layout.cards.chunk_cards;
-	add(&counts->chunks, chunks);
+	ADD(&budget->spent_ns, spent_ns);
+	ADD(&counts->chunks_skipped, rise(draw->read, chunks));
 }
 
 static long draw_from_space(__u32 index, struct draw *draw)
@@ -256,10 +257,11 @@ static __noinline void on_chunk(const struct hit *hit, __u64 first_card, __u64 c
 
 	if (!cards || cards >= MAX_CHUNK_CARDS)
 		return;
-	add(&counts->chunks, 1);
-	if (!layout->read_all && bpf_get_prandom_u32() % hit->slot->card_budget.one_in)
+	if (!layout->read_all && bpf_get_prandom_u32() % hit->slot->card_budget.one_in) {
+		ADD(&counts->chunks_skipped, 1);
 		return;
-	counts->chunk_cards = GREATER(counts->chunk_cards, cards);
+	}
+	raise_maximum(&counts->chunk_cards, cards);
 	/* The two tables are swapped at each cycle. */
 	table = READ_USER(__u64, layout->table_pointers[phase % PROBED_PHASES]);
 	found = read_chunk(histograms, table + first_card, (__u32)cards, CARD_RULE_EQUAL(0xff, 0));
@@ -267,11 +269,13 @@ static __noinline void on_chunk(const struct hit *hit, __u64 first_card, __u64 c
 	if (found > 0 && starts && layout->objects.starts)
 		objects = count_objects(cards << 32 | hit->site->slot, table, first_card, starts,
 					(__u32)found);
-	if (found < 0)
-		add(&hit->slot->lost_events, 1);
-	else if (objects >= 0 && layout->objects.starts)
+	if (found < 0) {
+		ADD(&counts->chunks_skipped, 1);
+		ADD(&hit->slot->lost_events, 1);
+	} else if (objects >= 0 && layout->objects.starts) {
 		count_card_value(histograms + OBJECTS, (__u64)objects, 1);
-	add(&hit->slot->card_budget.spent_ns, bpf_ktime_get_ns() - hit->now_ns);
+	}
+	ADD(&hit->slot->card_budget.spent_ns, bpf_ktime_get_ns() - hit->now_ns);
 }
 
 static __always_inline __u64 card_after(const struct card_layout *layout, __u64 address)

@@ -4,16 +4,21 @@
 
 #include "threads.h"
 
-/* The JVM counts unloaded classes itself, so they need no probe. */
+/*
+ * The JVM counts unloaded classes itself, so they need no probe. A preempted hit may put an older
+ * count back into the slot, so each hit keeps what it read, and user space the highest that it saw.
+ */
 static __noinline void snapshot_work(struct slot *slot, __u64 *work)
 {
-	if (slot->layout.classes_unloaded) {
-		__u64 total = READ_USER(__u64, slot->layout.classes_unloaded);
+	__u64 total;
 
-		if (total > slot->classes_unloaded_before)
-			slot->work[PROBED_CLASSES] = total - slot->classes_unloaded_before;
-	}
 	__builtin_memcpy(work, slot->work, sizeof(slot->work));
+	if (!slot->layout.classes_unloaded)
+		return;
+	total = READ_USER(__u64, slot->layout.classes_unloaded);
+	if (total > slot->classes_unloaded_before)
+		slot->work[PROBED_CLASSES] = work[PROBED_CLASSES] =
+			total - slot->classes_unloaded_before;
 }
 
 /* User space pairs these marks: collections nest and overlap in ways that differ by collector. */
@@ -23,7 +28,7 @@ static __always_inline struct collection_record *reserve_mark(const struct hit *
 	struct collection_record *record = reserve(hit, kind, sizeof(*record));
 
 	if (!record) {
-		add(&hit->slot->lost_marks, 1);
+		ADD(&hit->slot->lost_marks, 1);
 		return NULL;
 	}
 	record->lost_before = hit->slot->lost_marks;
@@ -86,7 +91,7 @@ static __always_inline void on_work(const struct hit *hit)
 	__u64 item = operand(hit, 0), amount = operand(hit, 1);
 
 	if (operand(hit, 2) == operand(hit, 3) && item < PROBED_WORK)
-		add(&hit->slot->work[item], amount);
+		ADD(&hit->slot->work[item], amount);
 }
 
 /* All kinds of reference pass this site. Their lists lie in one array, in equal parts. */
@@ -98,7 +103,7 @@ static __always_inline void on_final_list(const struct hit *hit)
 	if (weak >= final || final - weak != phantom - final)
 		hit->slot->faults[FAULT_FINAL_LAYOUT] = true;
 	else if (list >= final && list < phantom)
-		add(&hit->slot->work[PROBED_FINALIZABLE], operand(hit, 1));
+		ADD(&hit->slot->work[PROBED_FINALIZABLE], operand(hit, 1));
 }
 
 /*
@@ -117,7 +122,7 @@ static __always_inline void on_final_table(const struct hit *hit)
 			hit->slot->faults[FAULT_FINAL_LAYOUT] = true;
 			return;
 		}
-		add(&hit->slot->work[PROBED_FINALIZABLE], queued);
+		ADD(&hit->slot->work[PROBED_FINALIZABLE], queued);
 	}
 }
 

@@ -1,11 +1,13 @@
 /*
  * exclusive.h: a JVM in which any thread may stop the others by taking exclusive access, as in
- * OpenJ9. Only the thread that holds it comes here, so these never run at the same time.
+ * OpenJ9. Only the thread that holds it, or a collector thread that it waits for, passes these
+ * sites. So they never run at the same time, but for on_untimed_begin().
  */
 #ifndef JVMLAG_BPF_EXCLUSIVE_H
 #define JVMLAG_BPF_EXCLUSIVE_H
 
 #include "pauses.h"
+#include "stopwatch.h"
 
 #define GC_HISTORY 3
 
@@ -96,7 +98,7 @@ static __always_inline void on_quantum_end(const struct hit *hit)
 	bool ends_cycle = operand(hit, 0);
 
 	if (bpf_probe_read_user(statistics, sizeof(statistics), (void *)layout->quantum_statistics))
-		add(&hit->slot->lost_events, 1);
+		ADD(&hit->slot->lost_events, 1);
 	/* The JVM leaves its own at 0. This one counts through the whole cycle. */
 	statistics[PROBED_FINALIZABLE] = ends_cycle ? READ_USER(__u64, layout->finalizable) : 0;
 	statistics[PROBED_SWEEP_DELAY] *= 1000;
@@ -124,7 +126,7 @@ static __always_inline void report_exclusive(const struct hit *hit, const struct
 		record->own.end_ns = read_jvm_time(slot, slot->layout.exclusive.utilization_time);
 		record->own.utilization = READ_USER(__u64, slot->layout.exclusive.utilization);
 	}
-	submit(record);
+	submit_pause(slot, record);
 }
 
 static __always_inline void end_exclusive(const struct hit *hit, __u64 begin_ns, __u64 stopped_ns)
@@ -138,7 +140,7 @@ static __always_inline void end_exclusive(const struct hit *hit, __u64 begin_ns,
 	if (begin_ns && times.begin_ns <= times.end_ns)
 		report_exclusive(hit, &times);
 	else
-		add(&slot->lost_events, 1);
+		ADD(&slot->lost_events, 1);
 	__builtin_memcpy(slot->pause.work, slot->work, sizeof(slot->work));
 	slot->pause.operation = slot->exclusive.own.begin_ns = 0;
 	slot->exclusive.last_end_ns = hit->now_ns;
@@ -155,26 +157,32 @@ static __always_inline void on_exclusive_end(const struct hit *hit)
 			      read_jvm_time(slot, slot->layout.pauses.stopped_time));
 }
 
-/* A second way to stop the threads, for which the JVM keeps no times. */
+/*
+ * A second way to stop the threads, for which the JVM keeps no times. Several threads may be asking
+ * for it at once, so each has a stopwatch of its own.
+ */
 static __always_inline void on_untimed_begin(const struct hit *hit)
 {
 	if (operand(hit, 0) == 0)
-		hit->slot->exclusive.untimed_begin_ns = hit->now_ns;
+		start_stopwatch(hit, (__u32)bpf_get_current_pid_tgid());
 }
 
 static __always_inline void on_untimed_end(const struct hit *hit)
 {
+	__u32 thread = (__u32)bpf_get_current_pid_tgid();
+
 	if (operand(hit, 0) != 1)
 		return;
 	hit->slot->pause.operation = operand(hit, 1);
-	end_exclusive(hit, hit->slot->exclusive.untimed_begin_ns, 0);
+	end_exclusive(hit, stopwatch_start_ns(hit, thread), 0);
+	drop_stopwatch(hit, thread);
 }
 
 static __always_inline void on_unloaded_counts(const struct hit *hit)
 {
-	add(&hit->slot->work[PROBED_LOADERS], operand(hit, 0));
-	add(&hit->slot->work[PROBED_CLASSES], operand(hit, 1));
-	add(&hit->slot->work[PROBED_ANONYMOUS_CLASSES], operand(hit, 2));
+	ADD(&hit->slot->work[PROBED_LOADERS], operand(hit, 0));
+	ADD(&hit->slot->work[PROBED_CLASSES], operand(hit, 1));
+	ADD(&hit->slot->work[PROBED_ANONYMOUS_CLASSES], operand(hit, 2));
 }
 
 /* The JVM works this out only if it may resize its heap, but always keeps what it would use. */

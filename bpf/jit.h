@@ -7,20 +7,22 @@
 #define C2_TIER 4
 #define NOT_OSR 0xffffffff
 #define ADDED_TASKS 16384
+#define TAG_PART_BITS 12
+#define STAMP_BITS 40
+#define STAMP_MASK ((1ULL << STAMP_BITS) - 1)
 /* The JVM stamps a task within microseconds of our probe, unless its thread lost the CPU. */
 #define QUEUED_TIME_TOLERANCE_NS 1000000
 
-struct added_task {
-	__u32 slot, id;
-	__u64 time_ns;
-};
-
-/* By id, since addresses are reused at once. Ids rise, so an entry outlasts any real queue. */
+/*
+ * When each task was added, by its id, since addresses are reused at once. Ids rise, so an entry
+ * outlasts any real queue. All JVMs share this map, so an entry is one word, which no hit can find
+ * half written: a tag for the slot and the id, above the time in microseconds.
+ */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, ADDED_TASKS);
 	__type(key, __u32);
-	__type(value, struct added_task);
+	__type(value, __u64);
 } added_tasks SEC(".maps");
 
 struct running_compile {
@@ -34,11 +36,30 @@ struct {
 	__type(value, struct running_compile);
 } running_compiles SEC(".maps");
 
-static __always_inline struct added_task *added_task(const struct hit *hit, __u32 id)
+static __always_inline __u64 *added_task(const struct hit *hit, __u32 id)
 {
 	__u32 index = (id + hit->site->slot * 2654435761U) % ADDED_TASKS;
 
 	return bpf_map_lookup_elem(&added_tasks, &index);
+}
+
+/* The entry's index already stands for the id's low bits. */
+static __always_inline __u64 task_tag(const struct hit *hit, __u32 id)
+{
+	return (hit->site->slot << TAG_PART_BITS | id / ADDED_TASKS % (1 << TAG_PART_BITS)) &
+	       ~0ULL >> STAMP_BITS;
+}
+
+/* To the microsecond; 0 if its add was not seen, or its entry has been reused. */
+static __always_inline __u64 task_added_ns(const struct hit *hit, __u32 id)
+{
+	__u64 *entry = added_task(hit, id), word = entry ? READ_ONCE(*entry) : 0;
+	__u64 now_us = hit->now_ns / 1000, waited_us = (now_us - word) & STAMP_MASK;
+
+	return word && word >> STAMP_BITS == task_tag(hit, id) &&
+			       waited_us <= now_us - hit->slot->origin_ns / 1000
+		       ? (now_us - waited_us) * 1000
+		       : 0;
 }
 
 static __always_inline __u32 queue_of_tier(__u64 tier)
@@ -67,33 +88,32 @@ static __always_inline void track_peak(struct slot *slot, const struct queue_lay
 static __always_inline void on_compile_add(const struct hit *hit)
 {
 	__u32 id = (__u32)operand(hit, 0), queue = queue_of_tier(operand(hit, 1));
-	struct added_task *task = added_task(hit, id);
+	__u64 *entry = added_task(hit, id);
 
-	if (task)
-		*task = (struct added_task){ hit->site->slot, id, hit->now_ns };
+	if (entry)
+		PUBLISH(*entry,
+			task_tag(hit, id) << STAMP_BITS | (hit->now_ns / 1000 & STAMP_MASK));
 	track_peak(hit->slot, &hit->slot->layout.jit.queues[queue], &hit->slot->queues[queue]);
-	add(&hit->slot->queues[queue].added, 1);
+	ADD(&hit->slot->queues[queue].added, 1);
 }
 
 static __always_inline void on_compile_drop(const struct hit *hit)
 {
-	add(&hit->slot->queues[queue_of_tier(task_tier(hit, operand(hit, 0)))].removed, 1);
+	ADD(&hit->slot->queues[queue_of_tier(task_tier(hit, operand(hit, 0)))].removed, 1);
 }
 
 /* For a task queued before attaching, the JVM's own stamp serves once it has matched ours. */
 static __always_inline __u64 task_wait_ns(const struct hit *hit, __u64 task)
 {
 	const struct jit_layout *layout = &hit->slot->layout.jit;
-	__u32 id = READ_USER(__u32, task + layout->task_id);
-	struct added_task *added = added_task(hit, id);
+	__u64 added_ns = task_added_ns(hit, READ_USER(__u32, task + layout->task_id));
 	__u64 stamp = layout->task_queued ? READ_USER(__u64, task + layout->task_queued) : 0;
 	__u64 queued_ns = stamp + (__u64)layout->queued_origin_ns;
 
-	if (added && added->id == id && added->slot == hit->site->slot &&
-	    added->time_ns >= hit->slot->origin_ns) {
-		if (stamp && queued_ns - added->time_ns < QUEUED_TIME_TOLERANCE_NS)
+	if (added_ns) {
+		if (stamp && queued_ns - added_ns < QUEUED_TIME_TOLERANCE_NS)
 			hit->slot->queued_time_holds = true;
-		return rise(added->time_ns, hit->now_ns);
+		return rise(added_ns, hit->now_ns);
 	}
 	return stamp && hit->slot->queued_time_holds && queued_ns <= hit->now_ns
 		       ? hit->now_ns - queued_ns
@@ -107,10 +127,8 @@ static __always_inline __s64 since_origin_us(const struct hit *hit)
 
 static __always_inline void note_wait(struct queue_counts *counts, __u64 wait_ns)
 {
-	if (wait_ns == UNKNOWN)
+	if (wait_ns == UNKNOWN || !raise_maximum(&counts->max_wait_ns, wait_ns))
 		counts->unknown_waits = 1;
-	else if (wait_ns > counts->max_wait_ns)
-		counts->max_wait_ns = wait_ns;
 }
 
 static __always_inline void start_compile(const struct hit *hit, struct queue_counts *counts,
@@ -120,9 +138,9 @@ static __always_inline void start_compile(const struct hit *hit, struct queue_co
 	__u64 thread = bpf_get_current_pid_tgid();
 
 	if (bpf_map_update_elem(&running_compiles, &thread, &compile, BPF_ANY))
-		add(&hit->slot->lost_events, 1);
+		ADD(&hit->slot->lost_events, 1);
 	else
-		__sync_fetch_and_add(&counts->busy, BUSY_ACTIVE - since_origin_us(hit));
+		ADD(&counts->busy, BUSY_ACTIVE - since_origin_us(hit));
 }
 
 static __always_inline void on_compile_start(const struct hit *hit)
@@ -131,7 +149,7 @@ static __always_inline void on_compile_start(const struct hit *hit)
 	struct queue_counts *counts = &hit->slot->queues[queue_of_tier(task_tier(hit, task))];
 	__u64 wait_ns = task_wait_ns(hit, task);
 
-	add(&counts->removed, 1);
+	ADD(&counts->removed, 1);
 	note_wait(counts, wait_ns);
 	start_compile(hit, counts, wait_ns);
 }
@@ -172,10 +190,10 @@ static __always_inline bool end_compile(const struct hit *hit, struct queue_coun
 	struct running_compile *compile = bpf_map_lookup_elem(&running_compiles, &thread);
 
 	if (!compile || compile->start_ns < hit->slot->origin_ns) {
-		__sync_fetch_and_add(&counts->busy, since_origin_us(hit));
+		ADD(&counts->busy, since_origin_us(hit));
 		return false;
 	}
-	__sync_fetch_and_add(&counts->busy, since_origin_us(hit) - BUSY_ACTIVE);
+	ADD(&counts->busy, since_origin_us(hit) - BUSY_ACTIVE);
 	*ended = *compile;
 	bpf_map_delete_elem(&running_compiles, &thread);
 	return true;
@@ -208,7 +226,7 @@ static __always_inline void on_deopt(const struct hit *hit)
 {
 	struct deopt_record *record = reserve_if_roomy(hit, RECORD_DEOPT, sizeof(*record));
 
-	add(&hit->slot->deopts, 1);
+	ADD(&hit->slot->deopts, 1);
 	if (!record)
 		return;
 	record->request = (__s32)operand(hit, 0);

@@ -21,15 +21,27 @@ static __always_inline bool identify(void *registers, struct hit *hit)
 {
 	struct site_key key = { ((__u64 *)registers)[PROGRAM_COUNTER],
 				bpf_get_current_pid_tgid() >> 32 };
-	__u32 slot;
+	__u32 *entry, slot;
+	__u64 site;
 
 	hit->now_ns = bpf_ktime_get_ns();
-	hit->site = bpf_map_lookup_elem(&sites, &key);
-	if (!hit->site)
+	entry = bpf_map_lookup_elem(&sites, &key);
+	if (!entry)
 		return false;
-	slot = hit->site->slot;
+	site = READ_ONCE(*entry);
+	slot = (__u32)site / MAX_SITES;
+	site -= slot * MAX_SITES;
+	barrier_var(site);
 	hit->slot = bpf_map_lookup_elem(&slots, &slot);
-	if (!hit->slot || !hit->slot->origin_ns)
+	if (site >= MAX_SITES || !hit->slot || !READ_ONCE(hit->slot->origin_ns))
+		return false;
+	hit->site = &hit->slot->sites[site];
+	/*
+	 * The kernel reuses a deleted entry at once, so since the lookup it may have come to name
+	 * another site, even of another JVM. The sites in a slot stay as they are while it counts.
+	 */
+	if (hit->site->address != key.address ||
+	    READ_ONCE(hit->slot->threads.kernel_tgid) != key.tgid)
 		return false;
 	for (int i = 0; i < SITE_OPERANDS; i++)
 		hit->operands[i] = read_operand(registers, &hit->site->operands[i]);
@@ -114,12 +126,33 @@ static __always_inline void dispatch(const struct hit *hit, __u64 compiled)
 		dispatch_common(hit);
 }
 
+/* It stays empty, so a tail call into it does nothing. */
+struct {
+	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, __u32);
+} no_programs SEC(".maps");
+
+/*
+ * From Linux 6.13 on, a program of this type gets one stack for each CPU, although it can be
+ * preempted. The next hit on that CPU then overwrites its pointers, and the kernel oopses. Only a
+ * program that holds a tail call keeps the thread's own stack: see check_max_stack_depth() in
+ * kernel/bpf/verifier.c. User space refuses to load a program that holds none.
+ */
+static __always_inline void keep_own_stack(void *registers)
+{
+	bpf_tail_call(registers, &no_programs, 0);
+}
+
 static __always_inline int serve(void *registers, __u64 compiled)
 {
 	struct hit hit;
 
 	if (identify(registers, &hit))
 		dispatch(&hit, compiled);
+	else
+		keep_own_stack(registers);
 	return 0;
 }
 

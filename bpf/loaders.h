@@ -1,6 +1,7 @@
 /*
  * loaders.h: the class loaders that a collection has just found dead. One probe walks the JVM's
- * list of them, which costs a tenth of what a hit for each would.
+ * list of them, which costs a tenth of what a hit for each would. A JVM unloads in one thread at a
+ * time, so that hit has the slot's copy of a loader, and these two counts, to itself.
  */
 #ifndef JVMLAG_BPF_LOADERS_H
 #define JVMLAG_BPF_LOADERS_H

@@ -9,6 +9,7 @@
 #define PROMPT_ARRIVAL_NS 100000
 /* The VM thread notices the last arrival within about this long. */
 #define NOTICE_NS 1000000
+#define ARRIVAL_ATTEMPTS 3
 
 static __always_inline __u64 gc_thread_delay(const struct slot *slot, int index)
 {
@@ -24,7 +25,7 @@ static __always_inline void on_pause_begin(const struct hit *hit)
 
 	/* The last one's end went unseen, as in a build that has inlined that site. */
 	if (pause->begin_ns)
-		add(&hit->slot->lost_events, 1);
+		ADD(&hit->slot->lost_events, 1);
 	pause->operation = pause->stopped_ns = 0;
 	pause->collected = pause->last_arrival = 0;
 	pause->vm_thread = (__u32)bpf_get_current_pid_tgid();
@@ -44,7 +45,7 @@ static __always_inline void on_pause_begin(const struct hit *hit)
 		if (!pause->gc_run_delay_ns[i])
 			break;
 	}
-	pause->begin_ns = hit->now_ns;
+	PUBLISH(pause->begin_ns, hit->now_ns);
 }
 
 /* A pause is named after its first operation. */
@@ -59,27 +60,58 @@ static __always_inline void on_pause_stopped(const struct hit *hit)
 	hit->slot->pause.stopped_ns = hit->now_ns;
 }
 
+/* Returns 1 more than the index of a lane that this hit now has to itself, or 0. */
+static __always_inline __u32 enter_arrival_lane(struct slot *slot)
+{
+	/* Threads on different CPUs begin at different lanes, and so seldom meet. */
+	__u32 first = bpf_get_smp_processor_id();
+
+#pragma GCC unroll 1
+	for (__u32 i = 0; i < ARRIVAL_ATTEMPTS; i++) {
+		__u32 index = (first + i) % ARRIVAL_LANES;
+
+		if (try_enter(&slot->arrivals[index].inside, 1))
+			return index + 1;
+	}
+	return 0;
+}
+
+static __always_inline struct arrival *arrival_in(struct slot *slot, __u32 lane)
+{
+	return &slot->arrivals[(lane - 1) % ARRIVAL_LANES];
+}
+
 static __always_inline void on_thread_stops(const struct hit *hit)
 {
 	struct slot *slot = hit->slot;
-	/* Threads stop at the same time on different CPUs, so each CPU writes its own entry. */
-	__u32 index = bpf_get_smp_processor_id() % ARRIVAL_SLOTS;
-	struct arrival *arrival = &slot->arrivals[index];
-	__u64 late_ns, without_cpu_ns;
+	__u64 begin_ns = READ_ONCE(slot->pause.begin_ns), late_ns, without_cpu_ns;
+	struct arrival *arrival;
+	__u32 lane;
 
 	/* Threads that wake later in the pause come here too. */
-	if (!slot->pause.begin_ns ||
-	    READ_USER(__u32, slot->layout.pauses.safepoint_state) != STOPPING_THREADS)
+	if (!begin_ns || READ_USER(__u32, slot->layout.pauses.safepoint_state) != STOPPING_THREADS)
 		return;
-	late_ns = rise(slot->pause.begin_ns, hit->now_ns);
-	without_cpu_ns = rise(slot->pause.on_cpu_since, on_cpu_since(current_task()));
-	arrival->waited_ns =
-		without_cpu_ns + PROMPT_ARRIVAL_NS >= late_ns ? LESSER(without_cpu_ns, late_ns) : 0;
-	arrival->time_ns = hit->now_ns;
+	lane = enter_arrival_lane(slot);
+	if (!lane) {
+		/* This thread cannot be named, and an earlier one must not be named in its place.
+		 */
+		PUBLISH(slot->pause.last_arrival, 0);
+		return;
+	}
+	arrival = arrival_in(slot, lane);
+	arrival->pause_begin_ns = begin_ns;
 	arrival->jvm_thread = operand(hit, 0);
+	arrival->task = (__u64)current_task();
 	arrival->tid = tid_at(current_task(), slot->threads.pid_level);
 	bpf_get_current_comm(arrival->kernel_name, sizeof(arrival->kernel_name));
-	slot->pause.last_arrival = index + 1;
+	/* Not the hit's own time: if this hit was preempted, the pause has waited for that too. */
+	without_cpu_ns = rise(slot->pause.on_cpu_since, on_cpu_since(current_task()));
+	arrival->time_ns = bpf_ktime_get_ns();
+	late_ns = rise(begin_ns, arrival->time_ns);
+	arrival->waited_ns =
+		without_cpu_ns + PROMPT_ARRIVAL_NS >= late_ns ? LESSER(without_cpu_ns, late_ns) : 0;
+	PUBLISH(slot->pause.last_arrival, lane);
+	leave(&arrival->inside);
 }
 
 struct pause_times {
@@ -104,22 +136,42 @@ static __always_inline void take_jvm_times(const struct hit *hit, struct pause_t
 	times->stopped_ns = times->end_ns - (end - stopped);
 }
 
+static __always_inline bool held_up_pause(const struct slot *slot, const struct arrival *arrival,
+					  const struct pause_record *record)
+{
+	__u64 late_ns = rise(record->begin_ns, arrival->time_ns);
+
+	/* A thread that the JVM already counts as stopped may be preempted here past the pause. */
+	if (arrival->pause_begin_ns != slot->pause.begin_ns ||
+	    (record->stopped_ns && arrival->time_ns > record->stopped_ns + NOTICE_NS))
+		return false;
+	/* A thread that leaves for native code passes no probe, so a long gap means someone else.
+	 */
+	return rise(arrival->time_ns, record->stopped_ns) <= GREATER(late_ns, NOTICE_NS);
+}
+
 /* Returns how long that thread waited for a CPU. */
 static __always_inline __u64 describe_last_thread(struct slot *slot, struct pause_record *record)
 {
-	const struct arrival *arrival =
-		&slot->arrivals[(slot->pause.last_arrival - 1) % ARRIVAL_SLOTS];
-	__u64 late_ns = rise(record->begin_ns, arrival->time_ns);
+	__u32 lane = READ_ONCE(slot->pause.last_arrival);
+	struct arrival *arrival = arrival_in(slot, lane);
+	__u64 waited_ns = 0;
 
-	/* A thread that leaves for native code passes no probe, so a long gap means someone else.
-	 */
-	if (!slot->pause.last_arrival ||
-	    rise(arrival->time_ns, record->stopped_ns) > GREATER(late_ns, NOTICE_NS))
+	if (!lane || !try_enter(&arrival->inside, 1))
 		return 0;
-	record->tid = arrival->tid;
-	__builtin_memcpy(record->kernel_name, arrival->kernel_name, sizeof(record->kernel_name));
-	read_java_name(&slot->layout.names, arrival->jvm_thread, record);
-	return arrival->waited_ns;
+	if (held_up_pause(slot, arrival, record)) {
+		waited_ns = arrival->waited_ns;
+		record->tid = arrival->tid;
+		__builtin_memcpy(record->kernel_name, arrival->kernel_name,
+				 sizeof(record->kernel_name));
+		read_java_name(&slot->layout.names, arrival->jvm_thread, record);
+		/* It runs again by now. If it has exited, its memory may be a new thread's. */
+		if (tid_at((struct task_struct *)arrival->task, slot->threads.pid_level) !=
+		    arrival->tid)
+			record->name_length = 0;
+	}
+	leave(&arrival->inside);
+	return waited_ns;
 }
 
 static __always_inline __u64 longest_gc_thread_wait(const struct slot *slot)
@@ -166,12 +218,13 @@ __noinline int count_lost_pause(__u32 slot_index, __u64 duration_ns)
 				     lost->collected == slot->pause.collected))
 			break;
 	}
+	PUBLISH(lost->begun, lost->count + 1);
 	lost->operation = slot->pause.operation;
 	lost->collected = slot->pause.collected;
 	lost->max_ns = GREATER(lost->max_ns, duration_ns);
 	lost->total_ns += duration_ns;
-	lost->count++;
-	add(&slot->lost_pauses, 1);
+	PUBLISH(lost->count, lost->begun);
+	ADD(&slot->lost_pauses, 1);
 	return 0;
 }
 
@@ -201,6 +254,13 @@ static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
 	return record;
 }
 
+/* By the count, user space can tell that a pause is held up behind another hit's record. */
+static __always_inline void submit_pause(struct slot *slot, struct pause_record *record)
+{
+	submit(record);
+	PUBLISH(slot->submitted_pauses, slot->submitted_pauses + 1);
+}
+
 static __always_inline void report_pause(const struct hit *hit, const struct pause_times *times)
 {
 	struct pause_record *record = reserve_pause(hit, times);
@@ -209,7 +269,7 @@ static __always_inline void report_pause(const struct hit *hit, const struct pau
 		return;
 	if (hit->slot->pause.begin_ns)
 		describe_pause(hit, record);
-	submit(record);
+	submit_pause(hit->slot, record);
 }
 
 static __always_inline void on_pause_end(const struct hit *hit)
@@ -234,7 +294,7 @@ static __always_inline void on_pause_end(const struct hit *hit)
 		slot->card_budget.scanned = false;
 	}
 	/* Last, so that user space sees the pause either as open or in the ring. */
-	pause->begin_ns = 0;
+	PUBLISH(pause->begin_ns, 0);
 }
 
 #endif

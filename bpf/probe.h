@@ -2,19 +2,15 @@
 #ifndef JVMLAG_BPF_PROBE_H
 #define JVMLAG_BPF_PROBE_H
 
-#include "vmlinux.h"
+#include "sharing.h"
 
 #include <bpf/bpf_core_read.h>
-#include <bpf/bpf_helpers.h>
-#include <stdbool.h>
 
-#include "abi.h"
-
-/* User space sizes these two for the number of JVMs. */
+/* User space sizes these two for the number of JVMs. This one gives slot * MAX_SITES + site. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__type(key, struct site_key);
-	__type(value, struct site);
+	__type(value, __u32);
 } sites SEC(".maps");
 
 struct {
@@ -66,11 +62,6 @@ static __always_inline __u64 operand(const struct hit *hit, int index)
 	return hit->operands[index];
 }
 
-static __always_inline void add(__u64 *counter, __u64 amount)
-{
-	__sync_fetch_and_add(counter, amount);
-}
-
 static __always_inline __u64 rise(__u64 before, __u64 after)
 {
 	return after > before ? after - before : 0;
@@ -82,7 +73,7 @@ static __always_inline void *reserve(const struct hit *hit, enum record_kind kin
 	struct record_header *header = bpf_ringbuf_reserve(&ring, size, 0);
 
 	if (!header) {
-		add(&hit->slot->lost_events, 1);
+		ADD(&hit->slot->lost_events, 1);
 		return NULL;
 	}
 	header->kind = kind;
@@ -97,7 +88,7 @@ static __always_inline void *reserve_if_roomy(const struct hit *hit, enum record
 {
 	if (bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) < RING_BYTES - RING_BYTES / 4)
 		return reserve(hit, kind, size);
-	add(&hit->slot->lost_events, 1);
+	ADD(&hit->slot->lost_events, 1);
 	return NULL;
 }
 

@@ -52,7 +52,7 @@ lint: $(SKELETON) $(WORKLOADS)
 	clang-format --dry-run -Werror $(C_FILES)
 	$(BLACK) --check tests
 	$(PYTHON) -m flake8
-	shellcheck scripts/* .ci/* tests/vm/init packaging/completions/*.bash
+	shellcheck scripts/* .ci/* tests/vm/init tests/vm/*.sh packaging/completions/*.bash
 	clang-tidy --quiet bpf/jvmlag.bpf.c -- $(BPF_FLAGS) 2>&1 | \
 		{ ! grep -v 'warnings generated'; }
 	printf '%s\n' $(filter-out bpf/% %.h,$(C_FILES)) | \
@@ -69,10 +69,14 @@ bench:
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
 	@PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests/e2e $(PYTHON) tests/bench/bench.py $(SECTIONS)
 
+$(BUILD)/list_stacks: tests/vm/list_stacks.c
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) $< -lbpf -o $@
+
 test-kernels:
 	scripts/packages install kernels
-	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
-	PYTHONPATH=tests/e2e $(PYTEST) tests/vm
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/list_stacks
+	PYTHONPATH=tests/e2e $(PYTEST) tests/vm $(PYTEST_OPTIONS)
 
 # A thousand attaches, and a minute for which jvmlag is stopped.
 test-stress:

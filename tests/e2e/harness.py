@@ -214,6 +214,11 @@ class Watch(Recording):
         """What a live command with -f json has printed so far."""
         return of_type(parse_lines(self.stdout.rpartition("\n")[0]), kind)
 
+    def next_sample(self):
+        """Of a live `stat -f json`: the first sample that begins after this call."""
+        printed = len(self.printed("sample"))
+        return wait_until(lambda: self.printed("sample")[printed + 1 :], "a sample")[0]
+
 
 def watch_workloads(jdk, flags, *workloads, collector=None, options=(), before=()):
     with start_jvm(jdk, *flags, collector=collector) as jvm:

@@ -198,8 +198,10 @@ def test_site_that_never_runs_is_a_loss_and_no_frozen_jvm(java, tmp_path):
         for name in ("_ZN14RuntimeService20record_safepoint_end", "_ZN7VMError14report_and_die")
     )
     subprocess.run(["objcopy", f"--redefine-sym={end}=gone", f"--redefine-sym={idle}={end}", copy.libjvm], check=True)
-    with start_jvm(copy, *NO_LOOP_SAFEPOINTS) as jvm, Watch(jvm, "--probes", "symbols") as watch:
-        jvm.run("Safepoints 5", "Paced 600")
+    with start_jvm(copy, *NO_LOOP_SAFEPOINTS) as jvm:
+        with Watch(jvm, "--probes", "symbols", "-f", "json", command="stat") as watch:
+            jvm.run("Safepoints 5")
+            watch.next_sample()
     report = watch.report()
     assert report["lost_events"] >= 4 and report["pauses"]["in_progress_ns"] == 0
     assert "lost_events" in [finding["id"] for finding in report["findings"]]

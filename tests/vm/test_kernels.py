@@ -1,108 +1,33 @@
-"""Boots Debian's kernels in qemu, for both ways of attaching and for the old verifiers."""
+"""Debian's kernels in qemu: the old verifiers, both ways of attaching, and probes that preempt each other."""
 import os
 import re
-import shutil
-import subprocess
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 
-from harness import BUILD, JVMLAG, WORKLOADS, of_type, parse_lines
+from harness import ROOT, Recording, parse_lines
 from jdks import hotspots
+from machine import KERNELS, boot
 
-CACHE = Path(os.environ.get("JVMLAG_KERNEL_CACHE", BUILD / "kernels"))
-# With the Debian release that has each, and whether it has uprobe_multi and bpf_loop.
-KERNELS = {"5.10": ("bullseye", False, False), "6.1": ("bookworm", False, True), "6.12": ("trixie", True, True)}
-
-
-def run(*command, **options):
-    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
+# `make test-stress` sets this.
+STORM_S = 300 if "JVMLAG_TEST_STRESS" in os.environ else 40
 
 
-def kernel_image(version):
-    """From the mirror that this machine's apt uses, with lists of its own."""
-    folder = CACHE / version
-    if not list(folder.glob("boot/vmlinuz-*")):
-        (folder / "lists/partial").mkdir(parents=True, exist_ok=True)
-        mirror = re.search(r"\S+/debian/?$", run("apt-get", "indextargets", "--format", "$(REPO_URI)"), re.MULTILINE)[0]
-        (folder / "sources.list").write_text(
-            f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirror} {KERNELS[version][0]} main\n"
-        )
-        own = [
-            "-o",
-            f"Dir::Etc::SourceList={folder}/sources.list",
-            "-o",
-            "Dir::Etc::SourceParts=/nonexistent",
-            "-o",
-            f"Dir::State::Lists={folder}/lists",
-            "-o",
-            f"Dir::Cache={folder}",
-            "-o",
-            "Dir::State::Status=/dev/null",
-            "-o",
-            "APT::Sandbox::User=root",
-        ]
-        run("apt-get", *own, "update")
-        package = re.search(r"Depends: (linux-image\S+)", run("apt-cache", *own, "depends", "linux-image-cloud-amd64"))[
-            1
-        ]
-        run("apt-get", *own, "download", package, cwd=folder)
-        run("sh", "-c", "dpkg-deb --fsys-tarfile *.deb | tar x ./boot && rm -r *.deb lists", cwd=folder)
-    return next(folder.glob(f"boot/vmlinuz-{version}.*"))
-
-
-@pytest.fixture(scope="module")
-def initramfs(tmp_path_factory):
-    root = tmp_path_factory.mktemp("vm") / "root"
-    run(hotspots()[0].tool("jlink"), "--add-modules", "java.management", "--output", root / "jdk")
-    for folder in "bin", "proc", "sys", "dev", "tmp":
-        (root / folder).mkdir()
-    shutil.copytree(WORKLOADS, root / "workloads")
-    for source, name in (
-        (JVMLAG, "jvmlag"),
-        (Path(__file__).parent / "init", "init"),
-        (shutil.which("busybox"), "bin/busybox"),
-    ):
-        shutil.copy(source, root / name)
-    programs = [JVMLAG, root / "jdk/bin/java", root / "jdk/lib/server/libjvm.so"]
-    for library in set(re.findall(r"\s(/(?:usr/)?lib\S+) \(", run("ldd", *programs))):
-        run("cp", "-L", "--parents", library, root)
-    run("sh", "-c", "find . | cpio --quiet -o -H newc > ../initramfs", cwd=root)
-    return root.parent / "initramfs"
+def logged_lengths(results):
+    return [int(total) for total in re.findall(r"Total: (\d+) ns", (results / "gc.log").read_text())]
 
 
 @pytest.mark.parametrize("version", KERNELS)
-def test_attach(initramfs, version):
-    _, has_multi, has_loops = KERNELS[version]
-    console = run(
-        "qemu-system-x86_64",
-        "-m",
-        "1500",
-        "-smp",
-        "2",
-        "-nographic",
-        "-nic",
-        "none",
-        "-no-reboot",
-        "-kernel",
-        kernel_image(version),
-        "-initrd",
-        initramfs,
-        "-append",
-        "console=ttyS0 quiet panic=-1",
-        stdin=subprocess.DEVNULL,
-        timeout=600,
-        errors="replace",
-    )
-    assert "jvmlag: attached" in console, console[-5000:]
-    doctor, events, (report,) = (
-        parse_lines("\n".join(re.findall(rf"{name} ({{.*)", console))) for name in ("doctor", "events", "report")
-    )
+def test_attach(tmp_path, version):
+    has_multi, has_loops = version not in ("5.10", "6.1"), version != "5.10"
+    results = boot(tmp_path, version, hotspots()[0], "attach.sh")
+    assert (results / "messages").read_text().startswith("jvmlag: attached")
+    recording = Recording(results / "run.jlag")
+    report, pauses = recording.report(), recording.events("pause")
+    doctor = parse_lines((results / "doctor").read_text())
     assert [check["ok"] for check in doctor] == [True, True, True, has_multi, has_loops]
-    pauses = of_type(events, "pause")
-    assert "".join(f"{pause['duration_ns']}," for pause in pauses) in "".join(
-        f"{total}," for total in re.findall(r"log .*Total: (\d+) ns", console)
+    assert "".join(f",{pause['duration_ns']}" for pause in pauses) in "".join(
+        f",{total}" for total in logged_lengths(results)
     )
     assert report["pauses"]["by_operation"]["ThreadDump"]["count"] == 3
     assert report["work"]["class_loaders_unloaded"] == 7 and report["jit"]["c1"]["added"] > 0
@@ -113,3 +38,20 @@ def test_attach(initramfs, version):
     first, last = (datetime.fromisoformat(pause["time"][:-1]) for pause in (pauses[0], pauses[-1]))
     elapsed_s = (pauses[-1]["start_ns"] - pauses[0]["start_ns"]) / 1e9
     assert (last - first).total_seconds() - elapsed_s == pytest.approx(3600, abs=5) and elapsed_s < 300
+
+
+def test_no_program_gets_the_stack_that_a_cpu_shares(tmp_path):
+    results = boot(tmp_path, "newest", hotspots()[0], "stacks.sh")
+    stacks = dict(line.split() for line in (results / "stacks").read_text().splitlines())
+    if stacks.pop("control") != "shared":
+        pytest.fail("the control program shows no shared stack; has the kernel dropped them, or changed their code?")
+    programs = re.findall(r'^SEC\(".*"\)\nint (\w+)\(', (ROOT / "bpf/jvmlag.bpf.c").read_text(), re.MULTILINE)
+    assert len(programs) >= 4 and stacks == {name[:15]: "own" for name in programs}
+
+
+def test_probes_that_preempt_each_other_harm_nothing(tmp_path):
+    flags = "-XX:+UseParallelGC -Xlog:safepoint:file=gc.log"
+    results = boot(tmp_path, "newest", hotspots()[0], "storm.sh", 900 + STORM_S, flags=flags, seconds=STORM_S)
+    assert (results / "code").read_text() == "0\n", (results / "stderr").read_text()
+    pauses = Recording(results / "run.jlag").events("pause")
+    assert [pause["duration_ns"] for pause in pauses] == logged_lengths(results)

@@ -110,11 +110,10 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 	pid_t pid = process_pid(capture->jvm->process);
 
 	capture->probes = probes;
-	capture->slot = probes_claim(probes, on_record, capture);
+	capture->slot = probes_claim(probes, &capture->plan, on_record, capture);
 	if (!capture->slot)
 		return error_set(error, -ENOSPC,
 				 "no room to watch process %d as well; raise --max-jvms", pid);
-	capture->slot->layout = capture->plan.layout;
 	capture->slot->threads.pid = (uint32_t)process_live_thread(capture->jvm->process);
 	if (find_threads(capture) && !process_exited(capture->jvm->process))
 		return error_set(error, -ESRCH,
@@ -173,6 +172,9 @@ static void read_counters(struct capture *capture, struct tick *tick)
 
 	for (size_t i = 0; i < PROBED_WORK; i++)
 		work[i] = LOAD(capture->slot->work[i]);
+	/* This count can go back for a moment: see snapshot_work(). */
+	work[PROBED_CLASSES] =
+		MAX(work[PROBED_CLASSES], (uint64_t)MAX(tick->work.items[WORK_CLASSES], 0));
 	capture_convert_work(capture, work, &tick->work);
 	capture_read_jit(capture, tick);
 	tick->own_gc_percent = own_percent && capture->jvm->operations->has_gc_history(capture->jvm)
@@ -209,7 +211,8 @@ void capture_tick(struct capture *capture)
 {
 	struct tick *tick = &capture->last_tick.tick;
 
-	capture_read_pauses(capture, tick);
+	if (!capture_read_pauses(capture, tick))
+		return;
 	capture_read_cards(capture);
 	read_counters(capture, tick);
 	event_emit(&capture->sink, &capture->last_tick);

@@ -26,7 +26,10 @@ void capture_start(struct capture *capture);
 void capture_deliver(struct capture *capture, struct event_sink sink);
 /* The moment of starting, on our CLOCK_MONOTONIC. */
 int64_t capture_origin_ns(const struct capture *capture);
-/* Gives the sink all that has happened, and then a tick. Call it once more after the JVM exits. */
+/*
+ * Gives the sink all that has happened, and then a tick, unless a preempted probe holds some of
+ * that back. Call it once more after the JVM exits.
+ */
 void capture_tick(struct capture *capture);
 
 #endif

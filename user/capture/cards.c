@@ -32,6 +32,17 @@ static void emit_values(struct capture *capture, struct card_counts *counts, enu
 	}
 }
 
+/* Inside pauses chunks have one size. Outside, the collector chooses each one's. */
+static int64_t chunk_cards(struct capture *capture, size_t probed_phase)
+{
+	uint64_t *largest = &capture->cards.chunk_cards[probed_phase];
+	uint64_t latest = capture_take_maximum(&capture->slot->cards[probed_phase].chunk_cards);
+
+	*largest = MAX(*largest, latest);
+	return capture->plan.cards_outside_pauses ? (int64_t)*largest
+						  : capture->plan.layout.cards.chunk_cards;
+}
+
 static struct card_scan emit_phase(struct capture *capture, size_t probed_phase)
 {
 	struct card_counts *counts = &capture->slot->cards[probed_phase];
@@ -39,13 +50,14 @@ static struct card_scan emit_phase(struct capture *capture, size_t probed_phase)
 			       .card_scan = { .phase = capture->plan.card_phases[probed_phase] } };
 	struct card_scan *scan = &event.card_scan;
 
-	if (!LOAD(counts->chunks) && !LOAD(counts->chunks_sampled) && !LOAD(counts->cards))
+	if (!LOAD(counts->chunks_sampled) && !LOAD(counts->chunks_skipped) &&
+	    !LOAD(counts->dirty_cards) && !LOAD(counts->clean_cards))
 		return *scan;
 	scan->dirty_cards = (int64_t)TAKE(counts->dirty_cards);
-	scan->cards = (int64_t)TAKE(counts->cards);
+	scan->cards = scan->dirty_cards + (int64_t)TAKE(counts->clean_cards);
 	scan->chunks_sampled = (int64_t)TAKE(counts->chunks_sampled);
-	scan->chunks = (int64_t)TAKE(counts->chunks);
-	scan->chunk_cards = (int64_t)counts->chunk_cards;
+	scan->chunks = scan->chunks_sampled + (int64_t)TAKE(counts->chunks_skipped);
+	scan->chunk_cards = chunk_cards(capture, probed_phase);
 	event_emit(&capture->sink, &event);
 	emit_values(capture, counts, capture->plan.card_phases[probed_phase]);
 	return *scan;

@@ -20,7 +20,7 @@ enum site_group {
 };
 
 struct link_set {
-	struct link *links[PLAN_MAX_SITES];
+	struct link *links[MAX_SITES];
 	size_t count;
 };
 
@@ -46,7 +46,7 @@ struct pause_tracker {
 	int64_t last_end_ns, gc_pauses;
 	uint64_t ended_begin_ns; /* of a pause that the JVM has ended, and our probe not yet */
 	int64_t ended_seen_ns;
-	uint64_t lost_reported;
+	uint64_t received, lost_reported;
 	struct lost_operation lost[LOST_OPERATIONS];
 };
 
@@ -63,6 +63,7 @@ struct deopt_tracker {
 struct card_tracker {
 	int64_t credit_ns;
 	double chunks_per_tick, read_ns;
+	uint64_t chunk_cards[PROBED_PHASES]; /* the largest chunk so far */
 };
 
 struct capture {
@@ -99,6 +100,19 @@ static inline int64_t capture_amount(uint64_t value)
 	return value <= DURATION_MAX_NS ? (int64_t)value : NOT_MEASURED;
 }
 
+/* The largest value since the last call. */
+static inline uint64_t capture_take_maximum(struct maximum *maximum)
+{
+	uint64_t largest = 0;
+
+	for (size_t i = 0; i < MAXIMUM_LANES; i++) {
+		uint64_t value = TAKE(maximum->lanes[i].value);
+
+		largest = MAX(largest, value);
+	}
+	return largest;
+}
+
 /* links.c */
 void capture_attach_group(struct capture *capture, enum site_group group);
 void capture_detach_group(struct capture *capture, enum site_group group);
@@ -106,8 +120,11 @@ void capture_detach_group(struct capture *capture, enum site_group group);
 /* pauses.c */
 void capture_inherit_pause(struct capture *capture);
 void capture_on_pause(struct capture *capture, const struct pause_record *record);
-/* Drains the ring, and gives the tick its time and the pause in progress. */
-void capture_read_pauses(struct capture *capture, struct tick *tick);
+/*
+ * Drains the ring, and gives the tick its time and the pause in progress. False, with the tick as
+ * it was, while a preempted probe holds back a pause that has ended.
+ */
+bool capture_read_pauses(struct capture *capture, struct tick *tick);
 
 /* collections.c */
 void capture_on_mark(struct capture *capture, const struct collection_record *record);

@@ -123,7 +123,7 @@ static void read_times(struct queue_counts *counts, int64_t now_ns, struct queue
 	int64_t busy = MAX(busy_ns(counts, now_ns), 0);
 
 	reading->busy_ns = MAX(reading->busy_ns, busy);
-	reading->max_wait_ns = whole_us(capture_amount(TAKE(counts->max_wait_ns)));
+	reading->max_wait_ns = whole_us(capture_amount(capture_take_maximum(&counts->max_wait_ns)));
 	if (TAKE(counts->unknown_waits))
 		reading->max_wait_ns = NOT_MEASURED;
 }

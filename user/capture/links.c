@@ -17,22 +17,23 @@ static enum site_group group_of(const struct plan *plan, enum subject subject)
 static int attach_some(struct capture *capture, enum site_group group,
 		       const struct library *library, enum subject subject)
 {
-	const struct planned_site *sites[PLAN_MAX_SITES];
+	uint32_t sites[MAX_SITES];
 	struct link_set *set = &capture->groups[group];
 	size_t count = 0;
 	int result;
 
-	for (const struct planned_site *site = capture->plan.sites;
-	     site < capture->plan.sites + capture->plan.site_count; site++) {
+	for (uint32_t i = 0; i < capture->plan.site_count; i++) {
+		const struct planned_site *site = &capture->plan.sites[i];
+
 		if (site->library == library && group_of(&capture->plan, site->subject) == group &&
 		    (subject == ANY_SUBJECT || site->subject == subject) &&
 		    target_measures(capture->target, site->subject))
-			sites[count++] = site;
+			sites[count++] = i;
 	}
 	if (!count)
 		return 0;
-	result = probes_attach(capture->probes, capture->slot, capture->jvm->process, sites, count,
-			       &set->links[set->count]);
+	result = probes_attach(capture->probes, capture->slot, capture->jvm->process, library,
+			       sites, count, &set->links[set->count]);
 	set->count += !result;
 	return result;
 }

@@ -3,10 +3,14 @@
 #include "base/text.h"
 #include "capture/internal.h"
 
-/* The VM thread often loses its CPU to the threads it has released, before it reaches our probe. */
+/*
+ * The VM thread often loses its CPU to the threads that it has released, before it reaches our
+ * probe or inside it. Under a CPU quota, it may then wait for some periods of 100 ms.
+ */
 #define END_PROBE_PATIENCE_NS (50 * NS_PER_MS)
-#define END_PROBE_OVERDUE_NS (150 * NS_PER_MS)
+#define END_PROBE_OVERDUE_NS NS_PER_S
 #define END_PROBE_POLL_NS (200 * NS_PER_US)
+#define LOST_READ_ATTEMPTS 8
 
 void capture_inherit_pause(struct capture *capture)
 {
@@ -33,21 +37,36 @@ static void emit_lost(struct capture *capture, const struct lost_operation *lost
 	event_emit(&capture->sink, &event);
 }
 
+/* False if a probe was adding a pause to it at each attempt. */
+static bool read_lost(struct lost_operation *counted, struct lost_operation *copy)
+{
+	for (int attempt = 0; attempt < LOST_READ_ATTEMPTS; attempt++) {
+		copy->count = LOAD(counted->count);
+		copy->operation = LOAD(counted->operation);
+		copy->collected = LOAD(counted->collected);
+		copy->total_ns = LOAD(counted->total_ns);
+		if (LOAD(counted->begun) == copy->count)
+			return true;
+	}
+	return false;
+}
+
 static void report_lost(struct capture *capture, uint64_t lost_so_far, int64_t end_ns)
 {
 	if (lost_so_far <= capture->pauses.lost_reported)
 		return;
 	for (size_t i = 0; i < LOST_OPERATIONS; i++) {
 		struct lost_operation *counted = &capture->slot->lost[i],
-				      *reported = &capture->pauses.lost[i];
-		struct lost_operation news = { .count = LOAD(counted->count) - reported->count };
+				      *reported = &capture->pauses.lost[i], news;
 
-		if (!news.count)
+		if (!read_lost(counted, &news) || news.count == reported->count)
 			continue;
-		news.operation = counted->operation;
-		news.collected = counted->collected;
-		news.total_ns = LOAD(counted->total_ns) - reported->total_ns;
+		news.count -= reported->count;
+		news.total_ns -= reported->total_ns;
+		/* A pause that is added meanwhile may count towards this maximum, and not the next.
+		 */
 		news.max_ns = TAKE(counted->max_ns);
+		news.max_ns = MIN(MAX(news.max_ns, news.total_ns / news.count), news.total_ns);
 		reported->count += news.count;
 		reported->total_ns += news.total_ns;
 		capture->pauses.lost_reported += news.count;
@@ -124,6 +143,7 @@ void capture_on_pause(struct capture *capture, const struct pause_record *record
 	struct pause_kind kind;
 	struct event event;
 
+	pauses->received++;
 	if (!record->begin_ns)
 		seen = pauses->inherited;
 	pauses->inherited.in_progress = false;
@@ -162,43 +182,44 @@ static bool is_overdue(struct capture *capture, uint64_t begin_ns)
 	return now_ns - pauses->ended_seen_ns > END_PROBE_OVERDUE_NS;
 }
 
-/* A pause that the JVM has ended is given time to reach the ring. */
-static struct pause_reading open_pause(struct capture *capture)
+/* False while a pause that the JVM has ended is still on its way to the ring. */
+static bool read_open_pause(struct capture *capture, struct pause_reading *open)
 {
 	const struct open_pause *probed = &capture->slot->pause;
-	uint64_t begin_ns = LOAD(probed->begin_ns);
+	uint64_t begin_ns = LOAD(probed->begin_ns), operation = LOAD(probed->operation);
+	struct pause_reading own = { 0 };
+	bool readable;
 
+	if (!begin_ns && !capture->plan.pauses_begin_unseen) {
+		*open = capture->pauses.inherited;
+		return true;
+	}
+	readable = capture->jvm->operations->read_pause(capture->jvm, &own);
 	if (capture->plan.pauses_begin_unseen) {
-		struct pause_reading own = { 0 };
-
-		capture->jvm->operations->read_pause(capture->jvm, &own);
-		own.operation = LOAD(probed->operation);
-		return own;
+		*open = (struct pause_reading){ own.in_progress, own.begin_ns, operation };
+		return true;
 	}
-	if (!begin_ns)
-		return capture->pauses.inherited;
-	for (int64_t waited_ns = 0; LOAD(probed->begin_ns) == begin_ns;
-	     waited_ns += END_PROBE_POLL_NS) {
-		struct pause_reading own = { 0 };
-		bool readable = capture->jvm->operations->read_pause(capture->jvm, &own);
+	*open = (struct pause_reading){ !readable || own.in_progress, begin_ns,
+					operation || !readable ? operation : own.operation };
+	/* If the next pause has begun meanwhile, what was read may be of either. */
+	return LOAD(probed->begin_ns) == begin_ns &&
+	       (open->in_progress || is_overdue(capture, begin_ns));
+}
 
-		if (readable && !own.in_progress && is_overdue(capture, begin_ns))
-			return own;
-		if (!readable || own.in_progress || waited_ns >= END_PROBE_PATIENCE_NS)
-			return (struct pause_reading){ true, begin_ns,
-						       probed->operation || !readable
-							       ? probed->operation
-							       : own.operation };
-		clock_sleep(END_PROBE_POLL_NS);
-	}
-	begin_ns = LOAD(probed->begin_ns);
-	return (struct pause_reading){ begin_ns != 0, begin_ns, 0 };
+/* A record that a preempted probe has yet to submit holds up all that follow it in the ring. */
+static bool drain_pauses(struct capture *capture)
+{
+	uint64_t submitted = LOAD(capture->slot->submitted_pauses);
+
+	probes_drain(capture->probes);
+	return capture->pauses.received >= submitted;
 }
 
 /* An exiting process loses its memory some time before its pidfd says so. */
 static bool is_exiting(const struct capture *capture)
 {
-	return !measured(process_number(capture->jvm->process, capture->plan.sites[0].address, 1));
+	return !measured(
+		process_number(capture->jvm->process, capture->plan.sites[0].site.address, 1));
 }
 
 static void show_open_pause(struct capture *capture, const struct pause_reading *open,
@@ -226,16 +247,27 @@ static void show_open_pause(struct capture *capture, const struct pause_reading 
 	}
 }
 
-void capture_read_pauses(struct capture *capture, struct tick *tick)
+bool capture_read_pauses(struct capture *capture, struct tick *tick)
 {
-	/* In this order, a pause that had begun by now is either open or in the ring. */
-	int64_t now_ns = clock_now_ns(CLOCK_MONOTONIC) - capture_origin_ns(capture);
-	struct pause_reading open = open_pause(capture);
+	int64_t first_ns = clock_now_ns(CLOCK_MONOTONIC) - capture_origin_ns(capture);
+	int64_t now_ns = first_ns;
+	struct pause_reading open;
 
-	probes_drain(capture->probes);
+	/* In this order, a pause that had begun by now is either open or in the ring. */
+	for (;;) {
+		bool settled = read_open_pause(capture, &open);
+
+		if (drain_pauses(capture) && settled)
+			break;
+		if (now_ns - first_ns >= END_PROBE_PATIENCE_NS)
+			return false;
+		clock_sleep(END_PROBE_POLL_NS);
+		now_ns = clock_now_ns(CLOCK_MONOTONIC) - capture_origin_ns(capture);
+	}
 	/* Whole milliseconds make ticks repeat, and so compress. */
 	tick->time_ns =
 		MAX(MAX(now_ns - now_ns % NS_PER_MS, tick->time_ns), capture->pauses.last_end_ns);
 	report_lost(capture, LOAD(capture->slot->lost_pauses), tick->time_ns);
 	show_open_pause(capture, &open, tick);
+	return true;
 }

@@ -60,6 +60,19 @@ static int on_record(void *context, void *data, size_t size)
 	return 0;
 }
 
+/* Without a tail call, a program may get a stack that hits share: see keep_own_stack(). */
+static bool keeps_own_stack(const struct bpf_program *program)
+{
+	const struct bpf_insn *code = bpf_program__insns(program);
+
+	for (size_t i = 0; i < bpf_program__insn_cnt(program); i++) {
+		if (code[i].code == (BPF_JMP | BPF_CALL) && !code[i].src_reg &&
+		    code[i].imm == BPF_FUNC_tail_call)
+			return true;
+	}
+	return bpf_program__expected_attach_type(program) == BPF_TRACE_ITER;
+}
+
 static int load_object(struct probes *probes, uint64_t site_kinds)
 {
 	struct jvmlag_bpf *object = jvmlag_bpf__open();
@@ -73,13 +86,16 @@ static int load_object(struct probes *probes, uint64_t site_kinds)
 	probes->program = !probes->with_cards	      ? object->progs.on_plain_site
 			  : site_kinds & ~KINDS_USUAL ? object->progs.on_any_site
 						      : object->progs.on_usual_site;
-	bpf_object__for_each_program (program, object->obj)
+	bpf_object__for_each_program (program, object->obj) {
+		if (!keeps_own_stack(program))
+			return -ENOEXEC;
 		bpf_program__set_autoload(program, program == probes->program ||
 							   program == object->progs.find_threads);
+	}
 	if (probes->multi)
 		bpf_program__set_expected_attach_type(probes->program, ATTACH_UPROBE_MULTI);
 	bpf_map__set_max_entries(object->maps.slots, jvms);
-	bpf_map__set_max_entries(object->maps.sites, jvms * PLAN_MAX_SITES);
+	bpf_map__set_max_entries(object->maps.sites, jvms * MAX_SITES);
 	bpf_map__set_max_entries(object->maps.running_compiles, jvms * COMPILER_THREADS_PER_JVM);
 	return jvmlag_bpf__load(object);
 }
@@ -121,8 +137,13 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 	result = load_object(probes, options.site_kinds);
 	if (!result)
 		result = connect_maps(probes);
-	if (result) {
+	if (result)
 		probes_free(probes);
+	if (result == -ENOEXEC)
+		return error_set(error, result,
+				 "this build has a BPF program that could crash the kernel; make "
+				 "each one call keep_own_stack()");
+	if (result) {
 		return error_set(error, result, "the kernel refused the BPF programs: %s; %s",
 				 strerror(-result),
 				 result == -EPERM ? "run as the host's root, and in a container "
@@ -173,17 +194,26 @@ static uint32_t index_of(const struct probes *probes, const struct slot *slot)
 	return (uint32_t)(slot - probes->slots);
 }
 
-struct slot *probes_claim(struct probes *probes, record_handler *handler, void *context)
+struct slot *probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
+			  void *context)
 {
+	uint32_t index = 0;
+	struct slot *slot;
+
 	/* What a slot's last JVM left in the ring must not reach its next. */
 	probes_drain(probes);
-	for (size_t i = 0; i < probes->slot_count; i++) {
-		if (!probes->consumers[i].handler) {
-			probes->consumers[i] = (struct consumer){ handler, context };
-			return memset(&probes->slots[i], 0, sizeof(struct slot));
-		}
+	while (index < probes->slot_count && probes->consumers[index].handler)
+		index++;
+	if (index == probes->slot_count)
+		return NULL;
+	probes->consumers[index] = (struct consumer){ handler, context };
+	slot = memset(&probes->slots[index], 0, sizeof(*slot));
+	slot->layout = plan->layout;
+	for (size_t i = 0; i < plan->site_count; i++) {
+		slot->sites[i] = plan->sites[i].site;
+		slot->sites[i].slot = index;
 	}
-	return NULL;
+	return slot;
 }
 
 /* Those of a JVM that was killed never end, and would in time fill the map. */
@@ -247,18 +277,17 @@ static int link_sites(const struct probes *probes, struct link *link, const stru
 	return 0;
 }
 
-static int define_sites(const struct probes *probes, struct link *link, const struct slot *slot,
-			const struct planned_site *const *sites, uint64_t *offsets)
+static int define_sites(struct link *link, const struct slot *slot, const struct library *library,
+			const uint32_t *sites, uint64_t *offsets)
 {
 	for (size_t i = 0; i < link->count; i++) {
-		struct site site = sites[i]->site;
+		const struct site *site = &slot->sites[sites[i]];
+		uint32_t number = site->slot * MAX_SITES + sites[i];
 
-		site.slot = index_of(probes, slot);
-		link->sites[i].key =
-			(struct site_key){ sites[i]->address, slot->threads.kernel_tgid };
-		if (!library_code_offset(sites[i]->library, sites[i]->address, &offsets[i]))
+		link->sites[i].key = (struct site_key){ site->address, slot->threads.kernel_tgid };
+		if (!library_code_offset(library, site->address, &offsets[i]))
 			return -EFAULT;
-		if (bpf_map_update_elem(link->sites_fd, &link->sites[i].key, &site, BPF_ANY))
+		if (bpf_map_update_elem(link->sites_fd, &link->sites[i].key, &number, BPF_ANY))
 			return -errno;
 	}
 	return 0;
@@ -293,10 +322,11 @@ static void *close_link(void *context)
 }
 
 int probes_attach(struct probes *probes, struct slot *slot, const struct process *process,
-		  const struct planned_site *const *sites, size_t count, struct link **out)
+		  const struct library *library, const uint32_t *sites, size_t count,
+		  struct link **out)
 {
 	struct link *link = calloc(1, sizeof(*link) + count * sizeof(link->sites[0]));
-	uint64_t offsets[PLAN_MAX_SITES];
+	uint64_t offsets[MAX_SITES];
 	int result;
 
 	if (!link)
@@ -304,11 +334,11 @@ int probes_attach(struct probes *probes, struct slot *slot, const struct process
 	link->sites_fd = bpf_map__fd(probes->object->maps.sites);
 	link->multi_fd = -1;
 	link->count = count;
-	result = define_sites(probes, link, slot, sites, offsets);
+	result = define_sites(link, slot, library, sites, offsets);
 	if (!result)
-		result = link_sites(probes, link, process, sites[0]->library, offsets);
+		result = link_sites(probes, link, process, library, offsets);
 	for (size_t i = 0; !result && i < count; i++)
-		result = holds_breakpoint(process, sites[i]->address) ? 0 : -ENXIO;
+		result = holds_breakpoint(process, link->sites[i].key.address) ? 0 : -ENXIO;
 	/* At once, since the caller tries some of these sites again, and two links would count each
 	 * hit twice. */
 	if (result)

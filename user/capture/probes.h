@@ -25,8 +25,9 @@ void probes_free(struct probes *probes);
 /* Whether the kernel can, if sites for cards were asked for. */
 bool probes_read_cards(const struct probes *probes);
 
-/* A zeroed slot, whose records go to `handler`. NULL if all are taken. */
-struct slot *probes_claim(struct probes *probes, record_handler *handler, void *context);
+/* A slot with the plan's layout and sites, whose records go to `handler`. NULL if all are taken. */
+struct slot *probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
+			  void *context);
 /* Call once the slot's links are closed. */
 void probes_release(struct probes *probes, struct slot *slot);
 
@@ -36,11 +37,12 @@ int probes_find_threads(struct probes *probes, struct slot *slot);
 void probes_drain(struct probes *probes);
 
 /*
- * Puts probes on sites that all lie in one library, for this process alone, and checks that they
- * have reached its memory.
+ * Puts probes on some of the slot's sites, which all lie in this library, for this process alone,
+ * and checks that they have reached its memory.
  */
 int probes_attach(struct probes *probes, struct slot *slot, const struct process *process,
-		  const struct planned_site *const *sites, size_t count, struct link **out);
+		  const struct library *library, const uint32_t *sites, size_t count,
+		  struct link **out);
 /* Its sites count no more, and their breakpoints go soon after. */
 void probes_detach(struct link *link);
 

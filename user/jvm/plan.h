@@ -7,8 +7,6 @@
 #include "event/target_info.h"
 #include "target/library.h"
 
-#define PLAN_MAX_SITES 48
-
 enum probe_choice {
 	PROBES_AUTO,
 	PROBES_USDT,
@@ -29,13 +27,12 @@ struct plan_options {
 struct planned_site {
 	enum subject subject;
 	const struct library *library;
-	uint64_t address;
 	struct site site;
 };
 
 struct plan {
 	struct layout layout;
-	struct planned_site sites[PLAN_MAX_SITES];
+	struct planned_site sites[MAX_SITES];
 	size_t site_count;
 	/* The kernel names of the threads that work in pauses, and how many there can be. */
 	const char *const *gc_thread_names;

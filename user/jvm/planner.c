@@ -36,12 +36,12 @@ static struct site *add_site(struct planner *planner, const struct site_row *row
 	struct coverage *coverage = &planner->target->coverage[row->subject];
 	struct planned_site *planned = &planner->plan->sites[planner->plan->site_count];
 
-	if (planner->plan->site_count == PLAN_MAX_SITES)
+	if (planner->plan->site_count == MAX_SITES)
 		return NULL;
 	planner->plan->site_count++;
-	*planned = (struct planned_site){
-		row->subject, planner->library, address, { .kind = row->kind }
-	};
+	*planned = (struct planned_site){ row->subject,
+					  planner->library,
+					  { .address = address, .kind = row->kind } };
 	for (size_t i = 0; i < SITE_OPERANDS; i++) {
 		planned->site.operands[i] = row->operands[i].operand;
 		planned->site.operands[i].value += (__s64)planner->late[row->operands[i].late];

@@ -1,0 +1,55 @@
+/* stopwatch.h: when something of a JVM's began, by a key such as its address or its thread's id. */
+#ifndef JVMLAG_BPF_STOPWATCH_H
+#define JVMLAG_BPF_STOPWATCH_H
+
+#include "probe.h"
+
+#define STOPWATCHES 8192
+
+struct stopwatch_key {
+	__u64 slot, subject;
+};
+
+struct stopwatch {
+	__u64 start_ns, subject;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, STOPWATCHES);
+	__type(key, struct stopwatch_key);
+	__type(value, struct stopwatch);
+} stopwatches SEC(".maps");
+
+static __always_inline void start_stopwatch(const struct hit *hit, __u64 subject)
+{
+	struct stopwatch_key key = { hit->site->slot, subject };
+	struct stopwatch stopwatch = { hit->now_ns, subject };
+
+	bpf_map_update_elem(&stopwatches, &key, &stopwatch, BPF_ANY);
+}
+
+/* 0 if it was not started since attaching, or has made room for a newer one. */
+static __always_inline __u64 stopwatch_start_ns(const struct hit *hit, __u64 subject)
+{
+	struct stopwatch_key key = { hit->site->slot, subject };
+	struct stopwatch *stopwatch = bpf_map_lookup_elem(&stopwatches, &key);
+	__u64 start_ns;
+
+	if (!stopwatch)
+		return 0;
+	start_ns = READ_ONCE(stopwatch->start_ns);
+	/* The kernel hands an evicted entry to another key at once, even while we read it. */
+	return READ_ONCE(stopwatch->subject) == subject && start_ns >= hit->slot->origin_ns
+		       ? start_ns
+		       : 0;
+}
+
+static __always_inline void drop_stopwatch(const struct hit *hit, __u64 subject)
+{
+	struct stopwatch_key key = { hit->site->slot, subject };
+
+	bpf_map_delete_elem(&stopwatches, &key);
+}
+
+#endif

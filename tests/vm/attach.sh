@@ -1,0 +1,16 @@
+# shellcheck shell=sh disable=SC2154 # init sets $started
+# Attaches to a running JVM, which does a known amount of each kind of work.
+start /jdk/bin/java -Xmx128m -Xmn8m -XX:+UseSerialGC -Xlog:safepoint:file=gc.log -cp /workloads Driver
+run 'Collect 1'
+jvmlag doctor -f json >doctor
+jvmlag record "$started" -o run.jlag 2>messages 3>&- &
+watcher=$!
+until [ -s messages ]; do sleep 0.2; done
+run 'Dumps 3'
+run 'Unload 7'
+run 'Cards age 2'
+date -s "@$(($(date +%s) + 3600))" >/dev/null
+sleep 1
+run 'Collect 1'
+kill -INT $watcher
+wait $watcher
