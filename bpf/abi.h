@@ -18,13 +18,15 @@ enum site_kind {
 	SITE_PAUSE_END,
 	SITE_THREAD_STOPS, /* the JVM's thread object */
 	SITE_COLLECTION_START, /* key, a token for its kind, cause, id */
-	SITE_COLLECTION_HEAP, /* key, whether after, used bytes, whether after also ends it */
+	SITE_COLLECTION_HEAP, /* key, whether after, its summary, whether after also ends it */
+	SITE_HEAP_RETIRED, /* used bytes, now that those of the open regions count too */
 	SITE_COLLECTION_END, /* key */
 	SITE_WORK, /* item, amount, and two values that must be equal */
 	SITE_UNLOADED_LOADERS,
-	SITE_FINAL_LIST, /* a list, its length, and where the weak, final and phantom lists start */
+	SITE_FINAL_LIST, /* a list; where the weak, final and phantom lists start, and if that
+			    matters */
 	SITE_FINAL_TABLE, /* an array of each worker's counts, its length, its stride */
-	SITE_STALL, /* start, end, and two values that must be equal */
+	SITE_STALL, /* start and end on the JVM's timer, and two values that must be equal */
 	SITE_STALL_BEGIN, /* whether the thread will wait */
 	SITE_COMPILE_ADD, /* id, tier */
 	SITE_COMPILE_DROP, /* task */
@@ -138,7 +140,6 @@ struct queue_layout {
 struct jit_layout {
 	struct queue_layout queues[PROBED_QUEUES];
 	__u32 task_id, task_method, task_osr_bci, task_tier, task_queued;
-	__s64 queued_origin_ns;
 	__u32 const_method, constants, name_index, pool_holder, pool_entries, class_name;
 	__u32 symbol_length, symbol_body;
 };
@@ -167,9 +168,13 @@ struct object_layout {
 #define PROBED_PHASES 2
 
 struct card_layout {
-	__u64 table; /* the card of address 0 */
-	__u64 table_pointers[PROBED_PHASES]; /* where tables are swapped: to the heap's first card
-					      */
+	/* The card of address 0 lies at this offset in the object that `owner` points to just now.
+	 */
+	__u64 owner;
+	__u32 table;
+	/* For scans beside the application, where each phase has a table: to the heap's first card.
+	 */
+	__u64 table_pointers[PROBED_PHASES];
 	__u64 heap_start;
 	__u32 shift, chunk_cards;
 	__u32 read_all;
@@ -194,6 +199,7 @@ struct layout {
 	struct jit_layout jit;
 	struct card_layout cards;
 	__u64 classes_unloaded;
+	__s64 timer_origin_ns; /* when the JVM's own timers read 0 */
 };
 
 /* ---- What the probes count. User space maps this memory and reads it at each tick. ---- */
@@ -356,6 +362,7 @@ enum record_kind {
 	RECORD_PAUSE,
 	RECORD_COLLECTION_START,
 	RECORD_HEAP_BEFORE,
+	RECORD_HEAP_RETIRED,
 	RECORD_HEAP_AFTER,
 	RECORD_COLLECTION_END,
 	RECORD_STALL,
@@ -371,6 +378,11 @@ struct record_header {
 
 #define JAVA_NAME_BYTES 96
 
+struct java_name {
+	__u8 width, length; /* the bytes in a character, and the characters; 0 if not read */
+	char characters[JAVA_NAME_BYTES];
+};
+
 struct pause_record {
 	struct record_header header;
 	__u64 begin_ns, stopped_ns; /* 0 if not seen */
@@ -378,9 +390,9 @@ struct pause_record {
 	__u64 cpu_wait_ns, throttled_ns, work[PROBED_WORK]; /* or UNKNOWN */
 	struct own_account own;
 	__u32 tid;
-	__u8 collected, name_width, name_length;
+	__u8 collected;
 	char kernel_name[KERNEL_NAME_SIZE];
-	char java_name[JAVA_NAME_BYTES];
+	struct java_name java_name;
 };
 
 struct collection_record {

@@ -72,12 +72,23 @@ __noinline int read_chunk(__u32 histograms, __u64 address, __u32 cards, __u32 ru
 
 /* Among `chunks`, one is drawn at random from each `one_in` in a row. */
 struct draw {
-	__u64 chunks, one_in;
+	__u64 table, chunks, one_in;
 	__u32 slot, phase, rule;
 	__u32 found, read; /* drawn chunks that the collector scans, and how many could be read */
 	__u64 first_card, end_card; /* of the space, or of the region last looked up */
 	__u64 stride_cards, region;
 };
+
+/* From JDK 26 on, G1 has two tables and swaps them: G1BarrierSet::swap_global_card_table(). */
+static __always_inline void begin_draw(const struct hit *hit, struct draw *draw)
+{
+	const struct card_layout *layout = &hit->slot->layout.cards;
+	__u64 owner = READ_USER(__u64, layout->owner);
+
+	zero_opaquely(draw, sizeof(*draw));
+	draw->slot = hit->site->slot;
+	draw->table = READ_USER(__u64, owner + layout->table);
+}
 
 static __always_inline __u64 draw_chunk(const struct draw *draw, __u32 index)
 {
@@ -91,8 +102,8 @@ static __always_inline void read_drawn(struct slot *slot, struct draw *draw, __u
 	if (card >= draw->end_card)
 		return;
 	draw->found++;
-	if (read_chunk(histogram_of(draw->slot, draw->phase, 0), slot->layout.cards.table + card,
-		       (__u32)cards, draw->rule) < 0)
+	if (read_chunk(histogram_of(draw->slot, draw->phase, 0), draw->table + card, (__u32)cards,
+		       draw->rule) < 0)
 		ADD(&slot->lost_events, 1);
 	else
 		draw->read++;
@@ -150,8 +161,7 @@ static __always_inline void on_card_space(const struct hit *hit)
 
 	if (top <= bottom || !workers)
 		return;
-	zero_opaquely(&draw, sizeof(draw));
-	draw.slot = hit->site->slot;
+	begin_draw(hit, &draw);
 	draw.rule = CARD_RULE_DIFFERS(0xff, 0xff);
 	draw.first_card = (bottom >> layout->shift) + operand(hit, 2) * layout->chunk_cards;
 	draw.end_card = ((top - 1) >> layout->shift) + 1;
@@ -176,7 +186,7 @@ static __always_inline void look_up_region(const struct card_layout *layout, str
 		return;
 	if (regions->old_mask
 		    ? !(READ_USER(__u32, region + regions->type) & regions->old_mask)
-		    : READ_USER(__u8, layout->table + draw->first_card) == regions->young_card)
+		    : READ_USER(__u8, draw->table + draw->first_card) == regions->young_card)
 		return;
 	/* The top of a humongous object's first region may lie beyond that region. */
 	top = READ_USER(__u64, region + regions->top);
@@ -217,8 +227,7 @@ static __always_inline void on_card_regions(const struct hit *hit)
 	if (operand(hit, 2) && !hit->slot->card_budget.armed)
 		return;
 	hit->slot->card_budget.armed = false;
-	zero_opaquely(&draw, sizeof(draw));
-	draw.slot = hit->site->slot;
+	begin_draw(hit, &draw);
 	draw.phase = (__u32)operand(hit, 0) % PROBED_PHASES;
 	draw.rule = (__u32)operand(hit, 1);
 	draw.stride_cards = 1ULL << (layout->regions.bytes_shift - layout->shift);

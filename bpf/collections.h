@@ -4,6 +4,10 @@
 
 #include "threads.h"
 
+/* A larger number is a pointer, and no count. */
+#define MAX_COUNT_BITS 40
+#define MAX_PROBE_DELAY_NS (60 * 1000000000ULL)
+
 /*
  * The JVM counts unloaded classes itself, so they need no probe. A preempted hit may put an older
  * count back into the slot, so each hit keeps what it read, and user space the highest that it saw.
@@ -78,10 +82,27 @@ static __always_inline void on_collection_start(const struct hit *hit)
 	submit_start(hit, operand(hit, 0), operand(hit, 1), operand(hit, 2), operand(hit, 3));
 }
 
+/* GCHeapSummary in gcHeapSummary.hpp. No table of the JVM's describes it. */
+struct heap_summary {
+	__u64 virtual_table, start, committed_end, reserved_end, used_bytes;
+};
+
+static __always_inline __u64 used_by_summary(__u64 address)
+{
+	struct heap_summary heap;
+
+	return !bpf_probe_read_user(&heap, sizeof(heap), (void *)address) &&
+			       heap.start < heap.committed_end &&
+			       heap.committed_end <= heap.reserved_end &&
+			       heap.used_bytes <= heap.reserved_end - heap.start
+		       ? heap.used_bytes
+		       : UNKNOWN;
+}
+
 static __always_inline void on_collection_heap(const struct hit *hit)
 {
 	submit_heap(hit, operand(hit, 1) ? RECORD_HEAP_AFTER : RECORD_HEAP_BEFORE, operand(hit, 0),
-		    operand(hit, 2));
+		    used_by_summary(operand(hit, 2)));
 	if (operand(hit, 1) && operand(hit, 3))
 		submit_end(hit, operand(hit, 0));
 }
@@ -94,21 +115,41 @@ static __always_inline void on_work(const struct hit *hit)
 		ADD(&hit->slot->work[item], amount);
 }
 
-/* All kinds of reference pass this site. Their lists lie in one array, in equal parts. */
+/* DiscoveredList in referenceProcessor.hpp, which uses one of its two heads. */
+struct reference_list {
+	__u64 head;
+	__u32 compressed_head;
+	__u64 length;
+};
+
+static __always_inline void count_final_list(struct slot *slot, __u64 address)
+{
+	struct reference_list list;
+
+	if (bpf_probe_read_user(&list, sizeof(list), (void *)address) ||
+	    list.length >> MAX_COUNT_BITS || !list.length != !(list.head | list.compressed_head))
+		slot->faults[FAULT_FINAL_LAYOUT] = true;
+	else
+		ADD(&slot->work[PROBED_FINALIZABLE], list.length);
+}
+
+/* On JDK 8, all kinds of reference pass this site. Their lists lie in one array, in equal parts. */
 static __always_inline void on_final_list(const struct hit *hit)
 {
 	__u64 list = operand(hit, 0);
-	__u64 weak = operand(hit, 2), final = operand(hit, 3), phantom = operand(hit, 4);
+	__u64 weak = operand(hit, 1), final = operand(hit, 2), phantom = operand(hit, 3);
+	bool has_all_kinds = operand(hit, 4);
 
-	if (weak >= final || final - weak != phantom - final)
+	if (has_all_kinds && (weak >= final || final - weak != phantom - final))
 		hit->slot->faults[FAULT_FINAL_LAYOUT] = true;
-	else if (list >= final && list < phantom)
-		ADD(&hit->slot->work[PROBED_FINALIZABLE], operand(hit, 1));
+	else if (!has_all_kinds || (list >= final && list < phantom))
+		count_final_list(hit->slot, list);
 }
 
 /*
- * After two pointers, each worker has three arrays by kind of reference: encountered, discovered
- * and queued. Final references are the last kind but one.
+ * ShenandoahRefProcThreadLocal: after two pointers, each worker has three arrays by kind of
+ * reference, for those encountered, discovered and queued. Final references are the last kind but
+ * one, and the first kind stands for none, so nothing is ever counted there.
  */
 static __always_inline void on_final_table(const struct hit *hit)
 {
@@ -116,9 +157,11 @@ static __always_inline void on_final_table(const struct hit *hit)
 	__u64 array_bytes = (stride - 16) / 3;
 
 	for (__u32 i = 0; i < MAX_FINAL_TABLE && i < workers; i++, entry += stride) {
-		__u64 queued = READ_USER(__u64, entry + stride - 16);
+		__u64 queued = READ_USER(__u64, entry + stride - 16), of_no_kind;
 
-		if (queued > READ_USER(__u64, entry + stride - 16 - array_bytes) || queued >> 40) {
+		if (bpf_probe_read_user(&of_no_kind, sizeof(of_no_kind), (void *)(entry + 16)) ||
+		    of_no_kind || queued >> MAX_COUNT_BITS ||
+		    queued > READ_USER(__u64, entry + stride - 16 - array_bytes)) {
 			hit->slot->faults[FAULT_FINAL_LAYOUT] = true;
 			return;
 		}
@@ -126,29 +169,38 @@ static __always_inline void on_final_table(const struct hit *hit)
 	}
 }
 
-static __always_inline void report_stall(const struct hit *hit, enum record_kind kind,
+static __always_inline void report_stall(const struct hit *hit, enum record_kind kind, __u64 end_ns,
 					 __u64 duration_ns)
 {
 	struct stall_record *record = reserve(hit, kind, sizeof(*record));
 
 	if (!record)
 		return;
+	record->header.time_ns = end_ns;
 	record->duration_ns = duration_ns;
 	record->tid = tid_at(current_task(), hit->slot->threads.pid_level);
 	bpf_get_current_comm(record->kernel_name, sizeof(record->kernel_name));
 	submit(record);
 }
 
+/* The two operands are times only if the second is a moment ago. */
 static __always_inline void on_stall(const struct hit *hit)
 {
-	if (operand(hit, 2) == operand(hit, 3))
-		report_stall(hit, RECORD_STALL, operand(hit, 1) - operand(hit, 0));
+	__u64 start = operand(hit, 0), end = operand(hit, 1);
+	__u64 end_ns = end + (__u64)hit->slot->layout.timer_origin_ns;
+
+	if (operand(hit, 2) != operand(hit, 3))
+		return;
+	if (start && start <= end && hit->now_ns - end_ns < MAX_PROBE_DELAY_NS)
+		report_stall(hit, RECORD_STALL, end_ns, end - start);
+	else
+		ADD(&hit->slot->lost_events, 1);
 }
 
 static __always_inline void on_stall_begin(const struct hit *hit)
 {
 	if (operand(hit, 0))
-		report_stall(hit, RECORD_STALL_BEGIN, 0);
+		report_stall(hit, RECORD_STALL_BEGIN, hit->now_ns, 0);
 }
 
 #endif

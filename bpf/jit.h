@@ -108,7 +108,7 @@ static __always_inline __u64 task_wait_ns(const struct hit *hit, __u64 task)
 	const struct jit_layout *layout = &hit->slot->layout.jit;
 	__u64 added_ns = task_added_ns(hit, READ_USER(__u32, task + layout->task_id));
 	__u64 stamp = layout->task_queued ? READ_USER(__u64, task + layout->task_queued) : 0;
-	__u64 queued_ns = stamp + (__u64)layout->queued_origin_ns;
+	__u64 queued_ns = stamp + (__u64)hit->slot->layout.timer_origin_ns;
 
 	if (added_ns) {
 		if (stamp && queued_ns - added_ns < QUEUED_TIME_TOLERANCE_NS)

@@ -70,6 +70,7 @@ static __noinline void dispatch_common(const struct hit *hit)
 	ON(SITE_THREAD_STOPS, on_thread_stops(hit));
 	ON(SITE_COLLECTION_START, on_collection_start(hit));
 	ON(SITE_COLLECTION_HEAP, on_collection_heap(hit));
+	ON(SITE_HEAP_RETIRED, submit_heap(hit, RECORD_HEAP_RETIRED, 0, operand(hit, 0)));
 	ON(SITE_COLLECTION_END, submit_end(hit, operand(hit, 0)));
 	ON(SITE_WORK, on_work(hit));
 	ON(SITE_UNLOADED_LOADERS, on_unloaded_loaders(hit));

@@ -164,11 +164,11 @@ static __always_inline __u64 describe_last_thread(struct slot *slot, struct paus
 		record->tid = arrival->tid;
 		__builtin_memcpy(record->kernel_name, arrival->kernel_name,
 				 sizeof(record->kernel_name));
-		read_java_name(&slot->layout.names, arrival->jvm_thread, record);
+		read_java_name(&slot->layout.names, arrival->jvm_thread, &record->java_name);
 		/* It runs again by now. If it has exited, its memory may be a new thread's. */
 		if (tid_at((struct task_struct *)arrival->task, slot->threads.pid_level) !=
 		    arrival->tid)
-			record->name_length = 0;
+			record->java_name.length = 0;
 	}
 	leave(&arrival->inside);
 	return waited_ns;
@@ -246,7 +246,7 @@ static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
 	record->operation = slot->pause.operation;
 	record->collected = (__u8)slot->pause.collected;
 	record->lost_before = slot->lost_pauses;
-	record->tid = record->name_length = 0;
+	record->tid = record->java_name.length = 0;
 	record->cpu_wait_ns = record->throttled_ns = UNKNOWN;
 	for (int i = 0; i < PROBED_WORK; i++)
 		record->work[i] = UNKNOWN;

@@ -101,7 +101,7 @@ static __always_inline __u64 read_reference(const struct name_layout *names, __u
 
 /* Call only on the VM thread, which keeps a stop-the-world collector from moving the objects. */
 static __always_inline void read_java_name(const struct name_layout *names, __u64 jvm_thread,
-					   struct pause_record *record)
+					   struct java_name *name)
 {
 	__u64 object, string, array, bytes;
 	__u8 width = 2;
@@ -124,11 +124,11 @@ static __always_inline void read_java_name(const struct name_layout *names, __u6
 		width = 1;
 	if (bytes > JAVA_NAME_BYTES)
 		bytes = JAVA_NAME_BYTES;
-	if (bpf_probe_read_user(record->java_name, (__u32)bytes,
+	if (bpf_probe_read_user(name->characters, (__u32)bytes,
 				(void *)(array + names->array_data)))
 		return;
-	record->name_width = width;
-	record->name_length = (__u8)(width == 2 ? bytes / 2 : bytes);
+	name->width = width;
+	name->length = (__u8)(width == 2 ? bytes / 2 : bytes);
 }
 
 #endif

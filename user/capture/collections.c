@@ -135,7 +135,7 @@ static void start(struct capture *capture, const struct collection_record *recor
 	tracker->last_started = kind;
 	tracker->last_start_ns = capture_time(capture, record->header.time_ns);
 	event_blank(&event, EVENT_COLLECTION);
-	*open = (struct open_collection){ record->key, kind, event.collection, { 0 } };
+	*open = (struct open_collection){ record->key, kind, .collection = event.collection };
 	memcpy(open->work_before, record->work, sizeof(open->work_before));
 	open->collection.start_ns = tracker->last_start_ns;
 	open->collection.id = checked_id(tracker, &kind);
@@ -153,6 +153,20 @@ static int64_t checked_heap_bytes(const struct capture *capture, uint64_t bytes)
 								      : capture_amount(bytes);
 }
 
+/* G1's own summary leaves out the regions that are being filled. It retires them just after, and a
+ * full collection may pass that site again at its end. */
+static void correct_heap_before(struct capture *capture, uint64_t used_bytes)
+{
+	for (size_t i = 0; i < OPEN_COLLECTIONS; i++) {
+		struct open_collection *open = &capture->collections.open[i];
+
+		if (!is_running(open) || open->kind.concurrent || open->heap_before_is_whole)
+			continue;
+		open->collection.heap_before_bytes = checked_heap_bytes(capture, used_bytes);
+		open->heap_before_is_whole = true;
+	}
+}
+
 void capture_on_mark(struct capture *capture, const struct collection_record *record)
 {
 	struct collection_tracker *tracker = &capture->collections;
@@ -165,6 +179,8 @@ void capture_on_mark(struct capture *capture, const struct collection_record *re
 		tracker->last_started = (struct collection_kind){ 0 };
 		memset(tracker->open, 0, sizeof(tracker->open));
 	}
+	if (record->header.kind == RECORD_HEAP_RETIRED)
+		correct_heap_before(capture, record->used_bytes);
 	if (!record->key)
 		return;
 	if (record->header.kind == RECORD_COLLECTION_START) {
@@ -226,9 +242,7 @@ void capture_on_stall(struct capture *capture, const struct stall_record *record
 	event_blank(&event, EVENT_STALL);
 	event.stall.duration_ns = capture_amount(record->duration_ns);
 	event.stall.start_ns = capture_time(capture, record->header.time_ns - record->duration_ns);
-	event.stall.thread.tid = record->tid;
-	text_clean(event.stall.thread.name, sizeof(event.stall.thread.name), record->kernel_name,
-		   strnlen(record->kernel_name, sizeof(record->kernel_name)));
+	capture_name_thread(capture, record->tid, record->kernel_name, NULL, &event.stall.thread);
 	TEXT_SET(event.stall.reason, ended ? "Allocation Stall" : "Allocation Failure");
 	if (ended && measured(event.stall.duration_ns))
 		event_emit(&capture->sink, &event);

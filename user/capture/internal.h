@@ -27,6 +27,7 @@ struct link_set {
 struct open_collection {
 	uint64_t key; /* 0 if the entry is free */
 	struct collection_kind kind;
+	bool heap_before_is_whole;
 	struct collection collection; /* it has a duration once it has ended */
 	uint64_t work_before[PROBED_WORK]; /* with that of collections within it added */
 };
@@ -58,6 +59,7 @@ struct queue_tracker {
 
 struct deopt_tracker {
 	int64_t own_count, unseen, calm_ticks;
+	bool own_count_is_wrong;
 };
 
 struct card_tracker {
@@ -78,6 +80,7 @@ struct capture {
 	struct event last_tick;
 	int64_t lost_events; /* beside those that the probes count */
 	int64_t next_thread_search;
+	bool java_names_hold; /* one has agreed with its kernel name */
 
 	struct pause_tracker pauses;
 	struct collection_tracker collections;
@@ -135,6 +138,11 @@ void capture_place_pause(struct capture *capture, const struct pause_kind *kind,
 /* Leaves unknown what is not measured. */
 void capture_convert_work(const struct capture *capture, const __u64 counts[PROBED_WORK],
 			  struct work *work);
+
+/* threads.c: `java_name` is NULL where the probe reads none. */
+void capture_name_thread(struct capture *capture, uint32_t tid,
+			 const char kernel_name[KERNEL_NAME_SIZE],
+			 const struct java_name *java_name, struct thread *thread);
 
 /* cards.c */
 void capture_begin_cards(struct capture *capture);

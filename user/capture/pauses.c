@@ -74,21 +74,6 @@ static void report_lost(struct capture *capture, uint64_t lost_so_far, int64_t e
 	}
 }
 
-static void name_last_thread(const struct capture *capture, const struct pause_record *record,
-			     struct thread *thread)
-{
-	size_t kernel_length = strnlen(record->kernel_name, sizeof(record->kernel_name));
-
-	thread->tid = record->tid;
-	if (record->name_length)
-		text_from_java(thread->name, sizeof(thread->name), record->java_name,
-			       record->name_length, record->name_width);
-	if (!record->name_length ||
-	    (capture->plan.names_may_be_stale &&
-	     strncmp(thread->name, record->kernel_name, kernel_length) != 0))
-		text_clean(thread->name, sizeof(thread->name), record->kernel_name, kernel_length);
-}
-
 static void describe_quantum(const struct capture *capture, const struct own_account *own,
 			     struct pause *pause)
 {
@@ -104,7 +89,7 @@ static void describe_quantum(const struct capture *capture, const struct own_acc
 		pause->own.utilization_ppm = value_clamp(llround(utilization * PPM), 0, PPM);
 }
 
-static void describe(const struct capture *capture, const struct pause_record *record,
+static void describe(struct capture *capture, const struct pause_record *record,
 		     struct pause *pause)
 {
 	const struct target_info *target = capture->target;
@@ -114,7 +99,8 @@ static void describe(const struct capture *capture, const struct pause_record *r
 			value_clamp(capture_time(capture, record->stopped_ns) - pause->start_ns, 0,
 				    pause->duration_ns);
 	if (record->tid && target_measures(target, SUBJECT_LAST_THREAD))
-		name_last_thread(capture, record, &pause->last_thread);
+		capture_name_thread(capture, record->tid, record->kernel_name, &record->java_name,
+				    &pause->last_thread);
 	if (target_measures(target, SUBJECT_CPU_WAIT))
 		pause->cpu_wait_ns = capture_amount(record->cpu_wait_ns);
 	if (target_measures(target, SUBJECT_THROTTLING))

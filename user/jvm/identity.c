@@ -91,14 +91,10 @@ static void find_container(const struct process *process, struct target_info *ta
 
 static void find_inner_pid(const struct process *process, struct target_info *target)
 {
-	char status[4096], *field, *end;
+	pid_t inner_pid = process_inner_tid(process, process_pid(process));
 
-	process_read_entry(process, "status", status, sizeof(status));
-	field = strstr(status, "\nNStgid:");
-	end = field ? strchr(field + 1, '\n') : NULL;
-	field = end ? memrchr(field, '\t', (size_t)(end - field)) : NULL;
-	if (field)
-		target->inner_pid = strtol(field, NULL, 10);
+	if (inner_pid)
+		target->inner_pid = inner_pid;
 }
 
 void identity_describe(const struct process *process, struct target_info *target)

@@ -34,11 +34,16 @@ struct plan {
 	struct layout layout;
 	struct planned_site sites[MAX_SITES];
 	size_t site_count;
-	/* The kernel names of the threads that work in pauses, and how many there can be. */
+	/* Patterns for the kernel names of the threads that work in pauses, and how many there can
+	 * be. */
 	const char *const *gc_thread_names;
 	size_t gc_thread_count;
-	/* Objects move outside pauses, so a Java name counts only if the kernel name begins it. */
+	/* Objects move outside pauses, so a Java name counts only if it agrees with the kernel's.
+	 */
 	bool names_may_be_stale;
+	/* The thread that created the JVM, or 0, and the kernel name that it inherited. */
+	uint32_t main_tid;
+	char launcher_name[KERNEL_NAME_SIZE + 1];
 	/* What each of the probes' card phases stands for. */
 	enum card_phase card_phases[PROBED_PHASES];
 	bool cards_outside_pauses;

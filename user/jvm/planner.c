@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#define MAX_SEARCHED_BYTES 2048
+
 bool planner_check(struct planner *planner, bool holds, const char *what)
 {
 	if (!holds && planner->stripped)
@@ -20,6 +22,50 @@ uint64_t planner_symbol(struct planner *planner, const char *pattern)
 
 	planner_check(planner, address, pattern);
 	return address;
+}
+
+static bool matches(const char *code, struct code_pattern pattern)
+{
+	for (size_t i = 0; i < pattern.size; i++) {
+		if (pattern.bytes[i] != '?' && pattern.bytes[i] != code[i])
+			return false;
+	}
+	return true;
+}
+
+bool planner_next_operand(const struct planner *planner, const char *function,
+			  struct code_pattern before, size_t *position, uint32_t *operand)
+{
+	struct symbol symbol = { 0 };
+	char code[MAX_SEARCHED_BYTES];
+	size_t size;
+
+	library_symbol(planner->library, function, &symbol);
+	size = MIN(symbol.size, sizeof(code));
+	if (!library_read(planner->library, symbol.address, code, size))
+		return false;
+	while (*position + before.size + sizeof(*operand) <= size) {
+		const char *instruction = code + (*position)++;
+
+		if (matches(instruction, before)) {
+			memcpy(operand, instruction + before.size, sizeof(*operand));
+			return true;
+		}
+	}
+	return false;
+}
+
+bool planner_has_operand(const struct planner *planner, const char *function,
+			 struct code_pattern before, uint32_t wanted)
+{
+	size_t position = 0;
+
+	for (uint32_t operand;
+	     planner_next_operand(planner, function, before, &position, &operand);) {
+		if (operand == wanted)
+			return true;
+	}
+	return false;
 }
 
 static bool applies(const struct planner *planner, const struct site_row *row)
@@ -75,13 +121,11 @@ static uint64_t place_in(const struct planner *planner, uint64_t function,
 	uint64_t body = library_function_body(planner->library, function);
 	char code[32];
 
-	if (after.size > sizeof(code) || !library_read(planner->library, body, code, after.size))
-		return body;
-	for (size_t i = 0; i < after.size; i++) {
-		if (after.bytes[i] != '?' && after.bytes[i] != code[i])
-			return body;
-	}
-	return body + after.size;
+	return after.size <= sizeof(code) &&
+			       library_read(planner->library, body, code, after.size) &&
+			       matches(code, after)
+		       ? body + after.size
+		       : body;
 }
 
 static bool add_row(struct planner *planner, const struct site_row *row)

@@ -24,6 +24,7 @@ struct row_operand {
 #define LATE_FIELD(n, late, size) { { 0, ARGUMENT_REGISTER_##n, OPERAND_INDIRECT, size }, late }
 /* clang-format on */
 
+/* In these bytes, ? stands for any. */
 struct code_pattern {
 	const char *bytes;
 	size_t size;
@@ -31,6 +32,7 @@ struct code_pattern {
 
 /* clang-format off */
 #define CODE(bytes) { bytes, sizeof(bytes) - 1 }
+#define BYTES(bytes) ((struct code_pattern)CODE(bytes))
 /* clang-format on */
 
 /*
@@ -46,8 +48,7 @@ struct site_row {
 	int since, until; /* and to these Java releases, both included; 0 for no limit */
 	/*
 	 * The kernel emulates a push or a branch under a probe, and single-steps the rest at ten
-	 * times the cost. So if the function begins with this code, where ? is any byte, the probe
-	 * follows it.
+	 * times the cost. So if the function begins with this code, the probe follows it.
 	 */
 	struct code_pattern after;
 	bool also; /* it is needed beside the row before, and is no alternative to it */
@@ -70,5 +71,14 @@ void planner_add_sites(struct planner *planner, const struct site_row *rows, siz
 bool planner_check(struct planner *planner, bool holds, const char *what);
 /* The address of a symbol that the subject needs, or 0. */
 uint64_t planner_symbol(struct planner *planner, const char *pattern);
+
+/*
+ * Looks in a function's machine code for the bytes `before` with a 32-bit operand after them, from
+ * *position on, which starts at 0. This finds, or confirms, an offset that no table gives.
+ */
+bool planner_next_operand(const struct planner *planner, const char *function,
+			  struct code_pattern before, size_t *position, uint32_t *operand);
+bool planner_has_operand(const struct planner *planner, const char *function,
+			 struct code_pattern before, uint32_t wanted);
 
 #endif

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <linux/openat2.h>
 #include <poll.h>
@@ -22,6 +23,7 @@
 #define PAGE_BYTES 4096
 /* Among the fields of /proc/PID/stat. */
 #define START_TIME_AFTER_NAME 20
+#define OLDEST_THREADS 256
 
 struct process {
 	pid_t pid, live_thread;
@@ -211,25 +213,50 @@ int64_t process_clock_offset_ns(const struct process *process)
 	return seconds * NS_PER_S + strtoll(rest, NULL, 10);
 }
 
-size_t process_find_threads(const struct process *process, const char *const *prefixes,
+size_t process_find_threads(const struct process *process, const char *const *patterns,
 			    uint32_t *tids, size_t limit)
 {
 	DIR *threads = limit ? open_threads(process) : NULL;
 	size_t found = 0;
 
 	for (pid_t tid; found < limit && (tid = next_thread(threads));) {
-		const char *const *prefix = prefixes;
+		const char *const *pattern = patterns;
 		char name[32];
 
 		read_at(dirfd(threads), units_printf("%d/comm", tid).text, name, sizeof(name));
-		while (*prefix && !text_starts(name, *prefix))
-			prefix++;
-		if (*prefix)
+		while (*pattern && fnmatch(*pattern, name, 0) != 0)
+			pattern++;
+		if (*pattern)
 			tids[found++] = (uint32_t)tid;
 	}
 	if (threads)
 		closedir(threads);
 	return found;
+}
+
+pid_t process_inner_tid(const struct process *process, pid_t tid)
+{
+	char status[4096], *field, *end;
+
+	process_read_entry(process, units_printf("task/%d/status", tid).text, status,
+			   sizeof(status));
+	/* It lists the thread's id in each namespace, the innermost last. */
+	field = strstr(status, "\nNSpid:");
+	end = field ? strchr(field + 1, '\n') : NULL;
+	field = end ? memrchr(field, '\t', (size_t)(end - field)) : NULL;
+	return field ? (pid_t)strtol(field, NULL, 10) : 0;
+}
+
+pid_t process_outer_tid(const struct process *process, pid_t inner_tid)
+{
+	DIR *threads = inner_tid > 0 ? open_threads(process) : NULL;
+	pid_t tid = next_thread(threads);
+
+	for (int left = OLDEST_THREADS; tid && process_inner_tid(process, tid) != inner_tid; left--)
+		tid = left ? next_thread(threads) : 0;
+	if (threads)
+		closedir(threads);
+	return tid;
 }
 
 /* A line of maps: start-end permissions offset device inode path. */

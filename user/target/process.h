@@ -36,9 +36,13 @@ int process_open_file(const struct process *process, const char *path);
 int64_t process_age_ns(const struct process *process);
 /* How far its CLOCK_MONOTONIC is ahead of the kernel's. NULL asks about ourselves. */
 int64_t process_clock_offset_ns(const struct process *process);
-/* The ids of up to `limit` threads whose kernel name begins with one of a NULL-ended list. */
-size_t process_find_threads(const struct process *process, const char *const *prefixes,
+/* The ids of up to `limit` threads whose kernel name matches one of a NULL-ended list of globs. */
+size_t process_find_threads(const struct process *process, const char *const *patterns,
 			    uint32_t *tids, size_t limit);
+/* A thread's id in the process's own pid namespace; 0 if there is no such thread. */
+pid_t process_inner_tid(const struct process *process, pid_t tid);
+/* The reverse, for one of its oldest threads. */
+pid_t process_outer_tid(const struct process *process, pid_t inner_tid);
 
 struct mapping {
 	uint64_t start, end, file_offset, inode;

@@ -5,9 +5,54 @@
 
 /* Parallel's stripes have this size, and it stands in where a collector has no chunks. */
 #define STRIPE_CARDS 128
-#define JDK8_YOUNG_CARD 32
+#define BARRIER_SET_WORDS 16
+#define READ_ATTEMPTS 3
+#define MAX_FIELD_OFFSET 4096
 #define MAX_REGIONS (1 << 20)
 #define COMPACT_HEADER_CLASS_SHIFT 42
+
+/*
+ * Where the pointer to the CardTable lies; on JDK 8, that is the barrier set itself. VMStructs does
+ * not describe ShenandoahBarrierSet, so its pointer is known by the class of what it points to.
+ */
+static uint64_t find_owner_pointer(const struct hotspot *hotspot, struct planner *planner)
+{
+	uint64_t barriers;
+
+	if (hotspot->release <= 8)
+		return hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap") +
+		       hotspot_need(hotspot, planner, "CollectedHeap::_barrier_set");
+	barriers = hotspot_follow(hotspot, planner, 0, "BarrierSet::_barrier_set");
+	if (!(hotspot->traits & SHENANDOAH))
+		return barriers +
+		       hotspot_need(hotspot, planner, "CardTableBarrierSet::_card_table");
+	for (uint64_t field = barriers; field < barriers + 8 * BARRIER_SET_WORDS; field += 8) {
+		if (hotspot_is_instance(hotspot, process_word(hotspot->jvm.process, field),
+					"ShenandoahCardTable"))
+			return field;
+	}
+	return 0;
+}
+
+/* The heap's first card, if the table's address for address 0 leads to it; else 0. */
+static uint64_t find_first_card(const struct hotspot *hotspot, struct planner *planner,
+				const struct card_layout *layout, uint64_t owner)
+{
+	const struct process *process = hotspot->jvm.process;
+
+	/* Shenandoah may swap its tables between the two reads. */
+	for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+		uint64_t first =
+			hotspot_follow(hotspot, planner, owner,
+				       "CardTable::_byte_map|CardTableModRefBS::_byte_map");
+
+		if (process_word(process, owner + layout->table) +
+			    (layout->heap_start >> layout->shift) ==
+		    first)
+			return first;
+	}
+	return 0;
+}
 
 /* Finds the table, and returns the object that describes it. */
 static uint64_t plan_table(const struct hotspot *hotspot, struct planner *planner,
@@ -16,36 +61,36 @@ static uint64_t plan_table(const struct hotspot *hotspot, struct planner *planne
 	const struct process *process = hotspot->jvm.process;
 	int64_t shift = vmstructs_get(hotspot->tables,
 				      "CardTable::card_shift|CardTableModRefBS::card_shift");
-	uint64_t owner;
+	uint64_t owner, heap;
 
-	if (hotspot->release <= 8)
-		owner = hotspot_follow(
-			hotspot, planner,
-			hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap"),
-			"CollectedHeap::_barrier_set");
-	else
-		owner = hotspot_follow(
-			hotspot, planner,
-			hotspot_follow(hotspot, planner, 0, "BarrierSet::_barrier_set"),
-			"CardTableBarrierSet::_card_table");
+	layout->owner = find_owner_pointer(hotspot, planner);
+	owner = process_word(process, layout->owner);
+	planner_check(planner, hotspot_is_instance(hotspot, owner, "*CardTable*"),
+		      "the card table");
 	if (!measured(shift))
 		shift = process_number(process,
 				       planner_symbol(planner, "_ZN9CardTable11_card_shiftE"), 4);
 	planner_check(planner, shift >= 7 && shift <= 10, "the size of a card");
 	layout->shift = (uint32_t)shift % 32;
-	layout->table = process_word(
-		process,
-		owner + hotspot_need(hotspot, planner,
-				     "CardTable::_byte_map_base|CardTableModRefBS::byte_map_base"));
-	layout->heap_start = hotspot_follow(
-		hotspot, planner, owner, "CardTable::_whole_heap|CardTableModRefBS::_whole_heap");
+	layout->table = hotspot_offset(
+		hotspot, planner, "CardTable::_byte_map_base|CardTableModRefBS::byte_map_base");
+	heap = owner + hotspot_need(hotspot, planner,
+				    "CardTable::_whole_heap|CardTableModRefBS::_whole_heap");
+	layout->heap_start = hotspot_follow(hotspot, planner, heap, "MemRegion::_start");
+	planner_check(planner, find_first_card(hotspot, planner, layout, owner),
+		      "the card table's address");
 	layout->chunk_cards = STRIPE_CARDS;
 	return owner;
 }
 
 static void plan_parallel(const struct hotspot *hotspot, struct planner *planner)
 {
-	uint64_t old = hotspot_follow(hotspot, planner, 0, "ParallelScavengeHeap::_old_gen");
+	/* It is a static field before JDK 27, and so an address, and from then on an offset. */
+	bool is_static =
+		hotspot_need(hotspot, planner, "ParallelScavengeHeap::_old_gen") > MAX_FIELD_OFFSET;
+	uint64_t heap =
+		is_static ? 0 : hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");
+	uint64_t old = hotspot_follow(hotspot, planner, heap, "ParallelScavengeHeap::_old_gen");
 	uint64_t space = hotspot_follow(hotspot, planner, old, "PSOldGen::_object_space");
 
 	planner->late[LATE_OLD_BOTTOM] =
@@ -75,10 +120,16 @@ static void plan_serial(const struct hotspot *hotspot, struct planner *planner)
 static void plan_region_types(const struct hotspot *hotspot, struct planner *planner,
 			      struct region_layout *regions)
 {
-	regions->young_card = JDK8_YOUNG_CARD;
-	if (hotspot->release <= 8)
+	if (hotspot->release <= 8) {
+		/* G1SATBCardTableModRefBS::g1_young_gen */
+		regions->young_card = hotspot_offset(hotspot, planner,
+						     "CardTableModRefBS::CT_MR_BS_last_reserved")
+				      << 1;
 		return;
-	regions->type = hotspot_offset(hotspot, planner, "HeapRegion::_type|G1HeapRegion::_type");
+	}
+	regions->type =
+		hotspot_offset(hotspot, planner, "HeapRegion::_type|G1HeapRegion::_type") +
+		hotspot_offset(hotspot, planner, "HeapRegionType::_tag|G1HeapRegionType::_tag");
 	regions->old_mask =
 		hotspot_offset(hotspot, planner,
 			       "HeapRegionType::OldMask|G1HeapRegionType::OldMask") |
@@ -188,8 +239,14 @@ static void plan_shenandoah(const struct hotspot *hotspot, struct planner *plann
 		OFFSET_AFTER("_ZN24ShenandoahScanRemembered13is_card_dirtyEm", LOADS_TABLE);
 	uint32_t write_table =
 		OFFSET_AFTER("_ZN24ShenandoahScanRemembered19is_write_card_dirtyEm", LOADS_TABLE);
+	uint64_t first_card = find_first_card(hotspot, planner, layout, owner), tables[2] = { 0 };
 
-	planner_check(planner, read_table && write_table, "Shenandoah's pair of card tables");
+	/* The two pointers stand side by side, and one of them is the table that was found. */
+	process_read(hotspot->jvm.process, owner + read_table, tables, sizeof(tables));
+	planner_check(planner,
+		      read_table && write_table == read_table + sizeof(tables[0]) && tables[0] &&
+			      tables[1] && (tables[0] == first_card || tables[1] == first_card),
+		      "Shenandoah's pair of card tables");
 	layout->table_pointers[0] = owner + read_table;
 	layout->table_pointers[1] = owner + write_table;
 	planner->plan->card_phases[1] = CARDS_UPDATE_REFS;

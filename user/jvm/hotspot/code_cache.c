@@ -1,16 +1,37 @@
 /* The code cache, read from memory without a probe. */
+#include "base/text.h"
 #include "jvm/hotspot/internal.h"
 
 /* CodeHeap, around its _log2_segment_size. VMStructs has only that one, so the rest is checked. */
 #define RESERVED_SEGMENTS_BEFORE 16
 #define SEGMENT_BYTES_BEFORE 8
+#define LAST_BLOB_TYPE 7
 
 struct heap_fields {
 	int32_t log2_segment_bytes, padding;
 	uint64_t next_segment, freelist, jdk8_free_segments, free_segments;
-	uint64_t unread[5];
-	int32_t full_count;
+	uint64_t freelist_length, peak_bytes, name;
+	int32_t blob_type, blobs, methods, adapters, full_count;
 };
+
+/* The name shows that all before it is in its place, and the counts of blobs that the rest is. */
+static bool has_known_fields(const struct hotspot *hotspot, uint64_t address)
+{
+	struct heap_fields fields;
+	char name[NAME_SIZE];
+
+	if (!process_read(hotspot->jvm.process, address, &fields, sizeof(fields)))
+		return false;
+	/* On JDK 8 it ends with the free list: a pointer, and then a count. */
+	if (hotspot->release <= 8)
+		return fields.jdk8_free_segments <= fields.next_segment &&
+		       (!fields.freelist || fields.freelist > fields.next_segment);
+	process_string(hotspot->jvm.process, fields.name, name, sizeof(name));
+	return text_starts(name, "Code") && fields.blob_type >= 0 &&
+	       fields.blob_type <= LAST_BLOB_TYPE && fields.methods >= 0 && fields.adapters >= 0 &&
+	       (int64_t)fields.methods + fields.adapters <= (int64_t)fields.blobs + 1 &&
+	       (uint64_t)fields.blobs <= fields.next_segment;
+}
 
 static bool read_heap(const struct hotspot *hotspot, uint64_t address, int64_t *used_bytes,
 		      int64_t *full_count)
@@ -45,7 +66,7 @@ static void add_heap(struct hotspot *hotspot, struct planner *planner, uint64_t 
 		    process_word(process, fields - SEGMENT_BYTES_BEFORE) == UINT64_C(1) << shift &&
 			    process_word(process, fields - RESERVED_SEGMENTS_BEFORE) << shift ==
 				    reserved &&
-			    reserved <= UINT32_MAX,
+			    reserved <= UINT32_MAX && has_known_fields(hotspot, fields),
 		    "the layout of CodeHeap"))
 		return;
 	hotspot->code_heaps[hotspot->code_heap_count++] = fields;
@@ -67,7 +88,11 @@ void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
 	}
 	list = hotspot_follow(hotspot, planner, 0, "CodeCache::_heaps");
 	heaps = hotspot_follow(hotspot, planner, list, "GrowableArray<int>::_data");
-	count = process_number(process, list, 4);
+	count = process_number(
+		process,
+		list + hotspot_need(hotspot, planner,
+				    "GrowableArrayBase::_len|GenericGrowableArray::_len"),
+		4);
 	if (!planner_check(planner, count > 0 && count <= CODE_HEAPS, "the list of code heaps"))
 		return;
 	for (int64_t i = 0; i < count; i++)

@@ -5,6 +5,7 @@
 
 /* In a PerfData, which holds one of the JVM's own counters. */
 #define COUNTER_NAME_OFFSET 8
+#define COUNTER_ENTRY_OFFSET 32
 #define COUNTER_VALUE_OFFSET 40
 #define CODE_WINDOW 96
 /* In a ClassLoaderData. */
@@ -37,28 +38,21 @@ static const struct {
 	{ "ShenandoahTracer", { .name = "Shenandoah Cycle", .concurrent = true } },
 };
 
-/* The operand of the first instruction with these opcode bytes: its address, and its 32 bits. */
-static uint64_t find_displacement(const struct hotspot *hotspot, uint64_t address,
-				  const char opcode[3], int32_t *displacement)
+/* What the first `lea` with these opcode bytes points at, relative to the instruction pointer, or
+ * 0. */
+static uint64_t lea_target(const struct hotspot *hotspot, uint64_t address, const char opcode[3])
 {
-	char code[CODE_WINDOW + sizeof(*displacement)];
+	int32_t displacement;
+	char code[CODE_WINDOW + sizeof(displacement)];
 	const char *found = library_read(hotspot->library, address, code, sizeof(code))
 				    ? memmem(code, CODE_WINDOW, opcode, 3)
 				    : NULL;
 
 	if (!found)
 		return 0;
-	memcpy(displacement, found + 3, sizeof(*displacement));
-	return address + (uint64_t)(found + 3 - code);
-}
-
-/* What a `lea` relative to the instruction pointer points at, or 0. */
-static uint64_t lea_target(const struct hotspot *hotspot, uint64_t address, const char opcode[3])
-{
-	int32_t displacement = 0;
-	uint64_t operand = find_displacement(hotspot, address, opcode, &displacement);
-
-	return operand ? operand + sizeof(displacement) + (uint64_t)(int64_t)displacement : 0;
+	memcpy(&displacement, found + 3, sizeof(displacement));
+	return address + (uint64_t)(found + 3 - code) + sizeof(displacement) +
+	       (uint64_t)(int64_t)displacement;
 }
 
 /* Cause numbers differ in each JDK, and only the switch in GCCause::to_string() has their names. */
@@ -111,7 +105,8 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
 static void plan_classes(const struct hotspot *hotspot, struct planner *planner)
 {
 	const struct process *process = hotspot->jvm.process;
-	uint64_t counter;
+	uint64_t counter, entry, value;
+	int64_t value_offset;
 	char name[NAME_SIZE];
 
 	planner->subject = SUBJECT_CLASS_UNLOADING;
@@ -120,10 +115,15 @@ static void plan_classes(const struct hotspot *hotspot, struct planner *planner)
 		planner_symbol(planner, "_ZN19ClassLoadingService23_classes_unloaded_countE"));
 	process_string(process, process_word(process, counter + COUNTER_NAME_OFFSET), name,
 		       sizeof(name));
-	if (planner_check(planner, text_equal(name, "java.cls.unloadedClasses"),
+	entry = process_word(process, counter + COUNTER_ENTRY_OFFSET);
+	value = process_word(process, counter + COUNTER_VALUE_OFFSET);
+	value_offset = process_number(
+		process, entry + hotspot_need(hotspot, planner, "PerfDataEntry::data_offset"), 4);
+	if (planner_check(planner,
+			  text_equal(name, "java.cls.unloadedClasses") &&
+				  value == entry + (uint64_t)value_offset,
 			  "the count of unloaded classes"))
-		planner->plan->layout.classes_unloaded =
-			process_word(process, counter + COUNTER_VALUE_OFFSET);
+		planner->plan->layout.classes_unloaded = value;
 }
 
 /* The probe checks that each loader on the list says that it is unloading. */
@@ -159,36 +159,82 @@ static void plan_loaders(const struct hotspot *hotspot, struct planner *planner)
 		      "the layout of ClassLoaderData");
 }
 
+/*
+ * G1ConcurrentMark::_has_overflown is the byte of its object that this function first tests and
+ * then clears. Compilers test it with movzbl or with cmpb. 0 if there is no such byte.
+ */
+static uint32_t find_overflow_flag(const struct planner *planner)
+{
+	static const struct code_pattern tests[] = { CODE("\x0f\xb6\x87"), CODE("\x80\xbf") };
+
+	for (size_t i = 0; i < COUNT_OF(tests); i++) {
+		size_t position = 0;
+		uint32_t offset;
+
+		if (planner_next_operand(planner, G1_RESET_MARKING, tests[i], &position, &offset) &&
+		    planner_has_operand(planner, G1_RESET_MARKING, BYTES("\xc6?"), offset))
+			return offset;
+	}
+	return 0;
+}
+
 static void plan_mark_overflows(struct hotspot *hotspot, struct planner *planner)
 {
-	int32_t flag = 0;
-
 	planner->subject = SUBJECT_MARK_OVERFLOWS;
 	if (!(hotspot->traits & (G1 | CMS)))
 		target_lacks(planner->target, planner->subject,
 			     "only G1 and CMS have a mark stack that can overflow");
 	if (!(hotspot->traits & G1) || hotspot->release < 22)
 		return;
-	/* The first byte that this function loads from its object is the overflow flag. */
-	planner_check(planner,
-		      find_displacement(
-			      hotspot,
-			      planner_symbol(planner,
-					     "_ZN16G1ConcurrentMark25reset_marking_for_restartEv"),
-			      "\x0f\xb6\x87", &flag),
-		      "G1's overflow flag");
-	planner->late[LATE_OVERFLOW_FLAG] = (uint64_t)flag;
+	planner->late[LATE_OVERFLOW_FLAG] = find_overflow_flag(planner);
+	planner_check(planner, planner->late[LATE_OVERFLOW_FLAG], "G1's overflow flag");
+}
+
+static void plan_finalizers(const struct hotspot *hotspot, struct planner *planner)
+{
+	/* The size of a ShenandoahRefProcThreadLocal. JDK 19 dropped one kind of reference. */
+	uint32_t stride = hotspot->release <= 18 ? 160 : 136;
+
+	planner->subject = SUBJECT_FINALIZERS;
+	planner_check(planner, hotspot->traits, "the collector");
+	if (!(hotspot->traits & SHENANDOAH))
+		return;
+	planner->late[LATE_FINAL_STRIDE] = stride;
+	planner->late[LATE_GC_WORKERS] =
+		(uint64_t)MAX(hotspot_flag(hotspot, "ParallelGCThreads", 4),
+			      hotspot_flag(hotspot, "ConcGCThreads", 4));
+	planner_check(
+		planner,
+		planner_has_operand(planner, SHENANDOAH_REFERENCE_STATISTICS, BYTES(""), stride),
+		"the size of Shenandoah's counts of references");
+	if (planner->late[LATE_GC_WORKERS] > MAX_FINAL_TABLE)
+		target_lacks(planner->target, planner->subject,
+			     "under Shenandoah it can be counted for at most %d GC threads",
+			     MAX_FINAL_TABLE);
+}
+
+/* The bytes in all of G1's regions but those being filled. JDK 8 keeps them in its allocator. */
+static uint64_t find_g1_used(const struct hotspot *hotspot, struct planner *planner)
+{
+	uint64_t owner = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");
+
+	if (measured(vmstructs_get(hotspot->tables, "G1CollectedHeap::_summary_bytes_used")))
+		return owner +
+		       hotspot_need(hotspot, planner, "G1CollectedHeap::_summary_bytes_used");
+	return hotspot_follow(hotspot, planner, owner, "G1CollectedHeap::_allocator") +
+	       hotspot_need(hotspot, planner, "G1Allocator::_summary_bytes_used");
 }
 
 static void plan_stalls(struct hotspot *hotspot, struct planner *planner)
 {
 	planner->subject = SUBJECT_STALLS;
-	if (hotspot->traits & ZGC)
+	if (hotspot->traits & ZGC &&
+	    planner_check(planner, measured(hotspot->timer_origin_ns), "the origin of its timers"))
 		planner->late[LATE_STALL_PHASE] =
 			planner_symbol(planner, hotspot->traits & Z_SINGLE_AS_X
 							? "_ZL29XCriticalPhaseAllocationStall"
 							: "_ZL29ZCriticalPhaseAllocationStall");
-	else if (!(hotspot->traits & SHENANDOAH))
+	else if (!(hotspot->traits & (ZGC | SHENANDOAH)))
 		target_lacks(planner->target, planner->subject,
 			     "only ZGC and Shenandoah make threads wait outside a pause");
 }
@@ -204,15 +250,9 @@ void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
 				   ? ENDS_WITH_HEAP
 				   : ENDS_APART;
 	planner->late[LATE_NEXT_GC_ID] = planner_symbol(planner, "_ZN4GCId8_next_idE");
-	planner->subject = SUBJECT_FINALIZERS;
-	planner_check(planner, hotspot->traits, "the collector");
-	planner->late[LATE_GC_WORKERS] =
-		(uint64_t)MAX(hotspot_flag(hotspot, "ParallelGCThreads", 4),
-			      hotspot_flag(hotspot, "ConcGCThreads", 4));
-	if (hotspot->traits & SHENANDOAH && planner->late[LATE_GC_WORKERS] > MAX_FINAL_TABLE)
-		target_lacks(planner->target, planner->subject,
-			     "under Shenandoah it can be counted for at most %d GC threads",
-			     MAX_FINAL_TABLE);
+	if (hotspot->traits & G1)
+		planner->late[LATE_G1_USED] = find_g1_used(hotspot, planner);
+	plan_finalizers(hotspot, planner);
 	plan_classes(hotspot, planner);
 	plan_loaders(hotspot, planner);
 	plan_mark_overflows(hotspot, planner);

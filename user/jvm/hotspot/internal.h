@@ -36,12 +36,18 @@ enum late_value {
 	LATE_NEXT_GC_ID,
 	LATE_OVERFLOW_FLAG,
 	LATE_GC_WORKERS,
+	LATE_FINAL_STRIDE,
+	LATE_G1_USED,
 	LATE_STALL_PHASE,
 	LATE_OLD_BOTTOM,
 	LATE_OLD_TOP,
 	LATE_SPACE_BOTTOM,
 	LATE_SPACE_SAVED_TOP,
 };
+
+/* Functions that are probed, and whose code also gives an offset. */
+#define G1_RESET_MARKING "_ZN16G1ConcurrentMark25reset_marking_for_restartEv"
+#define SHENANDOAH_REFERENCE_STATISTICS "_ZN28ShenandoahReferenceProcessor18collect_statisticsEv"
 
 #define CODE_HEAPS 4
 
@@ -108,6 +114,8 @@ bool hotspot_listed_name(const struct hotspot *hotspot, const struct name_list *
 			 uint64_t index, char name[NAME_SIZE]);
 /* The class whose virtual table an object's first word points into. */
 bool hotspot_class_name(const struct hotspot *hotspot, uint64_t first_word, char name[NAME_SIZE]);
+/* Whether there is an object at this address whose class's name matches the glob. */
+bool hotspot_is_instance(const struct hotspot *hotspot, uint64_t object, const char *pattern);
 
 typedef bool name_finder(const struct hotspot *hotspot, uint64_t token, char name[NAME_SIZE]);
 /* Empty if it has none. */

@@ -3,7 +3,7 @@
 #include "jvm/hotspot/internal.h"
 
 #define COMPILERS_SHUT_DOWN 2
-#define COMPILER_THREADS_OFFSET 8
+#define LAST_COMPILER_STATE 4
 #define MAX_QUEUE_SIZE (1 << 24)
 /* The queue is read without its lock, so a reading may be torn. */
 #define READ_ATTEMPTS 4
@@ -27,6 +27,14 @@ static const struct queue_layout later_queue = { .first = 8, .last = 16, .size =
 struct queue_fields {
 	int32_t size, peak;
 	uint32_t total_added, total_removed;
+};
+
+/* AbstractCompiler, which is not in VMStructs either. JDK 8 lacks its type. */
+struct compiler_fields {
+	uint64_t virtual_table;
+	int32_t threads;
+	uint32_t state;
+	uint8_t type; /* 1 for C1, 2 for C2, and 3 for a compiler in Java that takes C2's place */
 };
 
 static uint64_t queue_address(const struct hotspot *hotspot, enum queue queue)
@@ -101,11 +109,9 @@ static void plan_tasks(const struct hotspot *hotspot, struct planner *planner)
 	layout->task_method = hotspot_offset(hotspot, planner, "CompileTask::_method");
 	layout->task_osr_bci = hotspot_offset(hotspot, planner, "CompileTask::_osr_bci");
 	layout->task_tier = hotspot_offset(hotspot, planner, "CompileTask::_comp_level");
-	if (measured(hotspot->timer_origin_ns)) {
+	if (measured(hotspot->timer_origin_ns))
 		layout->task_queued = hotspot_offset(hotspot, planner, "CompileTask::_prev") +
 				      TIME_QUEUED_AFTER_PREV;
-		layout->queued_origin_ns = hotspot->timer_origin_ns;
-	}
 	layout->const_method = hotspot_offset(hotspot, planner, "Method::_constMethod");
 	layout->constants = hotspot_offset(hotspot, planner, "ConstMethod::_constants");
 	layout->name_index = hotspot_offset(hotspot, planner, "ConstMethod::_name_index");
@@ -116,17 +122,30 @@ static void plan_tasks(const struct hotspot *hotspot, struct planner *planner)
 	layout->symbol_body = hotspot_offset(hotspot, planner, "Symbol::_body|Symbol::_body[0]");
 }
 
+static int64_t count_threads(const struct hotspot *hotspot, enum queue queue)
+{
+	const struct process *process = hotspot->jvm.process;
+	struct compiler_fields compiler;
+
+	if (!process_read(process, process_word(process, hotspot->compilers + 8 * (uint64_t)queue),
+			  &compiler, sizeof(compiler)) ||
+	    compiler.threads < 0 || compiler.threads > hotspot->max_compiler_threads ||
+	    compiler.state > LAST_COMPILER_STATE)
+		return NOT_MEASURED;
+	return hotspot->release <= 8 ||
+			       (queue == QUEUE_C1 ? compiler.type == 1 : compiler.type / 2 == 1)
+		       ? compiler.threads
+		       : NOT_MEASURED;
+}
+
 void hotspot_read_queue(struct jvm *jvm, enum queue queue, struct queue_gauges *gauges)
 {
 	const struct hotspot *hotspot = hotspot_of(jvm);
 	const struct process *process = jvm->process;
-	uint64_t compiler = process_word(process, hotspot->compilers + 8 * (uint64_t)queue);
-	int64_t threads = process_number(process, compiler + COMPILER_THREADS_OFFSET, 4);
 	struct queue_fields fields;
 
-	*gauges = (struct queue_gauges){ NOT_MEASURED, NOT_MEASURED, NOT_MEASURED, NOT_MEASURED };
-	if (threads >= 0 && threads <= hotspot->max_compiler_threads)
-		gauges->threads = threads;
+	*gauges = (struct queue_gauges){ NOT_MEASURED, count_threads(hotspot, queue), NOT_MEASURED,
+					 NOT_MEASURED };
 	if (read_queue_fields(hotspot, &hotspot->queues[queue], hotspot->keeps_queue_totals,
 			      &fields)) {
 		gauges->size = fields.size;

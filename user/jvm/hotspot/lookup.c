@@ -1,4 +1,5 @@
 /* Reading flags, offsets and names out of a running HotSpot. */
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -68,6 +69,14 @@ bool hotspot_class_name(const struct hotspot *hotspot, uint64_t first_word, char
 		return false;
 	text_copy(name, NAME_SIZE, length + strspn(length, "0123456789"));
 	return true;
+}
+
+bool hotspot_is_instance(const struct hotspot *hotspot, uint64_t object, const char *pattern)
+{
+	char name[NAME_SIZE];
+
+	return hotspot_class_name(hotspot, process_word(hotspot->jvm.process, object), name) &&
+	       fnmatch(pattern, name, 0) == 0;
 }
 
 const char *hotspot_token_name(struct hotspot *hotspot, struct token_names *names, uint64_t token,

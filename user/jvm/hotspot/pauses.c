@@ -44,6 +44,7 @@ void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 	hotspot->timer_origin_ns = value_subtract(
 		process_number(process, library_address(library, "_ZL18initial_time_count"), 8),
 		layout->clock_offset_ns);
+	planner->plan->layout.timer_origin_ns = hotspot->timer_origin_ns;
 }
 
 /* type() does nothing but return the operation's index in the list of names. */

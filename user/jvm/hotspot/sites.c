@@ -12,7 +12,8 @@
 #define USDT_FIRST_ARGUMENT { POINTER(0) }
 #define ONE_WORKER CONSTANT(0), CONSTANT(1)
 #define HEAP_SUMMARY "_ZNK8GCTracer22report_gc_heap_summaryEN6GCWhen4TypeERK13GCHeapSummary"
-#define HEAP_OPERANDS POINTER(0), ARGUMENT(1, 4), FIELD(2, 32, 8)
+#define G1_USED { LATE_VARIABLE(LATE_G1_USED, 8) }
+#define HEAP_OPERANDS POINTER(0), ARGUMENT(1, 4), POINTER(2)
 /* mov (%rdi),%rax; lea ...(%rip),%rcx; mov (%rax),%rax; cmp %rcx,%rax. A branch follows. */
 #define DEVIRTUALIZING CODE("\x48\x8b\x07\x48\x8d\x0d????\x48\x8b\x00\x48\x39\xc8")
 #define CLUSTERS(closure) "_ZN24ShenandoahScanRemembered16process_clustersI" closure "EEvmmPP12HeapWordImplPT_bj"
@@ -40,6 +41,14 @@ static const struct site_row rows[] = {
 	/* This saves a hit, and the dearest one, inside each pause. */
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(true) }, .any_of = ENDS_WITH_HEAP },
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(false) }, .any_of = ENDS_APART },
+	/* G1 calls these just after G1Allocator::release_mutator_alloc_regions(): one if young, the other if full. */
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN11G1Allocator21init_gc_alloc_regionsE*", G1_USED, .any_of = G1 },
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN18G1DefaultAllocator21init_gc_alloc_regionsE*", G1_USED,
+	  .any_of = G1, .until = 10 },
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN11G1Allocator24abandon_gc_alloc_regionsEv", G1_USED,
+	  .any_of = G1, .also = true },
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN18G1DefaultAllocator24abandon_gc_alloc_regionsEv", G1_USED,
+	  .any_of = G1, .until = 10 },
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_END, "_ZN8GCTracer13report_gc_endE" TICKS "P14TimePartitions", { POINTER(0) },
 	  .any_of = ENDS_APART },
 
@@ -47,25 +56,23 @@ static const struct site_row rows[] = {
 	{ SUBJECT_LOADER_UNLOADING, SITE_UNLOADED_LOADERS, "_ZN21LoaderConstraintTable24purge_loader_constraintsEv", NO_OPERANDS },
 
 	{ SUBJECT_FINALIZERS, SITE_FINAL_LIST, "_ZN18ReferenceProcessor14process_phase3*",
-	  { POINTER(1), FIELD(1, 16, 8), FIELD(0, 0x48, 8), FIELD(0, 0x50, 8), FIELD(0, 0x58, 8) },
+	  { POINTER(1), FIELD(0, 0x48, 8), FIELD(0, 0x50, 8), FIELD(0, 0x58, 8), CONSTANT(true) },
 	  .any_of = STOP_THE_WORLD, .until = 8 },
-	{ SUBJECT_FINALIZERS, SITE_WORK, "_ZN18ReferenceProcessor29process_final_keep_alive_work*",
-	  { CONSTANT(PROBED_FINALIZABLE), FIELD(1, 16, 8) }, .any_of = STOP_THE_WORLD, .since = 9 },
+	{ SUBJECT_FINALIZERS, SITE_FINAL_LIST, "_ZN18ReferenceProcessor29process_final_keep_alive_work*",
+	  { POINTER(1) }, .any_of = STOP_THE_WORLD, .since = 9 },
 	{ SUBJECT_FINALIZERS, SITE_WORK, "_ZN15ZStatReferences9set_finalEmmm",
 	  { CONSTANT(PROBED_FINALIZABLE), POINTER(2) }, .any_of = Z_SINGLE | Z_GENERATIONAL },
 	{ SUBJECT_FINALIZERS, SITE_WORK, "_ZN15XStatReferences9set_finalEmmm",
 	  { CONSTANT(PROBED_FINALIZABLE), POINTER(2) }, .any_of = Z_SINGLE_AS_X },
-	{ SUBJECT_FINALIZERS, SITE_FINAL_TABLE, "_ZN28ShenandoahReferenceProcessor18collect_statisticsEv",
-	  { FIELD(0, 16, 8), LATE_CONSTANT(LATE_GC_WORKERS), CONSTANT(160) }, .any_of = SHENANDOAH, .until = 18 },
-	{ SUBJECT_FINALIZERS, SITE_FINAL_TABLE, "_ZN28ShenandoahReferenceProcessor18collect_statisticsEv",
-	  { FIELD(0, 16, 8), LATE_CONSTANT(LATE_GC_WORKERS), CONSTANT(136) }, .any_of = SHENANDOAH, .since = 19 },
+	{ SUBJECT_FINALIZERS, SITE_FINAL_TABLE, SHENANDOAH_REFERENCE_STATISTICS,
+	  { FIELD(0, 16, 8), LATE_CONSTANT(LATE_GC_WORKERS), LATE_CONSTANT(LATE_FINAL_STRIDE) }, .any_of = SHENANDOAH },
 
 	/* Each worker enters the barrier; only the first counts. */
 	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN14ConcurrentMark24enter_first_sync_barrierEj",
 	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1), ARGUMENT(1, 4), CONSTANT(0) }, .any_of = G1, .until = 8 },
 	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN16G1ConcurrentMark24enter_first_sync_barrierEj",
 	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1), ARGUMENT(1, 4), CONSTANT(0) }, .any_of = G1, .until = 21 },
-	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN16G1ConcurrentMark25reset_marking_for_restartEv",
+	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, G1_RESET_MARKING,
 	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1), LATE_FIELD(0, LATE_OVERFLOW_FLAG, 1), CONSTANT(1) },
 	  .any_of = G1, .since = 22 },
 	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN12CMSMarkStack6expandEv",
@@ -87,6 +94,8 @@ static const struct site_row rows[] = {
 	  { ARGUMENT(1, 4), ARGUMENT(4, 4) }, .until = 8 },
 	{ SUBJECT_JIT, SITE_COMPILE_ADD, "_ZN11CompileTask10initializeEiRK12methodHandleii*",
 	  { ARGUMENT(1, 4), ARGUMENT(4, 4) }, .since = 9 },
+	{ SUBJECT_JIT, SITE_COMPILE_ADD, "_ZN11CompileTaskC1EiRK12methodHandleii*",
+	  { ARGUMENT(1, 4), ARGUMENT(4, 4) }, .since = 25 },
 	{ SUBJECT_JIT, SITE_COMPILE_DROP, "_ZN12CompileQueue21remove_and_mark_staleEP11CompileTask", { POINTER(1) } },
 	{ SUBJECT_JIT, SITE_COMPILE_START, "_ZN13CompileBroker25invoke_compiler_on_methodEP11CompileTask", { POINTER(0) } },
 	{ SUBJECT_JIT, SITE_COMPILE_END, "_ZN13CompileBroker18collect_statisticsEP14CompilerThread12elapsedTimerP11CompileTask",
@@ -109,7 +118,10 @@ static const struct site_row rows[] = {
 	/* Between G1's merging of dirty cards and its workers' scan. Full collections pass the second site too. */
 	{ SUBJECT_CARDS, SITE_CARD_ARM, "_ZN8G1RemSet16merge_heap_rootsEb", { ARGUMENT(1, 1) }, .any_of = G1, .since = 14 },
 	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN15G1RootProcessorC1EP15G1CollectedHeapj",
-	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(0xff, 0)), CONSTANT(true) }, .any_of = G1, .since = 14 },
+	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(0xff, 0)), CONSTANT(true) }, .any_of = G1, .since = 14, .until = 25 },
+	/* Here a card also says why it is dirty, and only its lowest bit says whether: see G1CardTable::G1CardValues. */
+	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN15G1RootProcessorC1EP15G1CollectedHeapb",
+	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(1, 0)), CONSTANT(true) }, .any_of = G1, .since = 26 },
 	/* Before that, G1 marks the cards that it has scanned as claimed. */
 	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN8G1RemSet41cleanup_after_oops_into_collection_set_doEv",
 	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(0x83, 2)) }, .any_of = G1, .until = 13 },

@@ -1,4 +1,7 @@
 /* Threads: the way to a Java thread's name, and which threads do a pause's work. */
+#include <string.h>
+
+#include "base/units.h"
 #include "jvm/hotspot/internal.h"
 
 #define MAX_FIELD_OFFSET 1024
@@ -48,7 +51,7 @@ static bool plan_references(const struct hotspot *hotspot, struct name_layout *n
 	return measured(base) && shift >= 0 && shift < 32;
 }
 
-/* If any step is unknown, threads keep their kernel names. */
+/* If any step is unknown, threads keep their kernel names. capture/threads.c checks the rest. */
 static void plan_java_names(const struct hotspot *hotspot, struct name_layout *names)
 {
 	int64_t thread_object = vmstructs_get(hotspot->tables, "JavaThread::_threadObj");
@@ -69,16 +72,50 @@ static void plan_java_names(const struct hotspot *hotspot, struct name_layout *n
 		names->format = REFERENCE_NONE;
 }
 
+/* Threads::create_vm() makes its caller the first Java thread. JDK 8 has no such list. */
+static void find_main_thread(const struct hotspot *hotspot, struct plan *plan)
+{
+	static const char *const steps[] = {
+		"ThreadsSMRSupport::_java_thread_list",
+		"ThreadsList::_threads",
+		"", /* its first element */
+		"JavaThread::_osthread|Thread::_osthread",
+		"OSThread::_thread_id",
+	};
+	const struct process *process = hotspot->jvm.process;
+	uint64_t value = 0;
+
+	for (size_t i = 0; i < COUNT_OF(steps); i++) {
+		int64_t offset = steps[i][0] ? vmstructs_get(hotspot->tables, steps[i]) : 0;
+
+		if (!measured(offset))
+			return;
+		value = process_word(process, value + (uint64_t)offset);
+	}
+	plan->main_tid = (uint32_t)process_outer_tid(process, (pid_t)(uint32_t)value);
+	process_read_entry(process, units_printf("task/%d/comm", process_pid(process)).text,
+			   plan->launcher_name, sizeof(plan->launcher_name));
+	*strchrnul(plan->launcher_name, '\n') = '\0';
+}
+
 void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner)
 {
 	static const char *const gc_threads[] = {
-		"GC Thread#", "ParGC Thread#", "Shenandoah GC T", "RuntimeWorker#", NULL,
+		"GC Thread#*",
+		"ParGC Thread#*",
+		"Shenandoah GC T*",
+		"RuntimeWorker#*",
+		/* From JDK 26 on, a long name is cut in the middle. */
+		"Shenand..*ds#*",
+		"Runtime..*r#*",
+		NULL,
 	};
 	int64_t workers = hotspot_flag(hotspot, "ParallelGCThreads", 4);
 
 	planner->subject = SUBJECT_LAST_THREAD;
 	planner_check(planner, hotspot->pauses.safepoint_state, "SafepointSynchronize::_state");
 	plan_java_names(hotspot, &planner->plan->layout.names);
+	find_main_thread(hotspot, planner->plan);
 	planner->plan->names_may_be_stale = !(hotspot->traits & (STOP_THE_WORLD | EPSILON));
 	planner->plan->gc_thread_names = gc_threads;
 	planner->plan->gc_thread_count =

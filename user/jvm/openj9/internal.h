@@ -45,7 +45,7 @@ struct openj9 {
 	struct pause_layout pauses;
 	uint64_t exclusive_state, runtime_flags, oldest_resize_gap;
 	int64_t exiting_flags;
-	uint64_t queue_size;
+	uint64_t queue_size, active_threads;
 };
 
 static inline struct openj9 *openj9_of(struct jvm *jvm)

@@ -11,7 +11,6 @@
 #include "base/units.h"
 #include "jvm/openj9/internal.h"
 
-#define ACTIVE_THREADS_BEFORE_SIZE 28
 #define MAX_COMPILER_THREADS 1000
 #define MAX_QUEUE_SIZE (1 << 24)
 
@@ -298,9 +297,8 @@ static bool openj9_read_pause(struct jvm *jvm, struct pause_reading *reading)
 
 static void openj9_read_queue(struct jvm *jvm, enum queue queue, struct queue_gauges *gauges)
 {
-	uint64_t address = openj9_of(jvm)->queue_size;
-	int64_t size = process_number(jvm->process, address, 4);
-	int64_t threads = process_number(jvm->process, address - ACTIVE_THREADS_BEFORE_SIZE, 4);
+	int64_t size = process_number(jvm->process, openj9_of(jvm)->queue_size, 4);
+	int64_t threads = process_number(jvm->process, openj9_of(jvm)->active_threads, 4);
 
 	(void)queue;
 	*gauges = (struct queue_gauges){ size >= 0 && size < MAX_QUEUE_SIZE ? size : NOT_MEASURED,

@@ -8,7 +8,6 @@
 
 #define STANDARD (1 << OPTTHRUPUT | 1 << OPTAVGPAUSE | 1 << GENCON)
 #define MAX_PERCENT 100
-#define CODE_WINDOW 64
 #define FIRST_MONOTONIC_RELEASE 41
 #define MAX_LIBRARY_BYTES (32 << 20)
 #define RELEASE_PREFIX "openj9-0."
@@ -25,6 +24,9 @@ enum late_value {
 
 #define DEQUEUE \
 	"_ZN2TR15CompilationInfo34updateCompQueueAccountingOnDequeueEP21TR_MethodToBeCompiled"
+
+#define RESUME "_ZN2TR24CompilationInfoPerThread23resumeCompilationThreadEv"
+#define ACTIVE_THREADS_BEFORE_SIZE 28
 
 /* clang-format off */
 #define CYCLE_STATE LATE_FIELD(1, LATE_CYCLE_STATE, 8)
@@ -152,6 +154,26 @@ static int64_t setting(const struct openj9 *openj9, const char *path, int64_t sc
 								 : NOT_MEASURED;
 }
 
+/* The probe reads them in one piece, in the order of enum probed_work. */
+static void check_quantum_statistics(const struct openj9 *openj9, struct planner *planner)
+{
+	static const char *const fields[] = {
+		[PROBED_LOADERS] = "MM_MetronomeStats.classLoaderUnloadedCount",
+		[PROBED_CLASSES] = "MM_MetronomeStats.classesUnloadedCount",
+		[PROBED_ANONYMOUS_CLASSES] = "MM_MetronomeStats.anonymousClassesUnloadedCount",
+		[PROBED_FINALIZABLE] = "MM_MetronomeStats.finalizableCount",
+		[PROBED_OVERFLOWS] = "MM_MetronomeStats._workPacketOverflowCount",
+		[PROBED_OBJECT_OVERFLOWS] = "MM_MetronomeStats._objectOverflowCount",
+		[PROBED_SWEEPS] = "MM_MetronomeStats.nonDeterministicSweepCount",
+		[PROBED_SWEEPS_CONSECUTIVE] = "MM_MetronomeStats.nonDeterministicSweepConsecutive",
+		[PROBED_SWEEP_DELAY] = "MM_MetronomeStats.nonDeterministicSweepDelay",
+		[PROBED_WORK] = "MM_MetronomeStats._microsToStopMutators",
+	};
+
+	for (size_t i = 0; i < COUNT_OF(fields); i++)
+		planner_check(planner, NEED(fields[i]) == i * sizeof(uint64_t), fields[i]);
+}
+
 static void plan_metronome(const struct openj9 *openj9, struct planner *planner)
 {
 	struct exclusive_layout *layout = &planner->plan->layout.exclusive;
@@ -163,12 +185,9 @@ static void plan_metronome(const struct openj9 *openj9, struct planner *planner)
 
 	planner_check(planner,
 		      openj9_field(openj9, scheduler, "MM_Scheduler._extensions") ==
-				      openj9->extensions &&
-			      NEED("MM_MetronomeStats._microsToStopMutators") ==
-				      PROBED_WORK * sizeof(uint64_t) &&
-			      NEED("MM_MetronomeStats._workPacketOverflowCount") ==
-				      PROBED_OVERFLOWS * sizeof(uint64_t),
+			      openj9->extensions,
 		      "Metronome's layout");
+	check_quantum_statistics(openj9, planner);
 	layout->quantum_statistics = openj9->extensions +
 				     NEED("MM_GCExtensionsBase.globalGCStats") +
 				     NEED("MM_GlobalGCStats.metronomeStats");
@@ -230,26 +249,30 @@ static void plan_collections(struct openj9 *openj9, struct planner *planner)
 		openj9, planner, "MM_GCExtensionsBase.heapExpansionGCRatioThreshold");
 }
 
-/* j9ddr.dat lacks the JIT's classes. The size is what this function first subtracts 1 from; the
- * probes check it. */
+/*
+ * j9ddr.dat lacks TR::CompilationInfo. The queue's size is the first field that DEQUEUE subtracts
+ * from, and the probes check it. The number of active threads is a field that RESUME uses.
+ */
 static void plan_queue(struct openj9 *openj9, struct planner *planner)
 {
 	uint64_t owner =
 		process_word(openj9->jvm.process, planner_symbol(planner, COMPILATION_INFO));
-	unsigned char code[CODE_WINDOW + 5] = { 0 };
-	const unsigned char *subtraction;
-	uint32_t offset;
+	size_t position = 0;
+	uint32_t offset = 0;
 
-	library_read(planner->library, planner_symbol(planner, DEQUEUE), code, sizeof(code));
-	subtraction = memmem(code, CODE_WINDOW, "\x83\xaf", 2);
-	if (!planner_check(planner, subtraction && subtraction[6] == 1,
-			   "the size of the compile queue") ||
-	    !subtraction)
+	/* subl $..., offset(%rdi) */
+	if (!planner_check(
+		    planner,
+		    planner_next_operand(planner, DEQUEUE, BYTES("\x83\xaf"), &position, &offset),
+		    "the size of the compile queue"))
 		return;
-	memcpy(&offset, subtraction + 2, sizeof(offset));
 	openj9->queue_size = owner + offset;
 	planner->late[LATE_QUEUE_SIZE] = planner->plan->layout.jit.queues[QUEUE_MAIN].address =
 		openj9->queue_size;
+	offset -= ACTIVE_THREADS_BEFORE_SIZE;
+	/* addl $..., offset(%...) */
+	if (planner_has_operand(planner, RESUME, BYTES("\x83?"), offset))
+		openj9->active_threads = owner + offset;
 }
 
 static void note_unmeasured(const struct openj9 *openj9, struct target_info *target)

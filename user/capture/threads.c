@@ -1,0 +1,86 @@
+/* A thread's name: its Java name where that can be believed, and else the kernel's. */
+#include "base/text.h"
+#include "capture/internal.h"
+
+#define MAIN_THREAD "main"
+/*
+ * The kernel keeps 15 bytes of a name. From JDK 26 on, os::set_native_thread_name() cuts a longer
+ * one in the middle: "Dispatc..read21".
+ */
+#define KEPT_BYTES (KERNEL_NAME_SIZE - 1)
+#define KEPT_HEAD 7
+#define KEPT_TAIL 6
+
+static unsigned int character_at(const struct java_name *name, size_t index)
+{
+	const unsigned char *bytes = (const unsigned char *)name->characters + index * name->width;
+
+	return name->width == 2 ? (unsigned int)(bytes[0] | bytes[1] << 8) : bytes[0];
+}
+
+/*
+ * Compares `count` of the kernel's bytes with as many characters, from the start or from the end.
+ * The two encodings agree only on ASCII, so the first other character settles it.
+ */
+static bool agree(const struct java_name *name, const char *kernel_name, size_t count,
+		  bool from_end)
+{
+	for (size_t i = 0; i < count; i++) {
+		unsigned char byte = (unsigned char)kernel_name[from_end ? KEPT_BYTES - 1 - i : i];
+		unsigned int character;
+
+		if (i == name->length)
+			return false;
+		character = character_at(name, from_end ? name->length - 1 - i : i);
+		if (byte > SCHAR_MAX && character > SCHAR_MAX)
+			return true;
+		if (byte != character)
+			return false;
+	}
+	return true;
+}
+
+static bool is_shortened_to(const struct java_name *name, const char *kernel_name)
+{
+	size_t length = strnlen(kernel_name, KEPT_BYTES);
+	bool has_its_end = name->length * name->width < JAVA_NAME_BYTES;
+
+	if (length == KEPT_BYTES && text_starts(kernel_name + KEPT_HEAD, "..") &&
+	    agree(name, kernel_name, KEPT_HEAD, false))
+		return !has_its_end || agree(name, kernel_name, KEPT_TAIL, true);
+	return length && agree(name, kernel_name, length, false) &&
+	       (length == KEPT_BYTES || name->length <= length);
+}
+
+/*
+ * The way to a Java name rests on offsets that no table of the JVM's gives. One name that agrees
+ * with the kernel's shows that they are right. After that, a name that differs has been changed
+ * from another thread, unless a collector may have moved it.
+ */
+static bool is_believable(struct capture *capture, const struct java_name *name,
+			  const char *kernel_name, const char *text)
+{
+	if (is_shortened_to(name, kernel_name) || text_equal(text, MAIN_THREAD))
+		return capture->java_names_hold = true;
+	return capture->java_names_hold && !capture->plan.names_may_be_stale;
+}
+
+void capture_name_thread(struct capture *capture, uint32_t tid,
+			 const char kernel_name[KERNEL_NAME_SIZE],
+			 const struct java_name *java_name, struct thread *thread)
+{
+	thread->tid = tid;
+	if (java_name && java_name->length) {
+		text_from_java(thread->name, sizeof(thread->name), java_name->characters,
+			       java_name->length, java_name->width);
+		if (is_believable(capture, java_name, kernel_name, thread->name))
+			return;
+	}
+	/* The JVM names the threads that it starts, but the main one keeps its launcher's name. */
+	if (tid == capture->plan.main_tid &&
+	    strncmp(kernel_name, capture->plan.launcher_name, KEPT_BYTES) == 0)
+		TEXT_SET(thread->name, MAIN_THREAD);
+	else
+		text_clean(thread->name, sizeof(thread->name), kernel_name,
+			   strnlen(kernel_name, KEPT_BYTES));
+}
