@@ -296,6 +296,8 @@ struct lost_operation {
 /* `busy` holds BUSY_ACTIVE for each running compile, plus ends less starts in microseconds. */
 #define BUSY_ACTIVE (1LL << 52)
 
+#define MAX_RUNNING_COMPILES 128
+
 struct queue_counts {
 	__u64 added, removed, peak;
 	__s64 busy;
@@ -348,6 +350,7 @@ struct slot {
 	__u64 loader[LOADER_WORDS]; /* a copy: older kernels allow no variable index on the stack */
 	__u32 faults[FAULTS];
 	__u32 queued_time_holds;
+	__u32 running_compiles; /* its entries in that map */
 	struct queue_counts queues[PROBED_QUEUES];
 	struct card_budget card_budget;
 	struct card_counts cards[PROBED_PHASES];
@@ -355,7 +358,6 @@ struct slot {
 
 /* ---- Single events, through the ring buffer ---- */
 
-#define RING_BYTES (1 << 20)
 #define UNKNOWN (~0ULL)
 
 enum record_kind {
@@ -372,7 +374,7 @@ enum record_kind {
 };
 
 struct record_header {
-	__u32 kind, slot;
+	__u32 kind;
 	__u64 time_ns; /* of the event's end */
 };
 

@@ -29,7 +29,7 @@ struct running_compile {
 	__u64 start_ns, wait_ns;
 };
 
-/* By thread. User space sizes it. */
+/* By thread. User space makes room for MAX_RUNNING_COMPILES of each JVM, and none may take more. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__type(key, __u64);
@@ -137,7 +137,9 @@ static __always_inline void start_compile(const struct hit *hit, struct queue_co
 	struct running_compile compile = { hit->now_ns, wait_ns };
 	__u64 thread = bpf_get_current_pid_tgid();
 
-	if (bpf_map_update_elem(&running_compiles, &thread, &compile, BPF_ANY))
+	if ((!bpf_map_lookup_elem(&running_compiles, &thread) &&
+	     !try_enter(&hit->slot->running_compiles, MAX_RUNNING_COMPILES)) ||
+	    bpf_map_update_elem(&running_compiles, &thread, &compile, BPF_ANY))
 		ADD(&hit->slot->lost_events, 1);
 	else
 		ADD(&counts->busy, BUSY_ACTIVE - since_origin_us(hit));
@@ -195,7 +197,8 @@ static __always_inline bool end_compile(const struct hit *hit, struct queue_coun
 	}
 	ADD(&counts->busy, since_origin_us(hit) - BUSY_ACTIVE);
 	*ended = *compile;
-	bpf_map_delete_elem(&running_compiles, &thread);
+	if (bpf_map_delete_elem(&running_compiles, &thread) == 0)
+		leave(&hit->slot->running_compiles);
 	return true;
 }
 

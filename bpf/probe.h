@@ -20,10 +20,24 @@ struct {
 	__type(value, struct slot);
 } slots SEC(".maps");
 
-struct {
+/*
+ * Each JVM has a ring of its own, so that neither its storm nor its preempted probe costs another's
+ * events. Putting a ring into `rings` waits for the kernel for some milliseconds, which a single
+ * JVM is spared. User space sizes them all.
+ */
+struct ring {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, RING_BYTES);
-} ring SEC(".maps");
+	__uint(max_entries, 4096);
+} only_ring SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY_OF_MAPS);
+	__type(key, __u32);
+	__array(values, struct ring);
+} rings SEC(".maps");
+
+const volatile __u64 ring_bytes;
+const volatile bool has_many_rings;
 
 struct hit {
 	__u64 operands[SITE_OPERANDS];
@@ -67,17 +81,24 @@ static __always_inline __u64 rise(__u64 before, __u64 after)
 	return after > before ? after - before : 0;
 }
 
+static __always_inline void *ring_of(const struct hit *hit)
+{
+	__u32 slot = hit->site->slot;
+
+	return has_many_rings ? bpf_map_lookup_elem(&rings, &slot) : &only_ring;
+}
+
 /* A record that finds no room is counted as lost. */
 static __always_inline void *reserve(const struct hit *hit, enum record_kind kind, __u64 size)
 {
-	struct record_header *header = bpf_ringbuf_reserve(&ring, size, 0);
+	void *ring = ring_of(hit);
+	struct record_header *header = ring ? bpf_ringbuf_reserve(ring, size, 0) : NULL;
 
 	if (!header) {
 		ADD(&hit->slot->lost_events, 1);
 		return NULL;
 	}
 	header->kind = kind;
-	header->slot = hit->site->slot;
 	header->time_ns = hit->now_ns;
 	return header;
 }
@@ -86,7 +107,9 @@ static __always_inline void *reserve(const struct hit *hit, enum record_kind kin
 static __always_inline void *reserve_if_roomy(const struct hit *hit, enum record_kind kind,
 					      __u64 size)
 {
-	if (bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) < RING_BYTES - RING_BYTES / 4)
+	void *ring = ring_of(hit);
+
+	if (ring && bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) < ring_bytes - ring_bytes / 4)
 		return reserve(hit, kind, size);
 	ADD(&hit->slot->lost_events, 1);
 	return NULL;

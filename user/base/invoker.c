@@ -44,9 +44,9 @@ int invoker_become(void)
 	return 0;
 }
 
-int invoker_create(const char *path)
+int invoker_create(int directory, const char *path)
 {
-	int fd = open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+	int fd = openat(directory, path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
 	uid_t uid;
 	gid_t gid;
 

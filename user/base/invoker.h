@@ -7,6 +7,6 @@ int invoker_become(void);
 
 /* Creates a file, which must not exist, and gives it to that user. A descriptor, or a negative
  * errno. */
-int invoker_create(const char *path);
+int invoker_create(int directory, const char *path);
 
 #endif

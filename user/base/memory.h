@@ -4,7 +4,7 @@
 
 #include <malloc.h>
 
-/* Attaching reads megabytes of symbols, and then of kernel types. This lets them share pages. */
+/* Attaching reads symbols, and then megabytes of kernel types. This lets them share pages. */
 static inline void memory_keep_freed(void)
 {
 	mallopt(M_MMAP_THRESHOLD, 32 << 20);
@@ -14,6 +14,8 @@ static inline void memory_keep_freed(void)
 /* From here on, large blocks get pages of their own, which take no memory until they are used. */
 static inline void memory_return_freed(void)
 {
+	/* Else each thread would keep a pool of its own. */
+	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_MMAP_THRESHOLD, 64 << 10);
 	mallopt(M_TRIM_THRESHOLD, 128 << 10);
 	malloc_trim(0);

@@ -108,12 +108,18 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 {
 	struct target_info *target = capture->target;
 	pid_t pid = process_pid(capture->jvm->process);
+	int result;
 
 	capture->probes = probes;
-	capture->slot = probes_claim(probes, &capture->plan, on_record, capture);
-	if (!capture->slot)
-		return error_set(error, -ENOSPC,
+	result = probes_claim(probes, &capture->plan, on_record, capture, &capture->slot);
+	if (result == -ENOSPC)
+		return error_set(error, result,
 				 "no room to watch process %d as well; raise --max-jvms", pid);
+	if (result)
+		return error_set(error, result,
+				 "cannot make a ring buffer for process %d: %s; raise our limits "
+				 "on memory and open files",
+				 pid, strerror(-result));
 	capture->slot->threads.pid = (uint32_t)process_live_thread(capture->jvm->process);
 	if (find_threads(capture) && !process_exited(capture->jvm->process))
 		return error_set(error, -ESRCH,

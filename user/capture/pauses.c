@@ -197,7 +197,7 @@ static bool drain_pauses(struct capture *capture)
 {
 	uint64_t submitted = LOAD(capture->slot->submitted_pauses);
 
-	probes_drain(capture->probes);
+	probes_drain(capture->probes, capture->slot);
 	return capture->pauses.received >= submitted;
 }
 

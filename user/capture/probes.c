@@ -20,21 +20,30 @@ void free_skeleton(struct bpf_object_skeleton *skeleton);
 #endif
 #include "jvmlag.skel.h"
 
-#define COMPILER_THREADS_PER_JVM 128
+/* A ring holds about 3,500 events for each megabyte. */
+#define RING_BYTES (1 << 20)
+#define FLEET_RING_BYTES (256 << 10)
+#define FEW_JVMS 8
 
+/* A slot keeps its ring from one JVM to the next. */
 struct consumer {
+	bool taken;
+	int ring_fd; /* unless it is the only ring */
+	struct ring_buffer *ring;
 	record_handler *handler;
 	void *context;
+	int64_t bytes_left; /* in this drain */
 };
 
 struct probes {
 	struct jvmlag_bpf *object;
 	struct bpf_program *program;
 	struct bpf_link *thread_finder;
-	struct ring_buffer *ring;
 	bool multi, with_cards;
+	uint32_t ring_bytes;
 	struct slot *slots;
 	size_t slot_count;
+	pthread_mutex_t lock; /* for `taken`, and for the one search for threads at a time */
 	struct consumer consumers[];
 };
 
@@ -48,16 +57,15 @@ struct link {
 	} sites[];
 };
 
+/* A JVM that writes as fast as we read would else keep us here for ever. */
 static int on_record(void *context, void *data, size_t size)
 {
-	const struct probes *probes = context;
-	const struct record_header *record = data;
+	struct consumer *consumer = context;
 
-	(void)size;
-	if (record->slot < probes->slot_count && probes->consumers[record->slot].handler)
-		probes->consumers[record->slot].handler(probes->consumers[record->slot].context,
-							record);
-	return 0;
+	if (consumer->handler)
+		consumer->handler(consumer->context, data);
+	consumer->bytes_left -= (int64_t)size;
+	return consumer->bytes_left > 0 ? 0 : -EAGAIN;
 }
 
 /* Without a tail call, a program may get a stack that hits share: see keep_own_stack(). */
@@ -96,7 +104,12 @@ static int load_object(struct probes *probes, uint64_t site_kinds)
 		bpf_program__set_expected_attach_type(probes->program, ATTACH_UPROBE_MULTI);
 	bpf_map__set_max_entries(object->maps.slots, jvms);
 	bpf_map__set_max_entries(object->maps.sites, jvms * MAX_SITES);
-	bpf_map__set_max_entries(object->maps.running_compiles, jvms * COMPILER_THREADS_PER_JVM);
+	bpf_map__set_max_entries(object->maps.running_compiles, jvms * MAX_RUNNING_COMPILES);
+	object->rodata->ring_bytes = probes->ring_bytes;
+	object->rodata->has_many_rings = jvms > 1;
+	bpf_map__set_max_entries(object->maps.rings, jvms);
+	if (jvms == 1)
+		bpf_map__set_max_entries(object->maps.only_ring, probes->ring_bytes);
 	return jvmlag_bpf__load(object);
 }
 
@@ -109,9 +122,6 @@ static int connect_maps(struct probes *probes)
 	if (slots == MAP_FAILED)
 		return -errno;
 	probes->slots = slots;
-	probes->ring = ring_buffer__new(bpf_map__fd(object->maps.ring), on_record, probes, NULL);
-	if (!probes->ring)
-		return -errno;
 	probes->thread_finder = bpf_program__attach_iter(object->progs.find_threads, NULL);
 	return probes->thread_finder ? 0 : -errno;
 }
@@ -131,7 +141,9 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 	probes = calloc(1, sizeof(*probes) + options.max_jvms * sizeof(struct consumer));
 	if (!probes)
 		return error_no_memory(error);
+	pthread_mutex_init(&probes->lock, NULL);
 	probes->slot_count = options.max_jvms;
+	probes->ring_bytes = options.max_jvms <= FEW_JVMS ? RING_BYTES : FLEET_RING_BYTES;
 	probes->multi = !options.perf_only && kernel_has_uprobe_multi();
 	probes->with_cards = options.site_kinds & ~KINDS_PLAIN && kernel_has_loops();
 	result = load_object(probes, options.site_kinds);
@@ -177,7 +189,12 @@ void probes_free(struct probes *probes)
 	if (!probes)
 		return;
 	bpf_link__destroy(probes->thread_finder);
-	ring_buffer__free(probes->ring);
+	for (struct consumer *consumer = probes->consumers;
+	     consumer < probes->consumers + probes->slot_count; consumer++) {
+		ring_buffer__free(consumer->ring);
+		if (consumer->ring_fd > 0)
+			close(consumer->ring_fd);
+	}
 	if (probes->slots)
 		munmap(probes->slots, probes->slot_count * sizeof(struct slot));
 	jvmlag_bpf__destroy(probes->object);
@@ -194,35 +211,83 @@ static uint32_t index_of(const struct probes *probes, const struct slot *slot)
 	return (uint32_t)(slot - probes->slots);
 }
 
-struct slot *probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
-			  void *context)
+static int open_ring(struct probes *probes, uint32_t index)
+{
+	struct consumer *consumer = &probes->consumers[index];
+	int fd = bpf_map__fd(probes->object->maps.only_ring);
+
+	if (probes->slot_count > 1) {
+		if (consumer->ring_fd <= 0)
+			consumer->ring_fd = bpf_map_create(BPF_MAP_TYPE_RINGBUF, "ring", 0, 0,
+							   probes->ring_bytes, NULL);
+		fd = consumer->ring_fd;
+		if (fd < 0 || bpf_map_update_elem(bpf_map__fd(probes->object->maps.rings), &index,
+						  &fd, BPF_ANY))
+			return -errno;
+	}
+	consumer->ring = ring_buffer__new(fd, on_record, consumer, NULL);
+	return consumer->ring ? 0 : -errno;
+}
+
+static uint32_t take_consumer(struct probes *probes)
 {
 	uint32_t index = 0;
-	struct slot *slot;
 
-	/* What a slot's last JVM left in the ring must not reach its next. */
-	probes_drain(probes);
-	while (index < probes->slot_count && probes->consumers[index].handler)
+	pthread_mutex_lock(&probes->lock);
+	while (index < probes->slot_count && probes->consumers[index].taken)
 		index++;
+	if (index < probes->slot_count)
+		probes->consumers[index].taken = true;
+	pthread_mutex_unlock(&probes->lock);
+	return index;
+}
+
+static void return_consumer(struct probes *probes, uint32_t index)
+{
+	pthread_mutex_lock(&probes->lock);
+	probes->consumers[index].handler = NULL;
+	probes->consumers[index].taken = false;
+	pthread_mutex_unlock(&probes->lock);
+}
+
+int probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
+		 void *context, struct slot **out)
+{
+	uint32_t index = take_consumer(probes);
+	struct slot *slot = &probes->slots[index];
+	int result;
+
 	if (index == probes->slot_count)
-		return NULL;
-	probes->consumers[index] = (struct consumer){ handler, context };
-	slot = memset(&probes->slots[index], 0, sizeof(*slot));
+		return -ENOSPC;
+	result = probes->consumers[index].ring ? 0 : open_ring(probes, index);
+	if (result) {
+		return_consumer(probes, index);
+		return result;
+	}
+	/* What the slot's last JVM left in the ring must not reach this one. */
+	probes_drain(probes, slot);
+	probes->consumers[index].handler = handler;
+	probes->consumers[index].context = context;
+	memset(slot, 0, sizeof(*slot));
 	slot->layout = plan->layout;
 	for (size_t i = 0; i < plan->site_count; i++) {
 		slot->sites[i] = plan->sites[i].site;
 		slot->sites[i].slot = index;
 	}
-	return slot;
+	*out = slot;
+	return 0;
 }
 
-/* Those of a JVM that was killed never end, and would in time fill the map. */
+/* A JVM that is killed never ends its running compiles. Their entries would fill the map. */
 static void forget_compiles(const struct probes *probes, uint32_t tgid)
 {
 	int fd = bpf_map__fd(probes->object->maps.running_compiles);
 	uint64_t thread = 0, next = 0;
+	/* The walk starts over when another JVM's probe deletes the key that it stands at. */
+	size_t steps = 8 * probes->slot_count * MAX_RUNNING_COMPILES;
 
-	for (bool more = bpf_map_get_next_key(fd, NULL, &thread) == 0; more; thread = next) {
+	for (bool more = bpf_map_get_next_key(fd, NULL, &thread) == 0; more && steps--;
+	     thread = next) {
 		more = bpf_map_get_next_key(fd, &thread, &next) == 0;
 		if (thread >> 32 == tgid)
 			bpf_map_delete_elem(fd, &thread);
@@ -232,7 +297,7 @@ static void forget_compiles(const struct probes *probes, uint32_t tgid)
 void probes_release(struct probes *probes, struct slot *slot)
 {
 	forget_compiles(probes, slot->threads.kernel_tgid);
-	probes->consumers[index_of(probes, slot)].handler = NULL;
+	return_consumer(probes, index_of(probes, slot));
 }
 
 int probes_find_threads(struct probes *probes, struct slot *slot)
@@ -243,18 +308,23 @@ int probes_find_threads(struct probes *probes, struct slot *slot)
 
 	if (fd < 0)
 		return fd;
+	pthread_mutex_lock(&probes->lock);
 	probes->object->bss->wanted_slot = index_of(probes, slot);
 	/* Reading runs the program on every task; it writes to the slot, and nothing here. */
 	do {
 		result = read(fd, &nothing, sizeof(nothing));
 	} while (result < 0 && (errno == EAGAIN || errno == EINTR));
+	pthread_mutex_unlock(&probes->lock);
 	close(fd);
 	return slot->threads.kernel_tgid ? 0 : -ESRCH;
 }
 
-void probes_drain(struct probes *probes)
+void probes_drain(struct probes *probes, const struct slot *slot)
 {
-	ring_buffer__consume(probes->ring);
+	struct consumer *consumer = &probes->consumers[index_of(probes, slot)];
+
+	consumer->bytes_left = probes->ring_bytes;
+	ring_buffer__consume(consumer->ring);
 }
 
 static int link_sites(const struct probes *probes, struct link *link, const struct process *process,
@@ -263,6 +333,12 @@ static int link_sites(const struct probes *probes, struct link *link, const stru
 	struct label path = units_printf("/proc/self/fd/%d", library_fd(library));
 	pid_t thread = process_live_thread(process);
 
+	/*
+	 * The kernel takes a number. A process that has kept us waiting may be gone by now, and its
+	 * number be that of another, which maps the same library.
+	 */
+	if (!process_has_live_thread(process))
+		return -ESRCH;
 	if (probes->multi) {
 		link->multi_fd = kernel_link_uprobes(bpf_program__fd(probes->program), path.text,
 						     offsets, link->count, thread);

@@ -1,4 +1,6 @@
-/* probes.h: the loaded BPF programs and their maps. One set serves any number of JVMs, a slot each.
+/*
+ * probes.h: the loaded BPF programs and their maps. One set serves any number of JVMs, each with a
+ * slot and a ring. Different threads may use different slots at once.
  */
 #ifndef JVMLAG_PROBES_H
 #define JVMLAG_PROBES_H
@@ -25,16 +27,17 @@ void probes_free(struct probes *probes);
 /* Whether the kernel can, if sites for cards were asked for. */
 bool probes_read_cards(const struct probes *probes);
 
-/* A slot with the plan's layout and sites, whose records go to `handler`. NULL if all are taken. */
-struct slot *probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
-			  void *context);
+/* A slot with the plan's layout and sites, whose records go to `handler`. -ENOSPC if all are taken.
+ */
+int probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
+		 void *context, struct slot **out);
 /* Call once the slot's links are closed. */
 void probes_release(struct probes *probes, struct slot *slot);
 
 /* Fills in the kernel's side of slot->threads. */
 int probes_find_threads(struct probes *probes, struct slot *slot);
-/* Hands every record in the ring buffer to its slot's handler. */
-void probes_drain(struct probes *probes);
+/* Hands the records in the slot's ring to its handler, but no more than the ring holds. */
+void probes_drain(struct probes *probes, const struct slot *slot);
 
 /*
  * Puts probes on some of the slot's sites, which all lie in this library, for this process alone,

@@ -1,52 +1,51 @@
+/*
+ * A process can make any read of its memory or its files wait for ever. So this thread reads
+ * neither: it hands each look at a process, and each tick of a member, to a worker, and collects
+ * the result.
+ */
 #include "cmd/fleet.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
+#include "cmd/census.h"
 #include "cmd/console.h"
-#include "cmd/session.h"
+#include "cmd/member.h"
 #include "jvm/discover.h"
-#include "view/metrics.h"
 #include "view/phrases.h"
 
 #define DEFAULT_MAX_JVMS 128
-/* Any process may yet become a JVM, but looking costs, and most that do so do it early. */
-#define MAX_SCANS_BETWEEN_LOOKS 300
-#define REFUSED (-1)
+#define TICKS_PER_SCAN 10
+/* So many processes may block a look at once before new JVMs go unnoticed. */
+#define MAX_STUCK_LOOKS 256
+/* Attaching to a JVM takes up to about this long. */
+#define LOOK_PATIENCE_NS (500 * NS_PER_MS)
+#define STUCK_NS (2 * NS_PER_S)
+#define EXIT_PATIENCE_NS (300 * NS_PER_MS)
+#define FIRST_LOOKS_POLL_NS (10 * NS_PER_MS)
 
-struct member {
-	struct exported_jvm exported; /* first, so that the list of these is that of members */
-	const struct fleet *fleet;
-	struct target_info target;
-	struct jvm *jvm;
-	struct capture *capture;
-	struct monitor *monitor;
-};
-
-struct seen_process {
+struct look {
+	struct job job; /* first, so that the job's address is the look's */
+	struct commons *commons;
 	pid_t pid;
-	int64_t first_scan, next_scan; /* or REFUSED */
-};
+	bool is_jvm; /* known while the job still runs */
+	int result;
+	struct error error;
+	struct member *member;
 
-/* By rising pid. */
-struct seen_list {
-	struct seen_process *entries;
-	size_t count, capacity;
+	bool said_stuck;
+	struct look *next;
 };
 
 struct fleet {
-	const struct options *options;
-	struct probes *probes;
-	struct exported_jvm *members;
-	size_t size, refused;
-	struct metric metrics[MAX_METRICS];
-	size_t metric_count;
-
-	int64_t scans;
-	struct seen_list seen, seen_before;
-	size_t passed; /* entries of seen_before, in this scan */
-	bool announce;
+	struct commons commons;
+	struct workers *tickers, *lookers;
+	struct member *members;
+	struct look *looks;
+	struct census census;
+	int64_t ticks;
 };
 
 int fleet_new(const struct options *options, struct fleet **out, struct error *error)
@@ -55,238 +54,254 @@ int fleet_new(const struct options *options, struct fleet **out, struct error *e
 
 	if (!fleet)
 		return error_no_memory(error);
-	fleet->options = options;
-	fleet->metric_count = metrics_list(fleet->metrics);
+	fleet->commons.options = options;
+	fleet->commons.metric_count = metrics_list(fleet->commons.metrics);
+	pthread_mutex_init(&fleet->commons.totals_lock, NULL);
 	*out = fleet;
 	return 0;
 }
 
 int fleet_load_probes(struct fleet *fleet, struct error *error)
 {
-	const struct options *options = fleet->options;
+	const struct options *options = fleet->commons.options;
 	size_t max_jvms = options->max_jvms ? (size_t)options->max_jvms
 			  : options->all    ? DEFAULT_MAX_JVMS
 					    : options->source_count;
 
-	return probes_load((struct probes_options){ max_jvms, KINDS_ALL }, &fleet->probes, error);
-}
-
-static void free_member(struct member *member)
-{
-	capture_free(member->capture);
-	monitor_free(member->monitor);
-	jvm_close(member->jvm);
-	free(member);
-}
-
-static void remove_member(struct fleet *fleet, struct exported_jvm **link)
-{
-	struct member *member = (struct member *)*link;
-
-	*link = member->exported.next;
-	fleet->size--;
-	free_member(member);
-}
-
-void fleet_free(struct fleet *fleet)
-{
-	if (!fleet)
-		return;
-	probes_prepare_exit(fleet->probes);
-	while (fleet->members)
-		remove_member(fleet, &fleet->members);
-	probes_free(fleet->probes);
-	free(fleet->seen.entries);
-	free(fleet->seen_before.entries);
-	free(fleet);
-}
-
-static void on_observation(void *context, const struct observation *observation)
-{
-	totals_observe(&((struct member *)context)->exported.totals, observation);
-}
-
-static void on_sample(void *context, const struct sample *sample)
-{
-	struct member *member = context;
-
-	totals_add_sample(&member->exported.totals, member->fleet->metrics,
-			  member->fleet->metric_count, sample);
-}
-
-static void on_event(void *context, const struct event *event)
-{
-	monitor_add(context, event);
-}
-
-static bool has_member(const struct fleet *fleet, pid_t pid)
-{
-	const struct exported_jvm *member = fleet->members;
-
-	while (member && member->target->pid != pid)
-		member = member->next;
-	return member;
+	fleet->tickers = workers_new(max_jvms, TICK_NS / 2);
+	fleet->lookers = workers_new(MAX_STUCK_LOOKS, LOOK_PATIENCE_NS);
+	if (!fleet->tickers || !fleet->lookers)
+		return error_no_memory(error);
+	return probes_load((struct probes_options){ max_jvms, KINDS_ALL }, &fleet->commons.probes,
+			   error);
 }
 
 static void enlist(struct fleet *fleet, struct member *member)
 {
-	member->fleet = fleet;
-	metrics_init_jvm(&member->exported, &member->target);
-	member->exported.next = fleet->members;
-	fleet->members = &member->exported;
-	fleet->size++;
+	member->next = fleet->members;
+	fleet->members = member;
+}
+
+static bool has_member(const struct fleet *fleet, pid_t pid)
+{
+	const struct member *member = fleet->members;
+
+	while (member && member->target.pid != pid)
+		member = member->next;
+	return member;
 }
 
 int fleet_add_guest(struct fleet *fleet, const struct target_info *target,
 		    struct observer *observer, struct error *error)
 {
-	struct member *member = calloc(1, sizeof(*member));
+	struct member *member = member_new_guest(&fleet->commons, target);
 
 	if (!member)
 		return error_no_memory(error);
-	member->target = *target;
 	enlist(fleet, member);
-	*observer = (struct observer){ on_observation, on_sample, member };
-	return 0;
-}
-
-/* Takes the JVM. */
-static int attach(struct fleet *fleet, struct jvm *jvm, struct error *error)
-{
-	struct member *member = calloc(1, sizeof(*member));
-	struct settings settings;
-	int result;
-
-	if (!member) {
-		jvm_close(jvm);
-		return error_no_memory(error);
-	}
-	member->jvm = jvm;
-	jvm_describe(jvm, &member->target);
-	member->capture = capture_new(jvm, &fleet->options->plan, &member->target);
-	result = member->capture ? capture_attach(member->capture, fleet->probes, error)
-				 : error_no_memory(error);
-	settings = session_settings(fleet->options, &member->target);
-	member->monitor =
-		result ? NULL
-		       : monitor_new(&member->target, &settings,
-				     (struct observer){ on_observation, on_sample, member });
-	if (!member->monitor) {
-		free_member(member);
-		return result ? result : error_no_memory(error);
-	}
-	enlist(fleet, member);
-	capture_start(member->capture);
-	capture_deliver(member->capture, (struct event_sink){ on_event, member->monitor });
-	if (fleet->announce)
-		console_say("attached to %s", phrase_target(&member->target).text);
+	*observer = member_observer(member);
 	return 0;
 }
 
 int fleet_add(struct fleet *fleet, pid_t pid, struct error *error)
 {
+	struct member *member = NULL;
 	struct jvm *jvm = NULL;
 	int result = jvm_open_started(pid, &jvm, error);
 
-	if (result)
+	if (result || has_member(fleet, process_pid(jvm->process))) {
+		jvm_close(jvm);
 		return result;
-	if (!has_member(fleet, process_pid(jvm->process)))
-		return attach(fleet, jvm, error);
-	jvm_close(jvm);
-	return 0;
+	}
+	result = member_attach(&fleet->commons, jvm, &member, error);
+	if (!result)
+		enlist(fleet, member);
+	return result;
 }
 
-/* Returns false if it is a JVM that cannot be watched. */
-static bool look_at(struct fleet *fleet, pid_t pid)
+static void run_look(struct job *job)
 {
+	struct look *look = (struct look *)job;
 	struct jvm *jvm = NULL;
-	struct error error;
-	int result;
 
-	if (has_member(fleet, pid) || !discover_is_jvm(pid))
-		return true;
-	result = jvm_open(pid, &jvm, &error);
-	if (!result && jvm->operations->started(jvm))
-		result = attach(fleet, jvm, &error);
+	if (!discover_is_jvm(look->pid))
+		return;
+	__atomic_store_n(&look->is_jvm, true, __ATOMIC_RELAXED);
+	look->result = jvm_open(look->pid, &jvm, &look->error);
+	if (!look->result && jvm->operations->started(jvm))
+		look->result = member_attach(look->commons, jvm, &look->member, &look->error);
 	else
 		jvm_close(jvm);
-	if (!result || result == -EAGAIN || result == -ENOENT || result == -ESRCH)
-		return true;
-	console_say("%s", error.message);
-	return false;
 }
 
-static void remember(struct seen_list *list, struct seen_process process)
-{
-	if (list->count == list->capacity) {
-		struct seen_process *grown =
-			reallocarray(list->entries, 2 * list->capacity + 256, sizeof(*grown));
-
-		if (!grown)
-			return;
-		*list = (struct seen_list){ grown, list->count, 2 * list->capacity + 256 };
-	}
-	list->entries[list->count++] = process;
-}
-
-static void visit(void *context, pid_t pid)
+static bool begin_look(void *context, pid_t pid)
 {
 	struct fleet *fleet = context;
-	const struct seen_list *before = &fleet->seen_before;
-	struct seen_process process = { pid, fleet->scans, fleet->scans };
+	struct look *look = has_member(fleet, pid) ? NULL : malloc(sizeof(*look));
 
-	while (fleet->passed < before->count && before->entries[fleet->passed].pid < pid)
-		fleet->passed++;
-	if (fleet->passed < before->count && before->entries[fleet->passed].pid == pid)
-		process = before->entries[fleet->passed];
-	if (process.next_scan == fleet->scans && !console_interrupted())
-		process.next_scan =
-			look_at(fleet, pid)
-				? fleet->scans +
-					  value_clamp((fleet->scans - process.first_scan) / 4, 1,
-						      MAX_SCANS_BETWEEN_LOOKS)
-				: REFUSED;
-	fleet->refused += process.next_scan == REFUSED;
-	remember(&fleet->seen, process);
+	if (!look)
+		return false;
+	*look = (struct look){ { run_look }, &fleet->commons, pid, .next = fleet->looks };
+	fleet->looks = look;
+	workers_submit(fleet->lookers, &look->job);
+	return true;
 }
 
-void fleet_discover(struct fleet *fleet, bool announce)
+static void end_look(struct fleet *fleet, struct look *look, bool announce)
 {
-	struct seen_list spare = fleet->seen_before;
+	int result = look->result;
 
-	fleet->seen_before = fleet->seen;
-	fleet->seen = (struct seen_list){ spare.entries, 0, spare.capacity };
-	fleet->passed = fleet->refused = 0;
-	fleet->announce = announce;
-	discover_processes(visit, fleet);
-	fleet->scans++;
+	if (look->member)
+		enlist(fleet, look->member);
+	if (look->member && announce)
+		console_say("attached to %s", phrase_target(&look->member->target).text);
+	if (result && result != -EAGAIN && result != -ENOENT && result != -ESRCH) {
+		console_say("%s", look->error.message);
+		census_refuse(&fleet->census, look->pid);
+	} else {
+		census_put_off(&fleet->census, look->pid,
+			       1 + (look->job.rest_until_ns - clock_now_ns(CLOCK_MONOTONIC)) /
+					       (TICKS_PER_SCAN * TICK_NS));
+	}
+	free(look);
+}
+
+static bool is_stuck(const struct job *job)
+{
+	return job_running_ns(job) > STUCK_NS;
+}
+
+static void say_if_stuck(const struct job *job, int64_t pid, bool *said)
+{
+	if (*said || !is_stuck(job))
+		return;
+	*said = true;
+	console_say("process %" PRId64
+		    " is left out while reading its files or memory blocks; check "
+		    "the file systems that it uses",
+		    pid);
+}
+
+/* Returns whether any look is left that is not stuck. */
+static bool collect_looks(struct fleet *fleet, bool announce)
+{
+	bool some_run = false;
+
+	for (struct look **link = &fleet->looks, *look; (look = *link);) {
+		if (job_is_pending(&look->job)) {
+			say_if_stuck(&look->job, look->pid, &look->said_stuck);
+			some_run |= !look->said_stuck;
+			link = &look->next;
+		} else {
+			*link = look->next;
+			end_look(fleet, look, announce);
+		}
+	}
+	workers_dispatch(fleet->lookers);
+	return some_run;
+}
+
+static void tick_members(struct fleet *fleet)
+{
+	int64_t now_ns = clock_now_ns(CLOCK_MONOTONIC);
+
+	for (struct member **link = &fleet->members, *member; (member = *link);) {
+		if (job_is_pending(&member->tick)) {
+			say_if_stuck(&member->tick, member->target.pid, &member->said_stuck);
+		} else if (!member->jvm) {
+			console_say("%" PRId64 " %s has exited", member->target.pid,
+				    member->target.name);
+			*link = member->next;
+			member_free(member);
+			continue;
+		} else if (now_ns >= member->tick.rest_until_ns) {
+			workers_submit(fleet->tickers, &member->tick);
+		}
+		link = &member->next;
+	}
+	workers_dispatch(fleet->tickers);
+}
+
+void fleet_discover(struct fleet *fleet)
+{
+	census_scan(&fleet->census, begin_look, fleet);
+	for (int64_t waited_ns = 0; collect_looks(fleet, false) && !console_interrupted();
+	     waited_ns += FIRST_LOOKS_POLL_NS) {
+		if (waited_ns % TICK_NS == 0)
+			tick_members(fleet);
+		clock_sleep(FIRST_LOOKS_POLL_NS);
+	}
 }
 
 void fleet_tick(struct fleet *fleet)
 {
-	for (struct exported_jvm *member = fleet->members; member; member = member->next)
-		capture_tick(((struct member *)member)->capture);
-}
-
-void fleet_drop_exited(struct fleet *fleet)
-{
-	for (struct exported_jvm **link = &fleet->members; *link;) {
-		if (process_exited(((struct member *)*link)->jvm->process)) {
-			console_say("%" PRId64 " %s has exited", (*link)->target->pid,
-				    (*link)->target->name);
-			remove_member(fleet, link);
-		} else {
-			link = &(*link)->next;
-		}
-	}
+	if (fleet->commons.options->all && ++fleet->ticks % TICKS_PER_SCAN == 0)
+		census_scan(&fleet->census, begin_look, fleet);
+	collect_looks(fleet, true);
+	tick_members(fleet);
 }
 
 size_t fleet_size(const struct fleet *fleet)
 {
-	return fleet->size;
+	size_t size = 0;
+
+	for (const struct member *member = fleet->members; member; member = member->next)
+		size++;
+	return size;
 }
 
-void fleet_print_metrics(const struct fleet *fleet, FILE *out)
+/* The figures of a member that is stuck are old, so it counts among those that cannot be watched.
+ */
+void fleet_print_metrics(struct fleet *fleet, FILE *out)
 {
-	metrics_print(out, fleet->metrics, fleet->metric_count, fleet->members, fleet->refused);
+	struct exported_jvm *current = NULL, **last_link = &current;
+	size_t refused = census_refused(&fleet->census);
+
+	for (const struct look *look = fleet->looks; look; look = look->next)
+		refused += is_stuck(&look->job) && __atomic_load_n(&look->is_jvm, __ATOMIC_RELAXED);
+	for (struct member *member = fleet->members; member; member = member->next) {
+		if (is_stuck(&member->tick)) {
+			refused++;
+			continue;
+		}
+		*last_link = &member->exported;
+		last_link = &member->exported.next;
+	}
+	*last_link = NULL;
+	pthread_mutex_lock(&fleet->commons.totals_lock);
+	metrics_print(out, fleet->commons.metrics, fleet->commons.metric_count, current, refused);
+	pthread_mutex_unlock(&fleet->commons.totals_lock);
+}
+
+void fleet_free(struct fleet *fleet)
+{
+	bool unused;
+
+	if (!fleet)
+		return;
+	unused = workers_free(fleet->lookers, EXIT_PATIENCE_NS);
+	unused &= workers_free(fleet->tickers, EXIT_PATIENCE_NS);
+	for (struct look *look; (look = fleet->looks);) {
+		fleet->looks = look->next;
+		if (job_is_pending(&look->job))
+			continue;
+		if (look->member)
+			enlist(fleet, look->member);
+		free(look);
+	}
+	probes_prepare_exit(fleet->commons.probes);
+	for (struct member *member = fleet->members; member; member = member->next) {
+		if (!job_is_pending(&member->tick))
+			member_detach(member);
+	}
+	/* A worker that is stuck may yet wake, and our exit is about to free the rest. */
+	if (!unused)
+		return;
+	for (struct member *member; (member = fleet->members);) {
+		fleet->members = member->next;
+		member_free(member);
+	}
+	probes_free(fleet->commons.probes);
+	census_free(&fleet->census);
+	free(fleet);
 }

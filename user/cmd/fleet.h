@@ -1,4 +1,4 @@
-/* fleet.h: many JVMs, watched through one set of BPF programs. */
+/* fleet.h: many JVMs, watched through one set of BPF programs. None of them can hold up another. */
 #ifndef JVMLAG_FLEET_H
 #define JVMLAG_FLEET_H
 
@@ -19,13 +19,13 @@ int fleet_load_probes(struct fleet *fleet, struct error *error);
 
 /* Adding one that is there already does nothing. */
 int fleet_add(struct fleet *fleet, pid_t pid, struct error *error);
-/* Adds the JVMs that have appeared on this host. One that cannot be watched is reported once. */
-void fleet_discover(struct fleet *fleet, bool announce);
-/* Takes in the events of all. */
+/* Adds the JVMs that run on this host now. One that cannot be watched is reported once. */
+void fleet_discover(struct fleet *fleet);
+/* Call every TICK_NS. It takes in the events of all, drops those that exit, and with --all adds
+ * more. */
 void fleet_tick(struct fleet *fleet);
-void fleet_drop_exited(struct fleet *fleet);
 
 size_t fleet_size(const struct fleet *fleet);
-void fleet_print_metrics(const struct fleet *fleet, FILE *out);
+void fleet_print_metrics(struct fleet *fleet, FILE *out);
 
 #endif

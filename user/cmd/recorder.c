@@ -1,8 +1,10 @@
 #include "cmd/recorder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define DEFAULT_KEEP 10
@@ -19,9 +21,48 @@ static struct path older_path(const struct recorder *recorder, int64_t age)
 	return path;
 }
 
+/* Rotation renames and replaces these names, which must never happen to a device or a pipe. */
+static int check_older_files(const struct recorder *recorder, bool may_replace, struct error *error)
+{
+	for (int64_t age = 1; age < recorder->keep; age++) {
+		struct path path = older_path(recorder, age);
+		struct stat status;
+
+		if (fstatat(recorder->directory, basename(path.text), &status, AT_SYMLINK_NOFOLLOW))
+			continue;
+		if (!S_ISREG(status.st_mode))
+			return output_refuse_irregular(path.text, error);
+		if (!may_replace)
+			return error_set(error, -EEXIST,
+					 "%s exists, and rotation would replace it; choose another "
+					 "name, or allow that with --force",
+					 path.text);
+	}
+	return 0;
+}
+
+static int open_rotated(struct recorder *recorder, enum overwrite overwrite, struct error *error)
+{
+	struct path folder;
+	int result;
+
+	snprintf(folder.text, sizeof(folder.text), "%.*s.",
+		 (int)(basename(recorder->path) - recorder->path), recorder->path);
+	recorder->directory = open(folder.text, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (recorder->directory < 0)
+		return error_set(error, -errno, "cannot create %s: %s; choose another place",
+				 recorder->path, strerror(errno));
+	result = check_older_files(recorder, overwrite == OVERWRITE_ANYTHING, error);
+	return result ? result
+		      : output_open_regular(&recorder->output, recorder->directory, recorder->path,
+					    overwrite, error);
+}
+
 int recorder_open(struct recorder *recorder, const char *path, const struct options *options,
 		  struct error *error)
 {
+	enum overwrite overwrite = options->force ? OVERWRITE_ANYTHING : OVERWRITE_NOTHING;
+
 	*recorder =
 		(struct recorder){ .rotate_bytes = options->rotate_bytes,
 				   .keep = measured(options->keep) ? options->keep : DEFAULT_KEEP };
@@ -30,16 +71,9 @@ int recorder_open(struct recorder *recorder, const char *path, const struct opti
 		return error_set(error, -EINVAL,
 				 "a recording is not text, and stdout is a terminal; name a file, "
 				 "or use a pipe");
-	for (int64_t age = 1;
-	     measured(recorder->rotate_bytes) && !options->force && age < recorder->keep; age++) {
-		if (access(older_path(recorder, age).text, F_OK) == 0)
-			return error_set(error, -EEXIST,
-					 "%s exists, and rotation would replace it; choose another "
-					 "name, or allow that with --force",
-					 older_path(recorder, age).text);
-	}
-	return output_open(&recorder->output, recorder->path,
-			   options->force ? OVERWRITE_ANYTHING : OVERWRITE_NOTHING, error);
+	return measured(recorder->rotate_bytes)
+		       ? open_rotated(recorder, overwrite, error)
+		       : output_open(&recorder->output, recorder->path, overwrite, error);
 }
 
 void recorder_start(struct recorder *recorder, const struct target_info *target)
@@ -59,22 +93,38 @@ static int begin_file(struct recorder *recorder, const struct event *tick, struc
 	return output_explain(&recorder->output, result, error);
 }
 
+static int close_file(struct recorder *recorder, struct error *error)
+{
+	int finished = output_explain(&recorder->output, writer_finish(recorder->writer), error);
+	int closed = output_close(&recorder->output, error);
+
+	recorder->writer = NULL;
+	return finished ? finished : closed;
+}
+
 /* The new file begins with the tick that ended the old one, so each opens alone and they join up.
  */
 static int rotate(struct recorder *recorder, const struct event *tick, struct error *error)
 {
-	int result = recorder_close(recorder, error);
+	int result = close_file(recorder, error);
 
+	if (!result)
+		result = check_older_files(recorder, true, error);
 	for (int64_t age = recorder->keep - 1; !result && age > 0; age--) {
-		if (rename(older_path(recorder, age - 1).text, older_path(recorder, age).text) &&
+		struct path newer = older_path(recorder, age - 1),
+			    older = older_path(recorder, age);
+
+		if (renameat(recorder->directory, basename(newer.text), recorder->directory,
+			     basename(older.text)) &&
 		    errno != ENOENT)
 			result = error_set(
 				error, -errno,
 				"cannot rename %s: %s; rotate in a folder that we may write to",
-				older_path(recorder, age - 1).text, strerror(errno));
+				newer.text, strerror(errno));
 	}
 	if (!result)
-		result = output_open(&recorder->output, recorder->path, OVERWRITE_ANYTHING, error);
+		result = output_open_regular(&recorder->output, recorder->directory, recorder->path,
+					     OVERWRITE_ANYTHING, error);
 	return result ? result : begin_file(recorder, tick, error);
 }
 
@@ -95,9 +145,8 @@ int recorder_add(struct recorder *recorder, const struct event *event, struct er
 
 int recorder_close(struct recorder *recorder, struct error *error)
 {
-	int finished = output_explain(&recorder->output, writer_finish(recorder->writer), error);
-	int closed = output_close(&recorder->output, error);
-
-	recorder->writer = NULL;
-	return finished ? finished : closed;
+	if (recorder->directory > 0)
+		close(recorder->directory);
+	recorder->directory = 0;
+	return close_file(recorder, error);
 }

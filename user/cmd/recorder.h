@@ -11,6 +11,7 @@ struct recorder {
 	char path[PATH_MAX];
 	const struct target_info *target;
 	int64_t rotate_bytes, keep;
+	int directory; /* held while rotating, so that no link can lead the renaming elsewhere */
 	struct output output;
 	struct writer *writer;
 };

@@ -6,16 +6,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
 #include "base/text.h"
 
+/* Its file stays open, so that it can be read again after it has been deleted or rotated away. */
 struct part {
 	const char *path;
+	int fd;
 	int64_t start_ns;
 };
 
 struct replay {
 	struct reader *reader;
-	int fd;
 	int64_t wall_ns, pid, tick_ns;
 	const char *cut_file;
 	bool repeatable;
@@ -28,31 +30,24 @@ static const char *name_of(const struct part *part)
 	return text_equal(part->path, "-") ? "stdin" : part->path;
 }
 
-static void close_part(struct replay *replay)
-{
-	reader_free(replay->reader);
-	if (replay->fd > STDIN_FILENO)
-		close(replay->fd);
-	replay->reader = NULL;
-	replay->fd = -1;
-}
-
-static int open_part(struct replay *replay, const struct part *part, struct target_info *target,
+static int open_part(struct replay *replay, struct part *part, struct target_info *target,
 		     struct error *error)
 {
 	bool is_stdin = text_equal(part->path, "-");
 	struct stat status;
 	int result;
 
-	close_part(replay);
-	replay->fd = is_stdin ? STDIN_FILENO : open(part->path, O_RDONLY | O_CLOEXEC);
-	if (replay->fd < 0)
+	reader_free(replay->reader);
+	replay->reader = NULL;
+	if (part->fd < 0)
+		part->fd = is_stdin ? STDIN_FILENO : open(part->path, O_RDONLY | O_CLOEXEC);
+	if (part->fd < 0)
 		return error_set(error, -errno,
 				 "cannot open %s: %s; name a file made by 'jvmlag record'",
 				 part->path, strerror(errno));
-	replay->repeatable =
-		!is_stdin && fstat(replay->fd, &status) == 0 && S_ISREG(status.st_mode);
-	result = reader_new(replay->fd, name_of(part), target, &replay->reader, error);
+	replay->repeatable = !is_stdin && fstat(part->fd, &status) == 0 &&
+			     S_ISREG(status.st_mode) && lseek(part->fd, 0, SEEK_SET) == 0;
+	result = reader_new(part->fd, name_of(part), target, &replay->reader, error);
 	if (result)
 		return result;
 	if (measured(replay->pid) &&
@@ -103,9 +98,10 @@ int replay_open(const char *const *paths, size_t count, struct target_info *targ
 
 	if (!replay)
 		return error_no_memory(error);
-	*replay = (struct replay){ .fd = -1, .pid = NOT_MEASURED, .count = count };
+	*replay = (struct replay){ .pid = NOT_MEASURED, .count = count };
 	for (size_t i = 0; i < count; i++)
-		replay->parts[i].path = paths[i];
+		replay->parts[i] = (struct part){ paths[i], .fd = -1 };
+	descriptors_raise_limit();
 	result = count > 1 ? sort_parts(replay, target, error) : 0;
 	if (!result)
 		result = open_part(replay, &replay->parts[0], target, error);
@@ -118,15 +114,30 @@ int replay_open(const char *const *paths, size_t count, struct target_info *targ
 
 void replay_close(struct replay *replay)
 {
-	if (replay)
-		close_part(replay);
+	if (!replay)
+		return;
+	reader_free(replay->reader);
+	for (size_t i = 0; i < replay->count; i++) {
+		if (replay->parts[i].fd > STDIN_FILENO)
+			close(replay->parts[i].fd);
+	}
 	free(replay);
+}
+
+int replay_rewind(struct replay *replay, struct error *error)
+{
+	struct target_info target;
+
+	replay->current = 0;
+	replay->tick_ns = 0;
+	replay->cut_file = NULL;
+	return open_part(replay, &replay->parts[0], &target, error);
 }
 
 /* A file begins with the tick that ended the one before, which must not count twice. */
 static int join_next_part(struct replay *replay, struct error *error)
 {
-	const struct part *part = &replay->parts[++replay->current];
+	struct part *part = &replay->parts[++replay->current];
 	struct target_info target;
 	const struct event *tick;
 	int result;

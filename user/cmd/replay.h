@@ -12,6 +12,8 @@ struct replay;
 int replay_open(const char *const *paths, size_t count, struct target_info *target,
 		struct replay **out, struct error *error);
 void replay_close(struct replay *replay);
+/* Back to the start of a repeatable one. After a failure, it must not be advanced. */
+int replay_rewind(struct replay *replay, struct error *error);
 
 /* Gives the sink all up to the next tick. 1, 0 at the end, or a negative errno. */
 int replay_advance(struct replay *replay, const struct event_sink *sink, struct error *error);

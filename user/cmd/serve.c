@@ -1,6 +1,6 @@
 #include <errno.h>
-#include <sys/resource.h>
 
+#include "base/descriptors.h"
 #include "base/memory.h"
 #include "cmd/commands.h"
 #include "cmd/console.h"
@@ -8,7 +8,6 @@
 #include "cmd/http.h"
 #include "cmd/session.h"
 
-#define TICKS_PER_SCAN 10
 #define MAX_JVMS 4096
 
 struct server {
@@ -16,7 +15,6 @@ struct server {
 	struct http *http;
 	struct fleet *fleet;
 	struct session *session; /* of the one JVM, if it is started or recorded by us */
-	int64_t ticks;
 };
 
 static bool on_tick(void *context)
@@ -26,11 +24,6 @@ static bool on_tick(void *context)
 	if (server->session)
 		return session_step_now(server->session);
 	fleet_tick(server->fleet);
-	if (++server->ticks % TICKS_PER_SCAN == 0) {
-		fleet_drop_exited(server->fleet);
-		if (server->options->all)
-			fleet_discover(server->fleet, true);
-	}
 	return !console_interrupted() && (server->options->all || fleet_size(server->fleet));
 }
 
@@ -52,7 +45,7 @@ static int add_running(struct fleet *fleet, const struct options *options, struc
 			result = fleet_add(fleet, pid, error);
 	}
 	if (!result && options->all)
-		fleet_discover(fleet, false);
+		fleet_discover(fleet);
 	return result;
 }
 
@@ -114,16 +107,14 @@ int command_serve(const struct options *options)
 {
 	bool needs_session = options->launch || options->record;
 	struct server server = { options };
-	struct rlimit files;
 	struct error error;
 	int code;
 
 	if (!is_usable(options, needs_session))
 		return EXIT_USAGE;
-	/* Each JVM takes a few descriptors, and with perf uprobes one for each site. A command
-	 * would inherit the limit. */
-	if (!needs_session && getrlimit(RLIMIT_NOFILE, &files) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+	/* Each JVM takes a few descriptors, and with perf uprobes one for each site. */
+	if (!needs_session)
+		descriptors_raise_limit();
 	if (http_listen(options->listen,
 			(struct http_handlers){ print_metrics, on_tick, TICK_NS, &server },
 			&server.http, &error) ||

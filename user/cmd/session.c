@@ -67,14 +67,6 @@ static int open_files(struct session *session)
 			   &session->error);
 }
 
-static int open_replay(struct session *session)
-{
-	replay_close(session->replay);
-	session->replay = NULL;
-	return replay_open(session->options->sources, session->options->source_count,
-			   &session->target, &session->replay, &session->error);
-}
-
 /* The user's, else the JVM's own, else ours. */
 static int64_t first_known(int64_t given, int64_t own, int64_t usual)
 {
@@ -109,7 +101,8 @@ bool session_open(struct session *session, const struct options *options)
 	*session = (struct session){ .options = options };
 	result = open_files(session);
 	if (!result && recorded)
-		result = open_replay(session);
+		result = replay_open(options->sources, options->source_count, &session->target,
+				     &session->replay, &session->error);
 	else if (!result && (options->source_count || options->launch))
 		result = live_open(&session->live, options, &session->target, &session->error);
 	if (!result)
@@ -168,7 +161,7 @@ void session_start(struct session *session, struct observer observer)
 	if (session->monitor) {
 		/* A recording's time cannot go back. */
 		session_check(session, recorder_close(&session->recorder, &session->error));
-		session_check(session, open_replay(session));
+		session_check(session, replay_rewind(session->replay, &session->error));
 	}
 	monitor_free(session->monitor);
 	session->observer = observer;

@@ -1,19 +1,19 @@
 #include "target/elf_file.h"
 
 #include <gelf.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/text.h"
 #include "base/value.h"
 
 #define MAX_SECTIONS 4096
-#define MAX_NOTE_BYTES (4 << 20)
-#define MAX_DEBUG_FILE_BYTES (INT64_C(2) << 30)
+/* HotSpot's USDT notes take 53 KB. */
+#define MAX_NOTE_BYTES (1 << 20)
 #define BUILD_ID_HEADER_BYTES 16
 
+/* No file is read or closed under this lock, since its file system could block us. */
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct elf_file *open_files;
 
 static Elf *begin_elf(int fd)
@@ -22,13 +22,14 @@ static Elf *begin_elf(int fd)
 	GElf_Ehdr header;
 	Elf64_Ehdr raw;
 
-	/* libelf allocates for each section at once, so bound their number first. */
-	if (pread(fd, &raw, sizeof(raw), 0) != sizeof(raw) || raw.e_shnum > MAX_SECTIONS ||
-	    (!raw.e_shnum && raw.e_shoff))
+	/* libelf allocates for all sections, and for all segments, at once. So bound them first. */
+	if (pread(fd, &raw, sizeof(raw), 0) != sizeof(raw) || raw.e_ident[EI_CLASS] != ELFCLASS64 ||
+	    raw.e_ident[EI_DATA] != ELFDATA2LSB || raw.e_shnum > MAX_SECTIONS ||
+	    (!raw.e_shnum && raw.e_shoff) || raw.e_phnum > ELF_MAX_SEGMENTS)
 		return NULL;
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (elf && gelf_getclass(elf) == ELFCLASS64 && gelf_getehdr(elf, &header))
+	if (elf && gelf_getehdr(elf, &header))
 		return elf;
 	elf_end(elf);
 	return NULL;
@@ -55,170 +56,176 @@ static const Elf_Data *section_named(Elf *elf, const char *wanted)
 	return NULL;
 }
 
-static bool find_code(struct elf_file *file)
+static void read_segments(struct elf_file *file, Elf *elf)
 {
-	GElf_Phdr segment;
+	GElf_Phdr header;
 
-	for (int i = 0; i < MAX_SECTIONS && gelf_getphdr(file->elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X) {
-			file->code_address = segment.p_vaddr;
-			file->code_offset = segment.p_offset;
-			file->code_size = segment.p_filesz;
-			return true;
-		}
+	for (int i = 0; i < ELF_MAX_SEGMENTS && gelf_getphdr(elf, i, &header); i++) {
+		struct elf_segment segment = { header.p_vaddr, header.p_offset, header.p_filesz };
+
+		if (header.p_type != PT_LOAD)
+			continue;
+		file->segments[file->segment_count++] = segment;
+		if (header.p_flags & PF_X && !file->code.size)
+			file->code = segment;
 	}
-	return false;
 }
 
-bool elf_file_read(const struct elf_file *file, uint64_t address, void *out, size_t size)
+static void read_sections(struct elf_file *file, Elf *elf)
 {
-	GElf_Phdr segment;
+	struct symbol_table exported = { 0 };
+	GElf_Shdr header, names;
 
-	for (int i = 0; i < MAX_SECTIONS && gelf_getphdr(file->elf, i, &segment); i++) {
-		uint64_t within = address - segment.p_vaddr;
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+		struct symbol_table *table = header.sh_type == SHT_SYMTAB   ? &file->full_table
+					     : header.sh_type == SHT_DYNSYM ? &exported
+									    : NULL;
 
-		if (segment.p_type == PT_LOAD && within < segment.p_filesz)
-			return pread(file->fd, out, size, (off_t)(segment.p_offset + within)) ==
-			       (ssize_t)size;
+		if (header.sh_flags & SHF_EXECINSTR)
+			file->layout_hash =
+				(file->layout_hash * 31 + header.sh_addr) * 31 + header.sh_size;
+		if (table && !table->size && gelf_getshdr(elf_getscn(elf, header.sh_link), &names))
+			*table = (struct symbol_table){ header.sh_offset, header.sh_size,
+							names.sh_offset, names.sh_size };
 	}
-	return false;
+	file->exported = symbols_load(file->fd, &exported);
 }
 
+static void read_notes(struct elf_file *file, Elf *elf)
+{
+	const Elf_Data *usdt = section_named(elf, ".note.stapsdt");
+	const Elf_Data *id = section_named(elf, ".note.gnu.build-id");
+	const Elf_Data *link = section_named(elf, ".gnu_debuglink");
+
+	file->usdt_notes = usdt && usdt->d_size ? malloc(usdt->d_size) : NULL;
+	if (file->usdt_notes) {
+		file->usdt_size = usdt->d_size;
+		memcpy(file->usdt_notes, usdt->d_buf, usdt->d_size);
+	}
+	if (id && id->d_size >= BUILD_ID_HEADER_BYTES + 2 &&
+	    id->d_size <= BUILD_ID_HEADER_BYTES + sizeof(file->build_id)) {
+		file->build_id_size = id->d_size - BUILD_ID_HEADER_BYTES;
+		memcpy(file->build_id, (const char *)id->d_buf + BUILD_ID_HEADER_BYTES,
+		       file->build_id_size);
+	}
+	/* A file name, and at the end that file's checksum. */
+	if (link && link->d_size > sizeof(file->debug_checksum)) {
+		size_t name_size = link->d_size - sizeof(file->debug_checksum);
+
+		memcpy(file->debug_link, link->d_buf, MIN(name_size, NAME_MAX));
+		memcpy(&file->debug_checksum, (const char *)link->d_buf + name_size,
+		       sizeof(file->debug_checksum));
+	}
+}
+
+static void free_file(struct elf_file *file)
+{
+	symbols_free(file->exported);
+	symbols_free(file->all);
+	free(file->usdt_notes);
+	close(file->fd);
+	free(file);
+}
+
+static struct elf_file *read_file(int fd, const struct stat *identity)
+{
+	Elf *elf = begin_elf(fd);
+	struct elf_file *file = elf ? malloc(sizeof(*file)) : NULL;
+
+	if (file) {
+		*file = (struct elf_file){ fd, *identity, .loading = PTHREAD_MUTEX_INITIALIZER,
+					   .users = 1 };
+		read_segments(file, elf);
+		read_sections(file, elf);
+		read_notes(file, elf);
+	} else {
+		close(fd);
+	}
+	elf_end(elf);
+	return file;
+}
+
+/* Its owner can set a file's time of modification back, but not its time of change. */
 static bool same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
-	       a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+	       a->st_ctim.tv_sec == b->st_ctim.tv_sec && a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+static struct elf_file *share_open_file(const struct stat *identity)
+{
+	struct elf_file *file;
+
+	pthread_mutex_lock(&list_lock);
+	file = open_files;
+	while (file && !same_file(&file->identity, identity))
+		file = file->next;
+	if (file)
+		file->users++;
+	pthread_mutex_unlock(&list_lock);
+	return file;
 }
 
 struct elf_file *elf_file_get(int fd)
 {
-	struct stat identity = { 0 };
-	struct elf_file *file;
-	const Elf_Data *notes;
+	struct stat identity;
+	bool identified = fstat(fd, &identity) == 0;
+	struct elf_file *file = identified ? share_open_file(&identity) : NULL;
 
-	fstat(fd, &identity);
-	for (file = open_files; file; file = file->next) {
-		if (same_file(&file->identity, &identity)) {
-			close(fd);
-			file->users++;
-			return file;
-		}
-	}
-	file = malloc(sizeof(*file));
-	if (!file) {
+	if (file || !identified) {
 		close(fd);
-		return NULL;
+		return file;
 	}
-	*file = (struct elf_file){ fd, begin_elf(fd), .identity = identity, .users = 1,
-				   .next = open_files };
+	file = read_file(fd, &identity);
+	if (!file)
+		return NULL;
+	pthread_mutex_lock(&list_lock);
+	file->next = open_files;
 	open_files = file;
-	if (!file->elf || !find_code(file)) {
-		elf_file_put(file);
-		return NULL;
-	}
-	file->exported = symbols_load(file->elf, fd, SHT_DYNSYM);
-	notes = section_named(file->elf, ".note.stapsdt");
-	if (notes) {
-		file->usdt_notes = notes->d_buf;
-		file->usdt_size = notes->d_size;
-	}
+	pthread_mutex_unlock(&list_lock);
 	return file;
 }
 
 void elf_file_put(struct elf_file *file)
 {
 	struct elf_file **link = &open_files;
+	bool unused;
 
-	if (!file || --file->users)
+	if (!file)
 		return;
-	while (*link != file)
-		link = &(*link)->next;
-	*link = file->next;
-	symbols_free(file->exported);
-	symbols_free(file->all);
-	elf_end(file->elf);
-	close(file->fd);
-	free(file);
-}
-
-static bool has_checksum(int fd, const void *expected)
-{
-	unsigned char block[65536];
-	uint32_t checksum = 0;
-	off_t offset = 0;
-
-	for (ssize_t got;
-	     offset < MAX_DEBUG_FILE_BYTES && (got = pread(fd, block, sizeof(block), offset)) > 0;
-	     offset += got)
-		checksum = (uint32_t)crc32(checksum, block, (uInt)got);
-	return memcmp(&checksum, expected, sizeof(checksum)) == 0;
-}
-
-/* Symbols of another build would put breakpoints in the middle of instructions. */
-static bool describes(const struct elf_file *file, Elf *debug, int debug_fd)
-{
-	const Elf_Data *id = section_named(file->elf, ".note.gnu.build-id");
-	const Elf_Data *debug_id = section_named(debug, ".note.gnu.build-id");
-	const Elf_Data *link = section_named(file->elf, ".gnu_debuglink");
-
-	if (id && debug_id)
-		return id->d_size == debug_id->d_size &&
-		       memcmp(id->d_buf, debug_id->d_buf, id->d_size) == 0;
-	return link && link->d_size > sizeof(uint32_t) &&
-	       has_checksum(debug_fd, (const char *)link->d_buf + link->d_size - sizeof(uint32_t));
-}
-
-static void try_debug_file(struct elf_file *file, const struct process *process, const char *path)
-{
-	int fd = file->all ? -1 : process_open_file(process, path);
-	Elf *debug;
-
-	if (fd < 0)
-		return;
-	debug = begin_elf(fd);
-	if (debug && describes(file, debug, fd))
-		file->all = symbols_load(debug, fd, SHT_SYMTAB);
-	elf_end(debug);
-	close(fd);
-}
-
-static void try_build_id(struct elf_file *file, const struct process *process)
-{
-	const Elf_Data *note = section_named(file->elf, ".note.gnu.build-id");
-	char hex[2 * 64 + 1] = "", path[PATH_MAX];
-
-	if (!note || note->d_size < BUILD_ID_HEADER_BYTES + 2 ||
-	    note->d_size > BUILD_ID_HEADER_BYTES + 64)
-		return;
-	for (size_t i = 0; BUILD_ID_HEADER_BYTES + i < note->d_size; i++)
-		snprintf(hex + 2 * i, 3, "%02x",
-			 ((const uint8_t *)note->d_buf)[BUILD_ID_HEADER_BYTES + i]);
-	snprintf(path, sizeof(path), "/usr/lib/debug/.build-id/%.2s/%s.debug", hex, hex + 2);
-	try_debug_file(file, process, path);
-}
-
-static void try_debug_link(struct elf_file *file, const struct process *process,
-			   const char *library)
-{
-	static const char *const places[][2] = { { "", "" },
-						 { "", "/.debug" },
-						 { "/usr/lib/debug", "" } };
-	const Elf_Data *link = section_named(file->elf, ".gnu_debuglink");
-	const char *slash = strrchr(library, '/');
-	char path[2 * PATH_MAX];
-
-	for (size_t i = 0; link && link->d_size && slash && i < COUNT_OF(places); i++) {
-		snprintf(path, sizeof(path), "%s%.*s%s/%.*s", places[i][0], (int)(slash - library),
-			 library, places[i][1], (int)MIN(link->d_size, NAME_MAX),
-			 (const char *)link->d_buf);
-		try_debug_file(file, process, path);
+	pthread_mutex_lock(&list_lock);
+	unused = --file->users == 0;
+	if (unused) {
+		while (*link != file)
+			link = &(*link)->next;
+		*link = file->next;
 	}
+	pthread_mutex_unlock(&list_lock);
+	if (unused)
+		free_file(file);
 }
 
-void elf_file_load_symbols(struct elf_file *file, const struct process *process, const char *path)
+bool elf_file_read(const struct elf_file *file, uint64_t address, void *out, size_t size)
 {
-	if (!file->all)
-		file->all = symbols_load(file->elf, file->fd, SHT_SYMTAB);
-	try_build_id(file, process);
-	try_debug_link(file, process, path);
+	for (const struct elf_segment *segment = file->segments;
+	     segment < file->segments + file->segment_count; segment++) {
+		uint64_t within = address - segment->address;
+
+		if (within < segment->size)
+			return pread(file->fd, out, size, (off_t)(segment->offset + within)) ==
+			       (ssize_t)size;
+	}
+	return false;
+}
+
+const struct symbols *elf_file_symbols(struct elf_file *file)
+{
+	/* If this file blocks, only those who need the same file wait here. */
+	pthread_mutex_lock(&file->loading);
+	if (!file->loaded)
+		file->all = symbols_load(file->fd, &file->full_table);
+	file->loaded = true;
+	pthread_mutex_unlock(&file->loading);
+	return file->all;
 }

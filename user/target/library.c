@@ -8,13 +8,19 @@
 #include "base/capabilities.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "target/elf_file.h"
+#include "target/debug_file.h"
+#include "target/mounts.h"
 #include "target/registers.h"
 
 struct library {
 	const struct process *process;
 	struct mapping mapping;
 	struct elf_file *file;
+	/* The debug file is this process's choice, so its symbols are not kept with the library's.
+	 */
+	struct elf_file *debug_file;
+	const struct symbols *symbols;
+	bool sought_symbols;
 	uint64_t bias; /* from an address in the file to one in the process */
 };
 
@@ -58,14 +64,26 @@ static int open_file(struct library *library, const char *name, struct error *er
 	if (fd < 0)
 		return error_set(error, -EACCES, "cannot open %s as process %d mapped it; %s",
 				 mapping->path, pid, capabilities_remedy(needed).text);
+	/*
+	 * The kernel reads the file while it places a probe, and no process on the host can fork
+	 * meanwhile: see register_for_each_vma() in kernel/events/uprobes.c.
+	 */
+	if (mounts_served_by_user(library->process, fd)) {
+		close(fd);
+		return error_set(
+			error, -ENOTSUP,
+			"%s in process %d lies on a user's FUSE mount, which could hang the "
+			"host while it is probed; run the JVM from another file system",
+			mapping->path, pid);
+	}
 	library->file = elf_file_get(fd);
-	if (!library->file)
+	if (!library->file || !library->file->code.size)
 		return error_set(
 			error, -ENOEXEC,
 			"%s in process %d is not a 64-bit library; only 64-bit JVMs can be watched",
 			mapping->path, pid);
-	library->bias = mapping->start - mapping->file_offset + library->file->code_offset -
-			library->file->code_address;
+	library->bias = mapping->start - mapping->file_offset + library->file->code.offset -
+			library->file->code.address;
 	return 0;
 }
 
@@ -88,8 +106,10 @@ int library_open(const struct process *process, const char *name, struct library
 
 void library_close(struct library *library)
 {
-	if (library)
-		elf_file_put(library->file);
+	if (!library)
+		return;
+	elf_file_put(library->debug_file);
+	elf_file_put(library->file);
 	free(library);
 }
 
@@ -105,14 +125,21 @@ const char *library_path(const struct library *library)
 
 bool library_load_symbols(struct library *library)
 {
-	elf_file_load_symbols(library->file, library->process, library->mapping.path);
-	return library->file->all;
+	if (library->sought_symbols)
+		return library->symbols;
+	library->sought_symbols = true;
+	if (!elf_file_symbols(library->file))
+		library->debug_file =
+			debug_file_find(library->process, library->file, library->mapping.path);
+	library->symbols =
+		elf_file_symbols(library->debug_file ? library->debug_file : library->file);
+	return library->symbols;
 }
 
 bool library_symbol(const struct library *library, const char *pattern, struct symbol *out)
 {
 	if (!symbols_find(library->file->exported, pattern, out) &&
-	    !symbols_find(library->file->all, pattern, out))
+	    !symbols_find(library->symbols, pattern, out))
 		return false;
 	out->address += library->bias;
 	return true;
@@ -127,7 +154,7 @@ uint64_t library_address(const struct library *library, const char *pattern)
 
 bool library_name_at(const struct library *library, uint64_t address, char *out, size_t size)
 {
-	return symbols_name_at(library->file->all, address - library->bias, out, size);
+	return symbols_name_at(library->symbols, address - library->bias, out, size);
 }
 
 static bool has_instruction(const struct library *library, uint64_t address, const char *bytes,
@@ -158,10 +185,10 @@ bool library_next_usdt(const struct library *library, const char *probe, size_t 
 
 bool library_code_offset(const struct library *library, uint64_t address, uint64_t *file_offset)
 {
-	uint64_t within = address - library->bias - library->file->code_address;
+	uint64_t within = address - library->bias - library->file->code.address;
 
-	*file_offset = library->file->code_offset + within;
-	return within < library->file->code_size;
+	*file_offset = library->file->code.offset + within;
+	return within < library->file->code.size;
 }
 
 bool library_read(const struct library *library, uint64_t address, void *out, size_t size)

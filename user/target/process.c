@@ -15,6 +15,7 @@
 
 #include "base/capabilities.h"
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/value.h"
@@ -141,6 +142,11 @@ pid_t process_live_thread(const struct process *process)
 	return process->live_thread;
 }
 
+bool process_has_live_thread(const struct process *process)
+{
+	return faccessat(process->directory, "stat", F_OK, 0) == 0;
+}
+
 int process_exit_fd(const struct process *process)
 {
 	return process->pidfd;
@@ -177,10 +183,8 @@ int process_open_file(const struct process *process, const char *path)
 	close(root);
 	if (found < 0)
 		return -ENOENT;
-	if (fstat(found, &status) == 0 && S_ISREG(status.st_mode)) {
-		fd = open(units_printf("/proc/self/fd/%d", found).text, O_RDONLY | O_CLOEXEC);
-		fd = fd < 0 ? -errno : fd;
-	}
+	if (fstat(found, &status) == 0 && S_ISREG(status.st_mode))
+		fd = descriptor_reopen(found, O_RDONLY);
 	close(found);
 	return fd;
 }

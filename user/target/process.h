@@ -21,6 +21,8 @@ void process_close(struct process *process);
 pid_t process_pid(const struct process *process);
 /* The pid, unless the first thread has exited: then a thread that has not. */
 pid_t process_live_thread(const struct process *process);
+/* Whether that id is still its own, and so cannot stand for another process. */
+bool process_has_live_thread(const struct process *process);
 /* Becomes readable when the process exits. */
 int process_exit_fd(const struct process *process);
 bool process_exited(const struct process *process);

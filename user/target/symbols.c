@@ -1,15 +1,16 @@
 #include "target/symbols.h"
 
-#include <fcntl.h>
-#include <gelf.h>
+#include <elf.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "base/value.h"
 
-#define MAX_SYMBOLS (2 << 20)
-#define MAX_NAME_BYTES (128 << 20)
+/* About four and eight times what HotSpot has. A table then takes at most 4 MB of memory. */
+#define MAX_SYMBOLS (256 << 10)
+#define MAX_NAME_BYTES (32 << 20)
+#define WINDOW_BYTES (256 << 10)
 #define NAME_MAX_LENGTH 512
 /* Real tables have at most a few hundred names with one key. */
 #define MAX_CANDIDATES 4096
@@ -35,70 +36,81 @@ static uint32_t key_of(const char *name, size_t available)
 	return (uint32_t)(hash >> 32);
 }
 
-static bool find_sections(Elf *elf, uint32_t type, GElf_Shdr *table, GElf_Shdr *names)
+static bool read_window(const struct symbols *symbols, void *window, uint64_t offset, size_t size)
 {
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (gelf_getshdr(section, table) && table->sh_type == type)
-			return gelf_getshdr(elf_getscn(elf, table->sh_link), names) &&
-			       table->sh_size / sizeof(Elf64_Sym) <= MAX_SYMBOLS &&
-			       names->sh_size <= MAX_NAME_BYTES &&
-			       (table->sh_offset | names->sh_offset) < UINT32_MAX * UINT64_C(256);
-	}
-	return false;
-}
-
-static void add_symbols(struct symbols *symbols, const Elf64_Sym *table, size_t count,
-			const char *names, size_t names_size)
-{
-	for (const Elf64_Sym *symbol = table; symbol < table + count; symbol++) {
-		int type = ELF64_ST_TYPE(symbol->st_info);
-
-		if ((type != STT_FUNC && type != STT_OBJECT) || symbol->st_shndx == SHN_UNDEF ||
-		    symbol->st_name >= names_size ||
-		    (symbol->st_value | symbol->st_size) > UINT32_MAX)
-			continue;
-		symbols->entries[symbols->count++] = (struct entry){
-			key_of(names + symbol->st_name, names_size - symbol->st_name),
-			symbol->st_name,
-			(uint32_t)symbol->st_value,
-			(uint32_t)symbol->st_size,
-		};
-	}
-}
-
-struct symbols *symbols_load(Elf *elf, int fd, uint32_t section_type)
-{
-	struct symbols *symbols;
-	GElf_Shdr table, names;
-	size_t count;
-	char *bytes;
-
-	if (!find_sections(elf, section_type, &table, &names))
-		return NULL;
-	count = table.sh_size / sizeof(Elf64_Sym);
 	/* Read, not mapped from the file: its owner could shorten it, and we would get SIGBUS. */
+	return pread(symbols->fd, window, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool read_entries(struct symbols *symbols, const struct symbol_table *table,
+			 Elf64_Sym *window)
+{
+	size_t count = table->size / sizeof(*window), per_window = WINDOW_BYTES / sizeof(*window);
+
+	for (size_t i = 0; i < count; i++) {
+		const Elf64_Sym *symbol = &window[i % per_window];
+		int type;
+
+		if (symbol == window &&
+		    !read_window(symbols, window, table->offset + i * sizeof(*window),
+				 MIN(count - i, per_window) * sizeof(*window)))
+			return false;
+		type = ELF64_ST_TYPE(symbol->st_info);
+		if ((type == STT_FUNC || type == STT_OBJECT) && symbol->st_shndx != SHN_UNDEF &&
+		    symbol->st_name < table->names_size &&
+		    (symbol->st_value | symbol->st_size) <= UINT32_MAX)
+			symbols->entries[symbols->count++] =
+				(struct entry){ 0, symbol->st_name, (uint32_t)symbol->st_value,
+						(uint32_t)symbol->st_size };
+	}
+	return true;
+}
+
+/* Windows overlap, so that each key is whole in the one where its name begins. */
+static bool read_keys(struct symbols *symbols, const struct symbol_table *table, char *window)
+{
+	uint32_t step = WINDOW_BYTES - SYMBOL_KEY_BYTES;
+
+	for (uint32_t start = 0; start < table->names_size; start += step) {
+		size_t size = MIN(table->names_size - start, WINDOW_BYTES);
+
+		if (!read_window(symbols, window, table->names_offset + start, size))
+			return false;
+		for (struct entry *entry = symbols->entries;
+		     entry < symbols->entries + symbols->count; entry++) {
+			uint32_t within = entry->name - start;
+
+			if (within < step)
+				entry->key = key_of(window + within, size - within);
+		}
+	}
+	return true;
+}
+
+struct symbols *symbols_load(int fd, const struct symbol_table *table)
+{
+	size_t count = table->size / sizeof(Elf64_Sym);
+	struct symbols *symbols;
+	void *window;
+
+	if (!count || count > MAX_SYMBOLS || table->names_size > MAX_NAME_BYTES ||
+	    (table->offset | table->names_offset) > INT64_MAX / 2)
+		return NULL;
 	symbols = malloc(sizeof(*symbols) + count * sizeof(struct entry));
-	bytes = malloc(table.sh_size + names.sh_size);
-	if (symbols && bytes &&
-	    pread(fd, bytes, table.sh_size, (off_t)table.sh_offset) == (ssize_t)table.sh_size &&
-	    pread(fd, bytes + table.sh_size, names.sh_size, (off_t)names.sh_offset) ==
-		    (ssize_t)names.sh_size) {
-		*symbols = (struct symbols){ fcntl(fd, F_DUPFD_CLOEXEC, 0), (off_t)names.sh_offset,
-					     0 };
-		add_symbols(symbols, (const Elf64_Sym *)bytes, count, bytes + table.sh_size,
-			    names.sh_size);
-	} else {
+	window = malloc(WINDOW_BYTES);
+	if (symbols)
+		*symbols = (struct symbols){ fd, (off_t)table->names_offset, 0 };
+	if (!symbols || !window || !read_entries(symbols, table, window) ||
+	    !read_keys(symbols, table, window)) {
 		free(symbols);
 		symbols = NULL;
 	}
-	free(bytes);
+	free(window);
 	return symbols;
 }
 
 void symbols_free(struct symbols *symbols)
 {
-	if (symbols)
-		close(symbols->fd);
 	free(symbols);
 }
 

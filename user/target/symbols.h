@@ -5,8 +5,8 @@
 #ifndef JVMLAG_SYMBOLS_H
 #define JVMLAG_SYMBOLS_H
 
-#include <libelf.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* How much of a name makes its key. */
@@ -18,8 +18,13 @@ struct symbol {
 	uint64_t address, size;
 };
 
-/* From the first section of type SHT_SYMTAB or SHT_DYNSYM. NULL if there is no usable one. */
-struct symbols *symbols_load(Elf *elf, int fd, uint32_t section_type);
+/* Where a table and its names lie in a file, as that file claims. */
+struct symbol_table {
+	uint64_t offset, size, names_offset, names_size;
+};
+
+/* The descriptor must stay open. NULL if the table is empty, too large or unreadable. */
+struct symbols *symbols_load(int fd, const struct symbol_table *table);
 void symbols_free(struct symbols *symbols);
 
 /*
