@@ -5,12 +5,12 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 PURE_SOURCES := $(wildcard $(addsuffix /*.c,user/base user/event user/analysis user/recording)) \
 	user/target/usdt.c user/jvm/openj9/ddr.c user/cmd/values.c
 PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
-PYTEST := PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
+PYTEST = PATH="$$PATH:$(abspath $(PROMETHEUS))/usr/bin" PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 BLACK := $(PYTHON) -m black --quiet --line-length 120 --skip-magic-trailing-comma
 C_FILES = $(shell find bpf user vmlinux tests -name '*.[ch]')
 JNI_FLAGS = $(addprefix -isystem $(dir $(realpath $(shell command -v javac)))../,include include/linux)
 
-.PHONY: bench fuzz test-kernels test-stress test test-built test-unit test-matrix lint format
+.PHONY: bench fuzz test-sanitized test-kernels test-stress test test-built test-unit test-matrix lint format
 .SECONDARY: $(PURE_OBJECTS)
 
 $(WORKLOADS): $(wildcard tests/workloads/*.java)
@@ -39,13 +39,29 @@ test:
 	scripts/packages install test
 	@$(MAKE) -s -j$(JOBS) test-built $(PROMETHEUS)
 	@$(MAKE) -s test-unit
-	PATH="$$PATH:$(abspath $(PROMETHEUS))/usr/bin" $(PYTEST) $(PYTEST_OPTIONS)
+	$(PYTEST) $(PYTEST_OPTIONS)
 
 test-matrix:
 	scripts/packages install test
 	@$(MAKE) -s -j$(JOBS) test-built
 	jdks=$$(scripts/fetch-jdks) && JVMLAG_TEST_JVMS="$$jdks $$JVMLAG_TEST_JVMS" \
 		$(PYTEST) -m matrix $(PYTEST_OPTIONS)
+
+# Each report goes to a file, since a test may expect jvmlag to fail, or not look at how it ended.
+SANITIZER_OPTIONS = log_path=$$reports/report:handle_segv=0:detect_leaks=0:quarantine_size_mb=4
+
+$(BUILD)/sanitized/user/capture/probes.o: $(SKELETON)
+$(BUILD)/sanitized/jvmlag: $(SOURCES:%.c=$(BUILD)/sanitized/%.o)
+	$(CC) $(SANITIZERS) -static-libasan -static-libubsan $^ $(LIBRARIES) -o $@
+
+# The tests of packaging build programs of their own.
+test-sanitized:
+	scripts/packages install test
+	@$(MAKE) -s -j$(JOBS) $(BUILD)/sanitized/jvmlag $(WORKLOADS) $(PROMETHEUS)
+	reports=$$(mktemp -d) && chmod 777 $$reports && \
+		ASAN_OPTIONS=$(SANITIZER_OPTIONS) UBSAN_OPTIONS=$(SANITIZER_OPTIONS) JVMLAG=$(abspath $(BUILD))/sanitized/jvmlag \
+		$(PYTEST) --ignore tests/e2e/test_packaging.py $(PYTEST_OPTIONS); \
+		code=$$?; find $$reports -type f -exec cat {} +; rmdir $$reports && exit $$code
 
 lint: $(SKELETON) $(WORKLOADS)
 	.ci/check-includes
@@ -76,13 +92,14 @@ $(BUILD)/list_stacks: tests/vm/list_stacks.c
 test-kernels:
 	scripts/packages install kernels
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/list_stacks
-	PYTHONPATH=tests/e2e $(PYTEST) tests/vm $(PYTEST_OPTIONS)
+	jdks=$$(scripts/fetch-jdks) && JVMLAG_TEST_JVMS="$$jdks" PYTHONPATH=tests/e2e $(PYTEST) tests/vm $(PYTEST_OPTIONS)
 
-# A thousand attaches, and a minute for which jvmlag is stopped.
+# A thousand attaches, a minute for which jvmlag is stopped, and five minutes of each storm in qemu.
 test-stress:
 	scripts/packages install test
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
 	JVMLAG_TEST_STRESS=1 $(PYTEST) tests/e2e/test_faults.py
+	JVMLAG_TEST_STRESS=1 $(MAKE) -s test-kernels PYTEST_OPTIONS='-k preempt'
 
 FUZZ_RUNS ?= 200000
 FUZZ_FLAGS = $(USER_FLAGS) $(SANITIZERS) -fsanitize=fuzzer-no-link
@@ -95,11 +112,12 @@ $(BUILD)/fuzzed/%.o: %.c
 
 $(BUILD)/fuzz/fuzz_recording: $(call fuzzed,base/*.c event/*.c recording/*.c analysis/*.c view/*.c view/html/*.c)
 $(BUILD)/fuzz/fuzz_ddr: $(call fuzzed,jvm/openj9/ddr.c)
+$(BUILD)/fuzz/fuzz_elf: $(call fuzzed,base/text.c target/elf_file.c target/symbols.c target/debug_file.c target/usdt.c)
 $(BUILD)/fuzz/fuzz_usdt: $(call fuzzed,target/usdt.c)
 $(BUILD)/fuzz/fuzz_vmstructs: $(call fuzzed,jvm/hotspot/vmstructs.c)
 $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o
 	@mkdir -p $@.corpus
-	$(CLANG) $(SANITIZERS) -fsanitize=fuzzer $^ -ljson-c -lz -lm -o $@
+	$(CLANG) $(SANITIZERS) -fsanitize=fuzzer $^ -ljson-c -lelf -lz -lm -o $@
 
 # Seeded, and begun from the fixtures. FUZZ_RUNS=-1 runs on until a fault is found.
 fuzz:
@@ -107,6 +125,10 @@ fuzz:
 	@$(MAKE) -s -j$(JOBS) $(FUZZERS)
 	@for file in tests/fixtures/*.jlag; do tail -c +9 $$file | gzip -dc 2>/dev/null | head -c 12000 \
 		> $(BUILD)/fuzz/fuzz_recording.corpus/$${file##*/}; done
+	@$(CC) -shared -nostdlib -Wl,--build-id,-z,max-page-size=16,-z,noseparate-code,-z,norelro -O2 tests/fuzz/seed/library.c \
+		-o $(BUILD)/fuzz/fuzz_elf.corpus/whole
+	@cd $(BUILD)/fuzz/fuzz_elf.corpus && objcopy --strip-all --remove-section=.note.gnu.build-id \
+		--add-gnu-debuglink=whole whole stripped
 	@for fuzzer in $(FUZZERS); do \
 		$$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -max_total_time=$(if $(filter -1,$(FUZZ_RUNS)),0,10) -timeout=10 \
 			-artifact_prefix=$$fuzzer. $$fuzzer.corpus 2> $$fuzzer.log || { tail -n 40 $$fuzzer.log; exit 1; }; \

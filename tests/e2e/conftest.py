@@ -20,7 +20,7 @@ def pytest_generate_tests(metafunc):
         wanted = [name for name in COLLECTORS if not mark or name in mark.args or name.split("-")[0] in mark.args]
         wanted = [name for name in wanted if not mark or name != mark.kwargs.get("but")]
         setups = [Setup(jdk, name) for jdk in hotspots() for name in wanted if jdk.has(name)]
-        skip = pytest.mark.skip(reason=f"no JDK here has {' or '.join(wanted)}")
+        skip = pytest.mark.skip(reason=f"does not apply: no JDK here has {' or '.join(wanted)}")
         metafunc.parametrize(
             "setup",
             setups or [pytest.param(None, marks=skip)],
@@ -28,7 +28,7 @@ def pytest_generate_tests(metafunc):
             ids=lambda setup: setup and f"{setup.jdk.name}-{setup.collector}",
         )
     if "openj9" in metafunc.fixturenames:
-        skip = pytest.mark.skip(reason="JVMLAG_TEST_JVMS lists no OpenJ9")
+        skip = pytest.mark.skip(reason="does not apply: no distribution has OpenJ9, and JVMLAG_TEST_JVMS lists none")
         metafunc.parametrize(
             "openj9",
             [jdk for jdk in all_jdks() if jdk.is_openj9] or [pytest.param(None, marks=skip)],

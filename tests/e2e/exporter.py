@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import urllib.request
 
-from harness import JVMLAG, wait_until
+from harness import JVMLAG, child_of, wait_until
 
 # It would find every JVM on the machine. In here it sees only those that the test starts.
 OWN_PIDS = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
@@ -14,19 +14,19 @@ fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
 
 
 class Exporter:
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, **popen):
         self.log = tempfile.NamedTemporaryFile("r")
         alone = "--all" in arguments
         self.process = subprocess.Popen(
             [*(OWN_PIDS if alone else []), JVMLAG, "serve", "--listen", "127.0.0.1:0", *map(str, arguments)],
             stderr=open(self.log.name, "a"),
+            **popen,
         )
-        self.port = int(wait_until(lambda: re.search(r"jvmlag: attached.*:(\d+)/metrics", self.messages), "serving")[1])
-        self.pid = (
-            int(open(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read())
-            if alone
-            else self.process.pid
-        )
+        serving = r"jvmlag: attached.*:(\d+)/metrics"
+        wait_until(lambda: re.search(serving, self.messages) or self.process.poll() is not None, "serving")
+        assert self.process.poll() is None, self.messages
+        self.port = int(re.search(serving, self.messages)[1])
+        self.pid = child_of(self.process.pid) if alone else self.process.pid
         self.beside = ["nsenter", "-t", str(self.pid), "-p", "-m"]
 
     def __enter__(self):

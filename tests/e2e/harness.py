@@ -1,4 +1,5 @@
 """Real JVMs and a real jvmlag, as processes that a test starts and ends."""
+import contextlib
 import json
 import os
 import select
@@ -13,16 +14,23 @@ from jdks import COLLECTORS
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 JVMLAG = os.environ.get("JVMLAG", str(BUILD / "jvmlag"))
+SANITIZED = "ASAN_OPTIONS" in os.environ
 WORKLOADS = str(BUILD / "workloads")
 PATIENCE_S = 120
 US, MS, S = 10**3, 10**6, 10**9
-# And no periodic safepoint, which might be the one that the loop holds up.
+# Compilers go on taking tasks, however many wait.
+DEEP_QUEUE = ["-XX:Tier3LoadFeedback=100000", "-XX:Tier4LoadFeedback=100000", "-XX:Tier3DelayOn=100000"]
+NO_PERIODIC_SAFEPOINTS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
+# For SlowToStop.java. Its calls wait for the compiler, so its loop is C2's once it has been called often enough.
 NO_LOOP_SAFEPOINTS = [
     "-XX:+IgnoreUnrecognizedVMOptions",
     "-XX:-UseCountedLoopSafepoints",
     "-XX:LoopStripMiningIter=0",
-    "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:GuaranteedSafepointInterval=0",
+    "-XX:CompileCommand=quiet",
+    "-XX:CompileCommand=dontinline,SlowToStop::spin",
+    "-XX:CompileCommand=option,SlowToStop::spin,bool,BackgroundCompilation,false",
+    *DEEP_QUEUE,
+    *NO_PERIODIC_SAFEPOINTS,
 ]
 TRAP_STORM = [
     "-XX:PerMethodRecompilationCutoff=1",
@@ -31,6 +39,14 @@ TRAP_STORM = [
     "-XX:CompileCommand=dontinline,Traps::*",
     "-XX:PerBytecodeTrapLimit=1000000000",
     "-XX:PerMethodTrapLimit=1000000000",
+]
+# For Tangle.java.
+SMALL_MARK_STACK = [
+    "-Xmx256m",
+    "-XX:+ExplicitGCInvokesConcurrent",
+    "-XX:MaxTenuringThreshold=0",
+    "-XX:MarkStackSize=1024",
+    "-XX:MarkStackSizeMax=1m",
 ]
 # For Trivial.java.
 COMPILE_AT_ONCE = [
@@ -48,6 +64,19 @@ def wait_until(condition, what, patience_s=30):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)
     return result
+
+
+def child_of(pid):
+    return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
+
+
+def favour():
+    """For a new process whose test needs it to have the CPUs, whatever else runs on the machine."""
+    os.setsid()
+    os.nice(-20)
+    # Where the scheduler groups processes by session, it is the session's priority that counts.
+    with contextlib.suppress(FileNotFoundError):
+        Path("/proc/self/autogroup").write_text("-20")
 
 
 def java_command(jdk, *flags, collector=None, main="Driver"):
@@ -146,9 +175,32 @@ class Jvm:
             for task in Path(f"/proc/{self.pid}/task").iterdir()
         }
 
+    def waited_for_cpu_ns(self, thread_name):
+        """By the kernel's own account."""
+        tid = next(tid for tid, name in self.threads().items() if name == thread_name)
+        return int(Path(f"/proc/{self.pid}/task/{tid}/schedstat").read_text().split()[1])
 
-def start_jvm(jdk, *flags, collector=None, prefix=(), **options):
-    jvm = Jvm([*prefix, *java_command(jdk, *flags, collector=collector)], **options)
+    def stop(self):
+        """Returns once no thread runs, and so none is inside a probe."""
+
+        def has_stopped():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                return all("State:\tT" in path.read_text() for path in Path(f"/proc/{self.pid}").glob("task/*/status"))
+
+        self.process.send_signal(signal.SIGSTOP)
+        wait_until(has_stopped, "the JVM to stop")
+
+    def resume(self):
+        self.process.send_signal(signal.SIGCONT)
+
+    def run_until(self, condition, *workloads):
+        """For work that piles up towards the condition, at a pace that depends on the machine."""
+        return wait_until(lambda: (self.run(*workloads), condition())[1], f"the effect of {workloads}", PATIENCE_S)
+
+
+def start_jvm(jdk, *flags, collector=None, prefix=(), favoured=False, **options):
+    command = [*prefix, *java_command(jdk, *flags, collector=collector)]
+    jvm = Jvm(command, preexec_fn=favour if favoured else None, **options)
     jvm.result()
     return jvm
 
@@ -170,6 +222,10 @@ class Recording:
 
     def report(self, *options):
         return jvmlag_json("report", self.path, *options)[0]
+
+
+def is_idle(sample):
+    return not any(queue and (queue["size"] or queue["busy"] or queue["added"]) for queue in sample["jit"].values())
 
 
 class Watch(Recording):
@@ -220,8 +276,8 @@ class Watch(Recording):
         return wait_until(lambda: self.printed("sample")[printed + 1 :], "a sample")[0]
 
 
-def watch_workloads(jdk, flags, *workloads, collector=None, options=(), before=()):
-    with start_jvm(jdk, *flags, collector=collector) as jvm:
+def watch_workloads(jdk, flags, *workloads, collector=None, options=(), before=(), favoured=False):
+    with start_jvm(jdk, *flags, collector=collector, favoured=favoured) as jvm:
         jvm.run(*before)
         with Watch(jvm, *options) as watch:
             jvm.run(*workloads)

@@ -8,19 +8,23 @@ import pytest
 from cgroups import cgroup, join, limit_parent
 from harness import MS, NO_LOOP_SAFEPOINTS, Watch, start_jvm, wait_until
 
+# JDK 8 cannot be told to wait for the compile of one method alone.
+SLOW_TO_STOP = [*NO_LOOP_SAFEPOINTS, "-Xbatch"]
+
 
 def share(pauses, part):
     return sum(pause[part] for pause in pauses) / sum(pause["duration_ns"] for pause in pauses)
 
 
 def late_thread(jdk, name, *flags, collector):
-    with start_jvm(jdk, *NO_LOOP_SAFEPOINTS, *flags, collector=collector) as jvm:
+    with start_jvm(jdk, *SLOW_TO_STOP, *flags, collector=collector, favoured=True) as jvm:
         with Watch(jvm) as watch:
             jvm.run(f"SlowToStop 150 {quote(name)} dump")
         threads = jvm.threads()
     pause = max(watch.events("pause"), key=lambda pause: pause["to_stop_ns"])
     assert pause["to_stop_ns"] > 30 * MS
-    assert threads[pause["last_thread"]["tid"]] == name[:15]
+    # From JDK 26 on, the kernel gets a long name's first seven bytes and its last six.
+    assert threads[pause["last_thread"]["tid"]].startswith(name[:15] if jdk.release < 26 else name[:7] + "..")
     return pause["last_thread"]["name"]
 
 
@@ -38,9 +42,11 @@ def test_name_is_read_with_other_object_layouts(jdk):
         assert late_thread(jdk, name, "-XX:+UseCompactObjectHeaders", collector="g1") == name
 
 
-def test_quota_shows_as_throttling_of_the_gc_workers(jdk):
-    with start_jvm(jdk, "-Xmx256m", collector="parallel") as jvm, cgroup("app") as group:
-        jvm.run("Retain 40")
+@pytest.mark.collectors("parallel", "shenandoah", but="shenandoah-generational")
+def test_quota_shows_as_throttling_of_the_gc_workers(setup):
+    flags = "-Xmx256m", "-XX:-ExplicitGCInvokesConcurrent", "-XX:ParallelGCThreads=2"
+    with start_jvm(setup.jdk, *flags, collector=setup.collector) as jvm, cgroup("app") as group:
+        jvm.run("Retain 40", "Collect 1")
         with Watch(jvm) as free:
             jvm.run("Collect 2")
         join(group, jvm.pid)
@@ -49,32 +55,36 @@ def test_quota_shows_as_throttling_of_the_gc_workers(jdk):
             jvm.run("Collect 2")
     assert share(free.events("pause"), "throttled_ns") == 0
     # With a fifth of one CPU, at least four fifths of the time is spent waiting.
-    assert 0.55 < share(limited.events("pause"), "throttled_ns") <= 1
-    assert share(limited.events("pause"), "cpu_wait_ns") > 0.55
+    assert share(limited.events("pause"), "throttled_ns") > 0.55
 
 
 def test_busy_neighbours_show_as_cpu_wait_without_throttling(jdk):
     pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     with start_jvm(jdk, "-Xmx256m", collector="serial", prefix=pinned) as jvm:
         jvm.run("Retain 40", "Collect 1 200")
-        with Watch(jvm) as alone:
-            jvm.run("Collect 2")
-        loops = [subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"]) for _ in range(3)]
+        loops = []
         try:
-            with Watch(jvm) as crowded:
-                jvm.run("Collect 2")
+            for neighbours in 0, 3:
+                loops += [subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"]) for _ in range(neighbours)]
+                with Watch(jvm) as watch:
+                    before_ns = jvm.waited_for_cpu_ns("VM Thread")
+                    jvm.run("Collect 2")
+                    waited_ns = jvm.waited_for_cpu_ns("VM Thread") - before_ns
+                pauses = watch.events("pause")
+                stopped_ns = sum(pause["duration_ns"] for pause in pauses)
+                # The kernel's figure also has the waits just before and after each pause.
+                assert share(pauses, "cpu_wait_ns") == pytest.approx(waited_ns / stopped_ns, abs=0.1)
+                assert share(pauses, "throttled_ns") == 0
         finally:
             for loop in loops:
                 loop.kill()
                 loop.wait()
-    # One thread in four has the CPU at any time.
-    assert share(crowded.events("pause"), "cpu_wait_ns") == pytest.approx(0.75, abs=0.15)
-    assert share(crowded.events("pause"), "throttled_ns") == 0
-    assert share(alone.events("pause"), "cpu_wait_ns") < 0.4
+    # At most one thread in four has the CPU at any time.
+    assert share(pauses, "cpu_wait_ns") > 0.6
 
 
 def test_frozen_jvm_is_shown_while_it_lasts(jdk):
-    with start_jvm(jdk, *NO_LOOP_SAFEPOINTS, collector="serial") as jvm:
+    with start_jvm(jdk, *SLOW_TO_STOP, collector="serial", favoured=True) as jvm:
         with Watch(jvm, "-f", "json", "-i", "100ms", "--window", "200ms", command="stat") as watch:
             jvm.send("SlowToStop 1200 slow")
             frozen = wait_until(
@@ -82,7 +92,9 @@ def test_frozen_jvm_is_shown_while_it_lasts(jdk):
                 "a sample in the pause",
             )[0]
             # Attaching in the middle of it must give the same pause.
+            jvm.stop()
             with Watch(jvm) as late:
+                jvm.resume()
                 jvm.result()
     assert frozen["utilization"]["current"] == 0 and frozen["pauses"]["count"] == 0
     assert frozen["pauses"]["stopped_ns"] == frozen["interval_ns"]

@@ -1,6 +1,6 @@
 """Card statistics against known patterns and the collectors' own logs."""
+import contextlib
 import re
-import signal
 from math import sqrt
 
 import pytest
@@ -18,8 +18,8 @@ NO_REFINEMENT = [
     "-XX:G1ConcRefinementGreenZone=1000000",
 ]
 EARLY_PROMOTION = [
-    "-XX:ShenandoahGenerationalMinTenuringAge=2",
-    "-XX:ShenandoahGenerationalMaxTenuringAge=2",
+    "-XX:ShenandoahGenerationalMinTenuringAge=4",
+    "-XX:ShenandoahGenerationalMaxTenuringAge=4",
     "-XX:ShenandoahEvacReserve=20",
 ]
 
@@ -29,7 +29,7 @@ def start_with_old_objects(setup, make, *flags):
     concurrent = collector.startswith("shenandoah")
     own = EARLY_PROMOTION if concurrent else ["-Xmn16m", *(NO_REFINEMENT if collector == "g1" else [])]
     jvm = start_jvm(jdk, "-Xms400m", "-Xmx400m", *own, *flags, collector=collector)
-    jvm.run(make, "Cards age 8" if concurrent else "Collect 1", "Cards age 1")
+    jvm.run(make, "Cards age 10" if concurrent else "Collect 1", "Cards age 1")
     return jvm
 
 
@@ -38,10 +38,32 @@ def main_phase(setup, watch):
     return watch.report()["cards"]["update_rs" if setup.collector == "g1" and setup.jdk.release < 14 else "scan"]
 
 
+@contextlib.contextmanager
+def running(jvm):
+    """Shenandoah begins cycles by itself. So jvmlag comes and goes only while the JVM is stopped."""
+    jvm.resume()
+    yield
+    jvm.stop()
+
+
 def scanned(setup, jvm, workload):
-    with Watch(jvm, "--cards", "all") as watch:
+    jvm.stop()
+    with Watch(jvm, "--cards", "all") as watch, running(jvm):
         jvm.run(workload)
+    jvm.resume()
     return main_phase(setup, watch)
+
+
+def stop_between_scans(jvm):
+    """A worker that is stopped inside a scan may have passed our probe, and not yet logged its chunk."""
+
+    def is_between_scans():
+        jvm.resume()
+        jvm.stop()
+        # Of these lines, only those at the end of a phase have its length.
+        return re.findall(r".*(?:cards = |Concurrent|Pause).*", jvm.read("gc.log"))[-1].endswith("ms")
+
+    wait_until(is_between_scans, "the end of a phase")
 
 
 def in_cards(figures, statistic, percentile):
@@ -78,7 +100,7 @@ def test_known_patterns_give_their_shares_runs_and_alternations(setup):
 @pytest.mark.collectors("g1")
 def test_g1_cards_and_runs_equal_its_log(setup):
     if setup.jdk.release < 11:
-        pytest.skip("JDK 8 logs no card counts")
+        pytest.skip("does not apply: JDK 8 logs no card counts")
     with start_with_old_objects(setup, "Cards make 64", *log_flags(setup.jdk, "gc+phases=debug")) as jvm:
         earlier = len(jvm.read("gc.log"))
         figures = scanned(setup, jvm, "Cards dirty 5 37 4")
@@ -97,7 +119,7 @@ def test_g1_cards_and_runs_equal_its_log(setup):
 @pytest.mark.collectors("g1")
 def test_old_g1_scans_the_cards_of_its_remembered_sets(setup):
     if setup.jdk.release >= 14:
-        pytest.skip("G1 has one phase from JDK 14 on")
+        pytest.skip("does not apply: G1 has one phase from JDK 14 on")
     report = watch_workloads(
         setup.jdk,
         ["-Xmx400m", "-Xmn64m"],
@@ -114,11 +136,16 @@ def test_old_g1_scans_the_cards_of_its_remembered_sets(setup):
 @pytest.mark.collectors("shenandoah-generational")
 @pytest.mark.parametrize("headers", ["-XX:-UseCompactObjectHeaders", "-XX:+UseCompactObjectHeaders"])
 def test_shenandoah_chunks_equal_its_log_and_objects_are_counted(setup, headers):
-    with start_with_old_objects(setup, "Cards nodes 48", headers, *log_flags(setup.jdk, "gc+remset=debug")) as jvm:
-        jvm.run("Cards touch 3", "Paced 300")
+    with start_with_old_objects(
+        setup, "Cards nodes 48", headers, *log_flags(setup.jdk, "gc+remset=debug", "gc+start")
+    ) as jvm:
+        jvm.run("Cards touch 3")
+        stop_between_scans(jvm)
         earlier = len(jvm.read("gc.log"))
         with Watch(jvm, "--cards", "all") as watch:
-            jvm.run("Cards touch 3", "Paced 300")
+            jvm.resume()
+            jvm.run("Cards touch 3")
+            stop_between_scans(jvm)
         logged = [int(cards) for cards in re.findall(r"cards = (\d+)", jvm.read("gc.log")[earlier:])]
     scan, update = (watch.report()["cards"][phase] for phase in ("scan", "update_refs"))
     assert scan["chunks"] + update["chunks"] == len(logged) > 0
@@ -133,19 +160,12 @@ def test_sampled_share_agrees_with_reading_all(setup):
     # Half of the heap is dirty and half clean, so a bias towards any address would show.
     concurrent = setup.collector.startswith("shenandoah")
     with start_with_old_objects(setup, "Cards make 64", "-Xmn8m") as jvm:
-        jvm.run("Retain 64", "Cards age 8" if concurrent else "Collect 1", "Cards dirty 1 1 2")
-        # Shenandoah's cycles differ and go on by themselves, so both must see just the same ones.
-        for _ in range(10):
-            jvm.process.send_signal(signal.SIGSTOP)
-            with Watch(jvm) as sampling, Watch(jvm, "--cards", "all") as reading_all:
-                jvm.process.send_signal(signal.SIGCONT)
-                jvm.run(f"Cards dirty 1 1 {2 if concurrent else 10}")
-                jvm.process.send_signal(signal.SIGSTOP)
-            jvm.process.send_signal(signal.SIGCONT)
-            sample, everything = main_phase(setup, sampling), main_phase(setup, reading_all)
-            exact = everything["dirty_cards"] / everything["cards"]
-            if not concurrent or (sample["chunks"] == everything["chunks"] and exact > 0.15):
-                break
+        jvm.run("Retain 64", "Cards age 10" if concurrent else "Collect 1", "Cards dirty 1 1 2")
+        jvm.stop()
+        with Watch(jvm) as sampling, Watch(jvm, "--cards", "all") as reading_all, running(jvm):
+            jvm.run(f"Cards dirty 1 1 {2 if concurrent else 10}")
+    sample, everything = main_phase(setup, sampling), main_phase(setup, reading_all)
+    exact = everything["dirty_cards"] / everything["cards"]
     assert 10 < sample["chunks_sampled"] < sample["chunks"]
     assert 0.15 < exact < 0.75
     # Shenandoah's chunks differ in size, which leaves fewer that count.
@@ -157,7 +177,7 @@ def test_sampled_share_agrees_with_reading_all(setup):
 def test_shenandoah_probes_come_off_while_the_budget_is_overspent(setup):
     with start_with_old_objects(setup, "Cards make 128") as jvm, Watch(jvm, "-f", "json", command="stat") as watch:
         attached = changed_code_bytes(jvm.pid)
-        wait_until(lambda: jvm.run("Cards dirty 1 2 1") or changed_code_bytes(jvm.pid) < attached, "the probes to go")
+        jvm.run_until(lambda: changed_code_bytes(jvm.pid) < attached, "Cards dirty 1 2 1")
         wait_until(lambda: changed_code_bytes(jvm.pid) == attached, "the probes to come back", 60)
         earlier = len(watch.printed("sample"))
         jvm.run("Cards dirty 1 2 1")

@@ -14,6 +14,7 @@ from harness import (
     MS,
     ROOT,
     Jvm,
+    Recording,
     Watch,
     changed_code_bytes,
     complaint,
@@ -176,9 +177,15 @@ def test_kind_of_probe_can_be_restricted(jdk):
     assert report["pauses"]["by_operation"]["ThreadDump"]["count"] == 3 and report["jit"]["c1"] is None
 
 
-def test_count_duration_and_signals_end_with_code_0(jvm):
-    samples = of_type(jvmlag_json("stat", jvm.pid, "-i", "200ms", "-d", "0.5"), "sample")
-    assert [sample["end_ns"] / MS for sample in samples] == pytest.approx([200, 400, 500], abs=90)
+def test_count_duration_and_signals_end_with_code_0(jvm, tmp_path):
+    ends_ms = [
+        sample["end_ns"] / MS
+        for sample in jvmlag_json("stat", jvm.pid, "-i", "200ms", "-d", "0.5", "--record", tmp_path / "run.jlag")[1:]
+    ]
+    # A tick may come late on a busy machine. A sample, and the run, end with the first tick that is due.
+    ticks_ms = [sample["end_ns"] / MS for sample in Recording(tmp_path / "run.jlag").samples("-i", "100ms")]
+    assert ends_ms == sorted({next(tick for tick in ticks_ms if tick >= due) for due in (200, 400, 500)})
+    assert ends_ms[-1] == ticks_ms[-1]
     assert len(jvmlag(jvm.pid, "-i", "100ms", "-n", "3").stdout.splitlines()) == 1 + 3
     with Watch(jvm, "-f", "json", command="report") as watch:
         watch.process.send_signal(signal.SIGTERM)

@@ -1,5 +1,6 @@
 """Whatever goes wrong, totals stay exact or the loss is shown, and the recording opens."""
 import gzip
+import json
 import os
 import random
 import resource
@@ -15,12 +16,12 @@ from harness import (
     JVMLAG,
     NO_LOOP_SAFEPOINTS,
     S,
+    SANITIZED,
     Recording,
     Watch,
     changed_code_bytes,
     complaint,
     java_command,
-    jvmlag,
     jvmlag_json,
     start_jvm,
     wait_until,
@@ -54,13 +55,13 @@ def test_jvm_killed_in_a_pause_ends_frozen(java):
 
 
 def test_jvm_is_stopped_for_a_while(jvm):
-    with Watch(jvm) as watch:
+    with Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
         jvm.run("Dumps 2")
-        jvm.process.send_signal(signal.SIGSTOP)
-        time.sleep(0.6)
-        jvm.process.send_signal(signal.SIGCONT)
+        jvm.stop()
+        meanwhile = [watch.next_sample() for _ in range(3)]
+        jvm.resume()
         jvm.run("Dumps 2")
-    assert dumps(watch.report()) == 4 and max(s["interval_ns"] for s in watch.samples("-i", "100ms")) < S / 2
+    assert dumps(watch.report()) == 4 and [sample["pauses"]["count"] for sample in meanwhile] == [0] * 3
 
 
 def test_pid_is_reused_while_we_are_stopped(java, tmp_path):
@@ -71,8 +72,9 @@ def test_pid_is_reused_while_we_are_stopped(java, tmp_path):
         until grep -q attached messages; do sleep 0.05; done
         kill -STOP $watcher; kill -9 $first; wait $first
         echo $((first - 1)) > /proc/sys/kernel/ns_last_pid
-        {jvm} 'Dumps 5' 'Paced 1000' & test $! = $first || exit 9
-        sleep 0.7; kill -CONT $watcher; wait $watcher && kill -0 $first"""
+        JDK_JAVA_OPTIONS=-Xlog:safepoint:log {jvm} 'Dumps 5' 'Paced 60000' & test $! = $first || exit 9
+        until grep -qs ThreadDump log; do sleep 0.05; done
+        kill -CONT $watcher; wait $watcher && kill -0 $first"""
     subprocess.run(
         ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c", script],
         cwd=tmp_path,
@@ -112,18 +114,25 @@ def test_disk_fills(jvm, tmp_path):
     assert "No space left" in complaint("stat", jvm.pid, "-o", "/dev/full")
 
 
-def test_rotated_files_open_alone_and_together(jvm, tmp_path):
-    path = tmp_path / "flight.jlag"
-    jvm.run("Background Verify 60000")
-    live = jvmlag_json("report", jvm.pid, "-d", "3.5s", "--record", path, "--rotate", "2k")[0]
-    files = sorted(tmp_path.iterdir())
-    assert len(files) >= 4 and jvmlag_json("report", *random.Random(1).sample(files, len(files)))[0] == live
+def test_rotated_files_open_alone_and_together(jvm):
+    def rotated_away(watch, age):
+        return wait_until(watch.path.with_suffix(f".jlag.{age}").exists, "a rotation", 60)
+
+    jvm.run("Background Verify 100000000")
+    with Watch(jvm, "-f", "json", "--rotate", "2k", command="report") as watch:
+        rotated_away(watch, 3)
+    live, files = json.loads(watch.stdout), sorted(watch.path.parent.glob("*.jlag*"))
+    assert jvmlag_json("report", *random.Random(1).sample(files, len(files)))[0] == live
     assert sum(Recording(file).report()["pauses"]["count"] for file in files) == live["pauses"]["count"]
     assert "does not begin where" in complaint("report", files[1], files[3])
-    assert "--force" in complaint("record", jvm.pid, "-o", path, "--rotate", "2k")
-    jvmlag("record", jvm.pid, "-o", tmp_path / "short", "-d", "3.5s", "--rotate", "2k", "--keep", "2")
-    assert sorted(file.name for file in tmp_path.glob("short*")) == ["short", "short.1"]
-    assert "another run" in complaint("report", path, tmp_path / "short")
+    assert "--force" in complaint("record", jvm.pid, "-o", watch.path, "--rotate", "2k")
+    with Watch(jvm, "--rotate", "2k", "--keep", "2") as short:
+        rotated_away(short, 1)
+        older = short.path.with_suffix(".jlag.1")
+        first = older.read_bytes()
+        wait_until(lambda: older.read_bytes() != first, "a second rotation", 60)
+    assert sorted(short.path.parent.glob("*.jlag*")) == [short.path, older]
+    assert "another run" in complaint("report", watch.path, short.path)
 
 
 def test_many_attaches_and_kills_leave_a_busy_jvm_unharmed(jvm):
@@ -164,8 +173,10 @@ def bomb(record):
 )
 def test_hostile_recording_is_refused_in_bounded_memory_and_time(tmp_path, members):
     def limit():
-        resource.setrlimit(resource.RLIMIT_DATA, (32 << 20, 32 << 20))
-        resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
+        # A sanitizer takes terabytes of addresses, and several times the CPU.
+        if not SANITIZED:
+            resource.setrlimit(resource.RLIMIT_DATA, (32 << 20, 32 << 20))
+            resource.setrlimit(resource.RLIMIT_CPU, (2, 2))
 
     (tmp_path / "hostile.jlag").write_bytes(recordings.MAGIC + members)
     for command in "stat", "report":

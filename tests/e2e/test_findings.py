@@ -7,7 +7,34 @@ import subprocess
 import pytest
 
 from cgroups import cgroup, join, limit_parent
-from harness import NO_LOOP_SAFEPOINTS, TRAP_STORM, Watch, jvmlag, start_jvm, watch_workloads
+from harness import (
+    NO_LOOP_SAFEPOINTS,
+    S,
+    SMALL_MARK_STACK,
+    TRAP_STORM,
+    Watch,
+    jvmlag,
+    start_jvm,
+    wait_until,
+    watch_workloads,
+)
+
+# It gets every method that has run twenty times, and drops none of them as stale.
+ONE_SLOW_COMPILER = [
+    "-XX:-TieredCompilation",
+    "-XX:CICompilerCount=1",
+    "-XX:CompileThreshold=20",
+    "-XX:Tier4LoadFeedback=100000",
+    "-XX:TieredCompileTaskTimeout=1000000",
+]
+SMALL_CODE_CACHE = [
+    "-XX:InitialCodeCacheSize=1m",
+    "-XX:ReservedCodeCacheSize=2500k",
+    "-XX:-UseCodeCacheFlushing",
+    "-XX:-MethodFlushing",
+    "-XX:CompileThresholdScaling=0.01",
+    "-XX:-BackgroundCompilation",
+]
 
 
 def findings_of(watch, *options):
@@ -16,7 +43,7 @@ def findings_of(watch, *options):
 
 @pytest.fixture(scope="module")
 def healthy(setup):
-    return watch_workloads(setup.jdk, ["-Xmx256m", "-Xms256m"], "Paced 900", collector=setup.collector)
+    return watch_workloads(setup.jdk, ["-Xmx256m", "-Xms256m"], "Paced 900", collector=setup.collector, favoured=True)
 
 
 def test_healthy_workload_raises_none(healthy):
@@ -40,63 +67,47 @@ def test_advice_names_only_flags_that_this_jvm_has(setup, healthy):
     assert len(named) >= 5 and not named - set(known)
 
 
-@pytest.mark.parametrize(
-    "finding, collector, flags, before, workloads, words",
-    [
-        ("gc_overhead", "serial", ["-Xmx64m"], ["Retain 50"], ["Churn 4000 1000"], "the heap stays"),
-        ("gc_overhead", "parallel", ["-Xmn4m"], [], ["Churn 4000 5000"], "gets the heap down"),
-        ("slow_to_stop", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 400 the-slow-one"], "the-slow-one"),
-        ("long_pause", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 500 slow"], "over the limit of 200 ms"),
-        ("explicit_gc", "g1", [], ["Retain 30"], ["Collect 5 50"], "System.gc()"),
-        ("non_gc_pauses", "g1", [], [], ["Dumps 3000"], "no GC log shows"),
-        ("allocation_stalls", "zgc", ["-Xmx80m"], [], ["Churn 700 11000 3"], "waited for the collector"),
-        (
-            "mark_overflow",
-            "g1",
-            [
-                "-Xmx256m",
-                "-XX:+ExplicitGCInvokesConcurrent",
-                "-XX:MaxTenuringThreshold=0",
-                "-XX:MarkStackSize=1024",
-                "-XX:MarkStackSizeMax=1m",
-            ],
-            [],
-            ["Tangle", "Collect 1"],
-            "overflowed",
-        ),
-        (
-            "compile_backlog",
-            "g1",
-            ["-XX:-TieredCompilation", "-XX:CICompilerCount=1", "-XX:CompileThreshold=20"],
-            [],
-            ["Compile 4500"],
-            "to be compiled",
-        ),
-        (
-            "code_cache_full",
-            "g1",
-            [
-                "-XX:InitialCodeCacheSize=1m",
-                "-XX:ReservedCodeCacheSize=2500k",
-                "-XX:-UseCodeCacheFlushing",
-                "-XX:-MethodFlushing",
-                "-XX:CompileThresholdScaling=0.01",
-                "-XX:-BackgroundCompilation",
-            ],
-            [],
-            ["Compile 2000"],
-            "has filled up",
-        ),
-        ("deopt_storm", "g1", TRAP_STORM, [], ["Traps 3500"], "fell back to the interpreter"),
-        ("dirty_cards", "serial", ["-Xmn16m"], ["Cards make 64", "Collect 1"], ["Cards dirty 1 2 10"], "is dirty"),
-    ],
-    ids=lambda value: value if isinstance(value, str) and "_" in value else "",
-)
-def test_workload_raises_its_finding(java, finding, collector, flags, before, workloads, words):
-    found = findings_of(watch_workloads(java, flags, *workloads, collector=collector, before=before))
+def check_finding(watch, finding, words):
+    found = findings_of(watch)
     assert words in found[finding]["summary"] and found[finding]["advice"].endswith(".")
     ranks = [["critical", "warning", "info"].index(each["severity"]) for each in found.values()]
     assert ranks == sorted(ranks)
+
+
+def cases(*rows):
+    names = "finding, collector, flags, before, workloads, words"
+    return pytest.mark.parametrize(names, rows, ids=[f"{row[0]}-{row[1]}" for row in rows])
+
+
+@cases(
+    ("slow_to_stop", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 400 the-slow-one"], "the-slow-one"),
+    ("long_pause", "serial", NO_LOOP_SAFEPOINTS, [], ["SlowToStop 500 slow"], "over the limit of 200 ms"),
+    ("explicit_gc", "g1", [], ["Retain 30"], ["Collect 5 50"], "System.gc()"),
+    ("mark_overflow", "g1", SMALL_MARK_STACK, [], ["Tangle", "Collect 1"], "overflowed"),
+    ("dirty_cards", "serial", ["-Xmn16m"], ["Cards make 64", "Collect 1"], ["Cards dirty 1 2 10"], "is dirty"),
+)
+def test_workload_raises_its_finding(java, finding, collector, flags, before, workloads, words):
+    watch = watch_workloads(java, flags, *workloads, collector=collector, before=before, favoured=True)
+    check_finding(watch, finding, words)
+
+
+@cases(
+    ("gc_overhead", "serial", ["-Xmx64m", "-Xmn4m"], ["Retain 54"], ["Churn 1000 2000"], "the heap stays"),
+    ("gc_overhead", "parallel", ["-Xmn4m"], [], ["Churn 1000 5000"], "gets the heap down"),
+    ("non_gc_pauses", "g1", [], [], ["Dumps 3000"], "no GC log shows"),
+    ("allocation_stalls", "zgc", ["-Xmx80m"], [], ["Churn 700 11000 3"], "waited for the collector"),
+    ("compile_backlog", "g1", ONE_SLOW_COMPILER, [], ["Compile 1000"], "compile"),
+    ("code_cache_full", "g1", SMALL_CODE_CACHE, [], ["Compile 500"], "has filled up"),
+    ("deopt_storm", "g1", TRAP_STORM, [], ["Traps 1000"], "fell back to the interpreter"),
+)
+def test_lasting_workload_raises_its_finding(java, finding, collector, flags, before, workloads, words):
+    """These take seconds, or so much in all, and a slower machine takes longer to get there."""
+    with start_jvm(java, *flags, collector=collector) as jvm:
+        jvm.run(*before)
+        with Watch(jvm) as watch:
+            wait_until(lambda: watch.path.stat().st_size, "the recording to begin")
+            jvm.run_until(lambda: finding in findings_of(watch), *workloads)
+    check_finding(watch, finding, words)
 
 
 def test_quota_raises_cpu_starved_first(java):
@@ -138,6 +149,7 @@ def test_wait_returns_once_the_jit_has_settled(java):
             watch.finish()
     samples = watch.samples("-i", "200ms")
     busy = [any(queue and (queue["size"] or queue["busy"] >= 0.02) for queue in s["jit"].values()) for s in samples]
-    assert busy[-6:] == [True] + [False] * 5
+    quiet_ns = [sample["interval_ns"] for sample in samples[len(busy) - busy[::-1].index(True) :]]
+    assert sum(quiet_ns[:-1]) < S <= sum(quiet_ns) + S // 20
     assert "before it was warm" in jvmlag("wait", "--warm", watch.path, "--for", "1m", expect=1).stderr
     assert "--warm" in jvmlag("wait", watch.path, expect=2).stderr

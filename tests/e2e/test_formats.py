@@ -20,6 +20,7 @@ from harness import (
     Recording,
     Watch,
     complaint,
+    favour,
     jvmlag,
     jvmlag_json,
     of_type,
@@ -34,7 +35,14 @@ NASTY_CLEANED = "=1+2,\"'<script>x()</script>&\\x1b[31m\\x0a\\xe2\\x80\\xae"
 @pytest.fixture(scope="module")
 def incident(java):
     return watch_workloads(
-        java, NO_LOOP_SAFEPOINTS, "Compile 700", "Churn 400", "SlowToStop 400 slow", "Paced 600", collector="parallel"
+        java,
+        NO_LOOP_SAFEPOINTS,
+        "Compile 700",
+        "Churn 400",
+        "SlowToStop 400 slow",
+        "Paced 600",
+        collector="parallel",
+        favoured=True,
     )
 
 
@@ -78,7 +86,9 @@ def test_report_answers_whether_it_was_stopped_at_a_time(incident):
         assert report["pauses"]["stopped_ns"] == report["duration_ns"] == 50 * MS
         assert report["pauses"]["longest"] == [worst] and report["findings"][0]["id"] == "slow_to_stop"
     after = incident.report("--from", f"{worst['start_ns'] + worst['duration_ns'] + MS}ns")
-    assert after["pauses"]["max_ns"] < worst["duration_ns"] and after["findings"] == []
+    assert after["pauses"]["max_ns"] < worst["duration_ns"] and worst not in after["pauses"]["longest"]
+    # The compilers may still be behind by then, but nothing is left of the pause.
+    assert {finding["id"] for finding in after["findings"]} <= {"compile_backlog"}
     assert "after the source's end" in complaint("report", incident.path, "--from", "1h")
     assert "not after" in complaint("report", incident.path, "--from", "2s", "--to", "1s")
 
@@ -141,7 +151,7 @@ def hostile(java, tmp_path_factory):
     """A jar, a thread and a method whose names hold all that a format could mistake for its own."""
     jar = tmp_path_factory.mktemp("hostile") / '=<b>"\x1b[2J.jar'
     subprocess.run([java.tool("jar"), "cfe", jar, "Driver", "-C", WORKLOADS, "."], check=True)
-    with Jvm([java.tool("java"), "-XX:+UseSerialGC", *NO_LOOP_SAFEPOINTS, "-jar", jar]) as jvm:
+    with Jvm([java.tool("java"), "-XX:+UseSerialGC", *NO_LOOP_SAFEPOINTS, "-jar", jar], preexec_fn=favour) as jvm:
         jvm.result()
         with Watch(jvm) as watch:
             jvm.run(f"SlowToStop 300 {quote(NASTY)}", "OddNames")

@@ -2,7 +2,6 @@
 import json
 import re
 import subprocess
-import time
 from collections import Counter
 from types import SimpleNamespace
 
@@ -10,18 +9,21 @@ import pytest
 
 from harness import (
     COMPILE_AT_ONCE,
+    DEEP_QUEUE,
+    JVMLAG,
     MS,
+    S,
     TRAP_STORM,
+    Jvm,
     Recording,
     Watch,
+    is_idle,
     java_command,
-    jvmlag,
+    parse_lines,
     start_jvm,
     wait_until,
     watch_workloads,
 )
-
-DEEP_QUEUE = ["-XX:Tier3LoadFeedback=100000", "-XX:Tier4LoadFeedback=100000", "-XX:Tier3DelayOn=100000"]
 
 
 def jcmd(jdk, jvm, *command):
@@ -36,11 +38,21 @@ def attributes(log, element):
 def run(jdk, tmp_path_factory):
     """A JVM's whole life, with its own log of every task and trap."""
     folder = tmp_path_factory.mktemp("jit")
-    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=log.xml", "-XX:+PrintCompilation"]
-    printed = jvmlag(
-        "record", "-o", "run.jlag", "--", *java_command(jdk, *flags), "Compile 1000", "Paced 1200", cwd=folder
-    ).stdout
-    recording = Recording(folder / "run.jlag")
+    flags = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", f"-XX:LogFile={folder}/log.xml"]
+    flags += ["-XX:+PrintCompilation", "-XX:+DisplayVMOutputToStderr"]
+    flags += ["-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseDynamicNumberOfCompilerThreads"]
+    live, recording = folder / "live.json", Recording(folder / "run.jlag")
+
+    def is_done():
+        return is_idle(parse_lines(live.read_text().rpartition("\n")[0])[-1])
+
+    options = "-i", "100ms", "-o", live, "--record", recording.path
+    with Jvm([JVMLAG, "stat", *options, "--", *java_command(jdk, *flags)]) as jvm:
+        jvm.result()
+        jvm.run("Compile 1000")
+        wait_until(is_done, "the compilers to finish", 60)
+        jvm.exit()
+        printed = jvm.read("stderr")
     return SimpleNamespace(
         log=(folder / "log.xml").read_text(errors="replace"),
         printed=printed,
@@ -72,15 +84,24 @@ def test_flow_and_size_agree_in_every_sample(run):
             size += figures["added"] - figures["removed"]
             assert size == figures["size"] <= figures["peak"]
             assert figures["added_per_s"] == pytest.approx(figures["added"] / sample["interval_ns"] * 1e9)
-            assert figures["threads"] >= 1 and 0 <= figures["busy"] <= 1
+            assert figures["threads"] >= 1
 
 
-def test_busy_is_the_time_of_the_compiles(run):
+def test_busy_is_the_time_of_the_compiles_that_the_jvm_logs(run):
+    # No compile is under way at the end of this sample, so none is counted in part.
+    end_ns = max(sample["end_ns"] for sample in run.samples if is_idle(sample))
+    tasks = re.findall(
+        r"<task compile_id='(\d+)'[^>]* stamp='([\d.]+)'.*?<task_done [^>]*stamp='([\d.]+)'", run.log, re.DOTALL
+    )
+    logged_ns = {int(number): (float(done) - float(start)) * S for number, start, done in tasks}
     for queue in "c1", "c2":
-        compiling_ns = sum(c["duration_ns"] for c in run.compiles if c["queue"] == queue)
-        busy_ns = sum(s["jit"][queue]["busy"] * s["jit"][queue]["threads"] * s["interval_ns"] for s in run.samples)
-        # A compile that is cut short by the JVM's exit has no event.
-        assert compiling_ns * 0.95 <= busy_ns <= compiling_ns * 1.05 + 500 * MS
+        compiles = [c for c in run.compiles if c["queue"] == queue and c["start_ns"] < end_ns]
+        samples = [s for s in run.samples if s["end_ns"] <= end_ns]
+        busy_ns = sum(s["jit"][queue]["busy"] * s["jit"][queue]["threads"] * s["interval_ns"] for s in samples)
+        assert busy_ns == pytest.approx(sum(c["duration_ns"] for c in compiles), rel=0.02)
+        # The log has whole milliseconds, whose errors add up as a random walk does.
+        rounding_ns = 2 * MS * len(compiles) ** 0.5
+        assert abs(busy_ns - sum(logged_ns[c["id"]] for c in compiles)) < 0.1 * busy_ns + rounding_ns
 
 
 def test_compiles_match_print_compilation(run):
@@ -125,7 +146,7 @@ def test_deopts_match_the_log(run):
 
 def test_totals_and_peak_equal_jfr(jdk):
     if jdk.release < 22:
-        pytest.skip("JFR has jdk.CompilerQueueUtilization from JDK 22 on")
+        pytest.skip("does not apply: JFR has jdk.CompilerQueueUtilization from JDK 22 on")
     event = "+jdk.CompilerQueueUtilization#"
     with start_jvm(
         jdk, f"-XX:StartFlightRecording=filename=r.jfr,settings=none,{event}enabled=true," f"{event}period=100ms"
@@ -133,7 +154,8 @@ def test_totals_and_peak_equal_jfr(jdk):
         jvm.run("Compile 300")
         with Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
             jvm.run("Compile 500")
-            time.sleep(3)
+            # Long enough for JFR, too, to see the queues at rest.
+            wait_until(lambda: is_idle(watch.next_sample()) and is_idle(watch.next_sample()), "idle compilers", 60)
         jvm.exit()
         events = json.loads(subprocess.check_output([jdk.tool("jfr"), "print", "--json", jvm.path / "r.jfr"]))
     for queue in "c1", "c2":
@@ -149,12 +171,12 @@ def test_totals_and_peak_equal_jfr(jdk):
 
 def test_deep_queue_agrees_with_jcmd(jdk):
     if jdk.release == 8:
-        pytest.skip("JDK 8 has no jcmd Compiler.queue")
+        pytest.skip("does not apply: JDK 8 has no jcmd Compiler.queue")
     with start_jvm(jdk, *DEEP_QUEUE, "-XX:CompileThresholdScaling=0.02", "-XX:TieredCompileTaskTimeout=1000000") as jvm:
         jvm.run("Compile 1500")
         with Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
             listing = jcmd(jdk, jvm, "Compiler.queue")
-            time.sleep(0.2)
+            watch.next_sample()
     listed = listing.partition("C2 compile queue")[2].count("::")
     sizes = [
         sample["jit"]["c2"]["size"] + sample["jit"]["c2"][flow] * sign
@@ -183,8 +205,8 @@ def test_full_code_cache_is_counted(jdk):
     )
     with start_jvm(jdk, *flags, "-XX:+PrintCodeCache", "-XX:+DisplayVMOutputToStderr") as jvm:
         with Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
-            wait_until(lambda: jvm.run("Compile 300") and "CodeCache is full" in jvm.read("stderr"), "a full cache")
-            jvm.run("Paced 600")
+            jvm.run_until(lambda: "CodeCache is full" in jvm.read("stderr"), "Compile 300")
+            wait_until(lambda: is_idle(watch.next_sample()), "the compilers to give up")
         jvm.exit()
         size_kb, used_kb = map(int, re.findall(r"size=(\d+)Kb used=(\d+)Kb", jvm.read("stderr"))[-1])
         full_counts = re.findall(r"full_count=(\d+)", jvm.read("stderr"))

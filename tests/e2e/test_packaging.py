@@ -47,7 +47,7 @@ def test_static_build_works_in_an_empty_root(jvm, tmp_path):
     shutil.copy(BUILD / "jvmlag-static", tmp_path / "jvmlag")
     script = f"""mkdir proc sys && mount --rbind /proc proc && mount --rbind /sys sys &&
                  chroot . /jvmlag record {jvm.pid} -d 500ms -o run.jlag && chroot . /jvmlag report run.jlag"""
-    jvm.run("Background Collect 100 20")
+    jvm.run("Background Collect 100000 20")
     assert "System.gc()" in run("unshare", "--mount", "sh", "-c", script, cwd=tmp_path)
 
 

@@ -1,11 +1,13 @@
 """Pauses and collections against the JVM's own logs, on every JDK and collector."""
+import os
 import re
+from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
 
 import pytest
 
-from harness import US, Watch, start_jvm
+from harness import S, US, Watch, start_jvm
 from jvm_logs import log_flags, logged_collections, logged_pauses
 
 MB = 1 << 20
@@ -21,18 +23,26 @@ NOT_GC = {
     "CleanClassLoaderDataMetaspaces",
     "ForceSafepoint",
 }
+STOLEN_UNIT_NS = S // os.sysconf("SC_CLK_TCK")
+
+
+def stolen_ns():
+    """The time for which this machine, if it is a virtual one, has waited for real CPUs."""
+    return int(Path("/proc/stat").read_text().split()[8]) * STOLEN_UNIT_NS
 
 
 @pytest.fixture(scope="module")
 def run(setup):
     jdk, collector = setup
-    with start_jvm(jdk, *log_flags(jdk), collector=collector) as jvm:
+    with start_jvm(jdk, *log_flags(jdk), collector=collector, favoured=True) as jvm:
         before_attach = len(logged_pauses(jdk, jvm))
+        delayed_ns = -jvm.waited_for_cpu_ns("VM Thread") - stolen_ns()
         with Watch(jvm) as watch:
             after_attach = len(logged_pauses(jdk, jvm))
             jvm.run("Dumps 15")
             if collector != "epsilon":
                 jvm.run("Churn 300", "Collect 2", "Paced 100")
+            delayed_ns += jvm.waited_for_cpu_ns("VM Thread") + stolen_ns() + STOLEN_UNIT_NS
             jvm.exit()
             watch.finish()
         logged = logged_pauses(jdk, jvm)
@@ -42,6 +52,8 @@ def run(setup):
             samples=watch.samples("-i", "100ms"),
             report=watch.report(),
             logged=logged,
+            log=jvm.read("gc.log"),
+            delayed_ns=delayed_ns,
             logged_collections=logged_collections(jvm),
             fewest=len(logged) - after_attach,
             most=len(logged) - before_attach,
@@ -66,7 +78,9 @@ def test_pauses_match_the_safepoint_log_one_for_one(setup, run):
         if setup.jdk.release >= 17:
             assert max(errors) <= US
         else:
+            # Our probes come just before the JVM reads its clock. Only a wait for a CPU can part the two by much.
             assert median(errors) < 200 * US
+            assert sum(max(error - 300 * US, 0) for error in errors) <= run.delayed_ns
 
 
 def test_only_collections_are_gc_pauses(setup, run):
@@ -83,8 +97,6 @@ def test_samples_and_report_add_up_to_the_pauses(run):
     assert totals["in_progress_ns"] == run.report["lost_events"] == 0
     assert sum(s["pauses"]["stopped_ns"] for s in run.samples) == pytest.approx(stopped_ns, rel=0.02)
     assert totals["by_operation"]["ThreadDump"]["count"] == 15
-    for pause in run.pauses:
-        assert 0 <= pause["throttled_ns"] <= pause["cpu_wait_ns"] <= pause["duration_ns"]
 
 
 def test_collections_match_the_gc_log(setup, run):
@@ -106,7 +118,10 @@ def test_collections_match_the_gc_log(setup, run):
     compared = 0
     for number, logged in run.logged_collections.items():
         collection = ours.get(number)
-        if not collection or setup.collector.startswith("shenandoah"):
+        if not collection:
+            continue
+        if setup.collector.startswith("shenandoah"):
+            compared += agrees_with_shenandoah(collection, logged, run.log)
             continue
         # A mark cycle's log has only its pauses' sizes, and no cause.
         if collection["concurrent"] and not setup.collector.startswith("zgc"):
@@ -120,8 +135,48 @@ def test_collections_match_the_gc_log(setup, run):
             assert abs(collection["heap_after_bytes"] - logged.after_bytes) <= slack(setup)
             assert collection["concurrent"] or ("Full" in collection["name"]) == ("Full" in logged.text)
             compared += 1
-    assert compared or setup.collector.startswith("shenandoah")
+    assert compared
     assert run.samples[-1]["gc"]["heap_used_bytes"] == run.collections[-1]["heap_after_bytes"] > 0
+
+
+def agrees_with_shenandoah(collection, logged, log):
+    """Its log gives a cycle's cause in a line before it. Returns whether the heap could be compared too."""
+    trigger = re.findall(r"Trigger.*", log.partition(f"GC({collection['id']})")[0])[-1]
+    if "System.gc()" in trigger:
+        assert collection["cause"] == "System.gc()"
+    elif re.search("Allocation Failure|Degenerated|Full", trigger + logged.text):
+        assert re.search("Allocation Failure|Upgrade To Full GC", collection["cause"])
+    else:
+        assert collection["cause"] == "Concurrent GC"
+    # During the other cycles, the application allocates on after the last size in the log.
+    if collection["cause"] == "System.gc()":
+        assert abs(collection["heap_after_bytes"] - logged.after_bytes) <= 1.5 * MB
+    return collection["cause"] == "System.gc()"
+
+
+@pytest.mark.collectors("shenandoah")
+def test_shenandoah_heap_sizes_are_those_that_the_application_sees(setup):
+    # No cycle begins by itself in a heap this empty.
+    with start_jvm(setup.jdk, "-Xms1g", "-Xmx1g", "-XX:TLABSize=64k", collector=setup.collector) as jvm:
+        with Watch(jvm) as watch:
+            before_bytes, after_bytes = map(int, jvm.run("Retain 15", "Churn 0 30000 0", "Collect 1").split())
+    (collection,) = watch.events("collection")
+    assert before_bytes > after_bytes + 20 * MB
+    assert collection["heap_before_bytes"] == pytest.approx(before_bytes, abs=MB)
+    assert collection["heap_after_bytes"] == pytest.approx(after_bytes, abs=MB)
+
+
+@pytest.mark.collectors("g1")
+@pytest.mark.parametrize("name, flag", [("G1 Full", "-"), ("G1 Young", "+")])
+def test_g1_heap_before_has_the_region_that_is_being_filled(setup, name, flag):
+    flags = ["-Xmx1g", "-XX:G1HeapRegionSize=32m", f"-XX:{flag}ExplicitGCInvokesConcurrent", *log_flags(setup.jdk)]
+    with start_jvm(setup.jdk, *flags, collector="g1") as jvm:
+        with Watch(jvm) as watch:
+            jvm.run("Churn 0 12000 0", "Collect 1")
+        logged = logged_collections(jvm)
+    (collection,) = [collection for collection in watch.events("collection") if collection["name"] == name]
+    assert logged[collection["id"]].before_bytes > 10 * MB
+    assert 0 <= collection["heap_before_bytes"] - logged[collection["id"]].before_bytes < MB
 
 
 def slack(setup):

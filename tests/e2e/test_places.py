@@ -17,13 +17,14 @@ from harness import (
     WORKLOADS,
     Jvm,
     Watch,
+    child_of,
     complaint,
     java_command,
     jvmlag,
     jvmlag_json,
     start_jvm,
 )
-from jdks import Jdk
+from libraries import private_copy, stripped_copy, with_mount
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 NEW_PIDS = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
@@ -45,21 +46,6 @@ def figures(jvm, source=None, **options):
 
 
 PLAIN = {"dumps": 3, "gc": 2, "loaders": 7, "compiles": True, "missing": ["scanned_objects", "stalls"], "lost": 0}
-
-
-def child_of(pid):
-    return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
-
-
-def private_copy(jdk, home):
-    """Links to the JDK's files, but for those by which it finds its home."""
-    subprocess.run(["cp", "-rs", jdk.home, home], check=True)
-    copy = Jdk(home, jdk.release, False)
-    for path in home / "bin/java", *home.glob("**/libjli.so"), copy.libjvm:
-        original = path.resolve()
-        path.unlink()
-        shutil.copy(original, path)
-    return copy
 
 
 @pytest.fixture
@@ -166,17 +152,8 @@ def test_library_in_a_path_with_spaces_that_is_then_changed(java, tmp_path, chan
         assert figures(jvm) == PLAIN
 
 
-def start_stripped(jdk, tmp_path, *objcopy, prefix=()):
-    copy = private_copy(jdk, tmp_path / "jdk")
-    subprocess.run(["objcopy", "--only-keep-debug", copy.libjvm, tmp_path / "libjvm.debug"], check=True)
-    subprocess.run(
-        ["objcopy", "--strip-all", "--remove-section=.gnu_debuglink", *objcopy, copy.libjvm], check=True, cwd=tmp_path
-    )
-    return copy, lambda: start_jvm(copy, collector="g1", prefix=prefix)
-
-
 def test_stripped_library_has_usdt_or_nothing(jdk, tmp_path):
-    with start_stripped(jdk, tmp_path)[1]() as jvm:
+    with start_jvm(stripped_copy(jdk, tmp_path), collector="g1") as jvm:
         if not jdk.has_usdt():
             assert f"openjdk-{jdk.release}-dbg" in complaint("stat", jvm.pid)
             return
@@ -209,26 +186,23 @@ def test_site_that_never_runs_is_a_loss_and_no_frozen_jvm(java, tmp_path):
 
 @pytest.mark.parametrize("wrong", [False, True], ids=["right", "of-another-build"])
 def test_symbols_come_by_debug_link(java, tmp_path, wrong):
-    copy, start = start_stripped(
-        java, tmp_path, "--add-gnu-debuglink=libjvm.debug", "--remove-section=.note.gnu.build-id"
-    )
+    copy = stripped_copy(java, tmp_path, "--add-gnu-debuglink=libjvm.debug", "--remove-section=.note.gnu.build-id")
     with open(shutil.move(tmp_path / "libjvm.debug", copy.libjvm.parent), "ab") as debug:
         debug.write(b"x" * wrong)
-    with start() as jvm:
+    with start_jvm(copy, collector="g1") as jvm:
         assert (figures(jvm) == PLAIN) != wrong
 
 
 def test_symbols_come_by_build_id_from_the_jvms_own_root(java, tmp_path):
     build_id = re.search(r"Build ID: (\w+)", subprocess.check_output(["readelf", "-n", java.libjvm], text=True))
     if not build_id:
-        pytest.skip("this JDK has no build id")
+        pytest.skip("does not apply: this JDK has no build id")
     folder = tmp_path / "debug/.build-id" / build_id[1][:2]
     os.makedirs("/usr/lib/debug", exist_ok=True)
-    inside = ["unshare", "--mount", "sh", "-c", f'mount --bind {tmp_path}/debug /usr/lib/debug && exec "$@"', "sh"]
-    _, start = start_stripped(java, tmp_path, prefix=inside)
+    copy = stripped_copy(java, tmp_path)
     folder.mkdir(parents=True)
     shutil.move(tmp_path / "libjvm.debug", folder / f"{build_id[1][2:]}.debug")
-    with start() as jvm:
+    with start_jvm(copy, collector="g1", prefix=with_mount(tmp_path / "debug", "/usr/lib/debug")) as jvm:
         assert figures(jvm) == PLAIN
 
 
@@ -252,10 +226,10 @@ def test_attaching_while_the_jvm_starts(jdk):
 
 
 def test_attaching_to_a_stopped_jvm(jvm):
-    jvm.process.send_signal(signal.SIGSTOP)
+    jvm.stop()
     with Watch(jvm) as watch:
         assert "State:\tT" in Path(f"/proc/{jvm.pid}/status").read_text()
-        jvm.process.send_signal(signal.SIGCONT)
+        jvm.resume()
         jvm.run("Collect 1")
     assert watch.report()["pauses"]["gc_count"] == 1
 

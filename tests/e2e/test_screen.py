@@ -1,85 +1,29 @@
 """The screen, as a user sees it in a terminal."""
-import os
 import re
-import shlex
 import signal
-import subprocess
-import time
 from urllib.parse import quote
 
 import pytest
 
-from harness import JVMLAG, NO_LOOP_SAFEPOINTS, Recording, start_jvm, wait_until, watch_workloads
+import recordings
+from harness import NO_LOOP_SAFEPOINTS, Recording, start_jvm, wait_until, watch_workloads
+from terminal import Terminal
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=["80x24", "200x50"])
 
 
-class Terminal:
-    """jvmlag in a tmux of its own. When it ends, the shell prints its exit code and the terminal's modes."""
-
-    def __init__(self, folder, *arguments, size=(80, 24), env=("LANG=C.UTF-8",)):
-        self.socket = folder / "tmux"
-        command = shlex.join(
-            ["env", "-u", "LC_ALL", "-u", "LC_CTYPE", "-u", "NO_COLOR", *env, JVMLAG, *map(str, arguments)]
-        )
-        self.tmux(
-            "new",
-            "-d",
-            "-x",
-            size[0],
-            "-y",
-            size[1],
-            "-c",
-            folder,
-            "sh",
-            "-c",
-            f"trap : INT; {command}; echo code $? $(stty -a | grep -oE -- '-?(icanon|echo) '); read line",
-        )
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.tmux("kill-server")
-
-    def tmux(self, *arguments):
-        return subprocess.check_output(
-            ["tmux", "-u", "-f", "/dev/null", "-S", self.socket, *map(str, arguments)], text=True
-        )
-
-    def screen(self, *options):
-        return self.tmux("capture-pane", "-p", *options)
-
-    def shows(self, pattern):
-        try:
-            return wait_until(lambda: re.search(pattern, self.screen()), pattern, 15).string
-        except AssertionError:
-            pytest.fail(f"{pattern} is not on the screen:\n{self.screen()}")
-
-    def press(self, *keys):
-        self.tmux("send-keys", *keys)
-        return self
-
-    def signal(self, number):
-        shell = self.tmux("display", "-p", "#{pane_pid}").strip()
-        os.kill(int(open(f"/proc/{shell}/task/{shell}/children").read()), number)
-
-    def is_restored(self):
-        self.shows(r"code \d+ icanon echo")
-        return self.tmux("display", "-p", "#{alternate_on} #{cursor_flag}").strip() == "0 1"
-
-
 @pytest.fixture
 def slow_jvm(java):
-    with start_jvm(java, *NO_LOOP_SAFEPOINTS, collector="parallel") as jvm:
+    with start_jvm(java, *NO_LOOP_SAFEPOINTS, collector="parallel", favoured=True) as jvm:
         yield jvm
 
 
 @SIZES
 def test_pages_show_an_incident_and_outlast_the_jvm(slow_jvm, tmp_path, size):
-    with Terminal(tmp_path, slow_jvm.pid, "-i", "200ms", size=size) as terminal:
+    # With this limit, the collections that wait for a CPU beside the compilers are too short to be a finding.
+    with Terminal(tmp_path, slow_jvm.pid, "-i", "200ms", "--max-slice", "1s", size=size) as terminal:
         terminal.shows("The JVM is not the cause")
-        slow_jvm.run("Compile 300", "Churn 200", f"SlowToStop 400 {quote('late' + chr(27) + '[2J')} dump")
+        slow_jvm.run("Compile 300", "Churn 200", f"SlowToStop 700 {quote('late' + chr(27) + '[2J')} dump")
         lines = terminal.shows(r"Thread late\\x1b\[2J \(tid").splitlines()
         assert re.match(rf" jvmlag  {slow_jvm.pid} Driver +HotSpot [\d.]+ Parallel ", lines[0])
         assert lines[1].startswith(" ! Thread late") and lines[size[1] - 1].endswith("q quit")
@@ -111,9 +55,12 @@ def test_freeze_interval_record_and_resize(jvm, tmp_path):
         terminal.press("-", "-").shows("Interval 200 ms")
         terminal.press("r").shows(r"\[recording\](.*\n)+ Recording to jvmlag-")
         terminal.shows("Running")
-        frozen = terminal.press("Space").shows(r"\[frozen\]")
-        time.sleep(0.3)
-        jvm.run("Dumps 1", "Paced 500")
+        terminal.press("Space").shows(r"\[frozen\]")
+        # The notice is drawn last, so with it the screen is complete.
+        frozen = terminal.press("+", "-").shows("Interval 200 ms")
+        jvm.run("Dumps 1")
+        recording = Recording(next(tmp_path.glob("*.jlag")))
+        wait_until(lambda: recording.path.stat().st_size and recording.events("pause"), "jvmlag to see the pause")
         assert terminal.screen() == frozen
         terminal.press("Space").shows("ThreadDump")
         terminal.press("r").shows("Saved jvmlag-")
@@ -121,7 +68,7 @@ def test_freeze_interval_record_and_resize(jvm, tmp_path):
         terminal.shows(r"^.{140,}\n(.*\n){38} 1 overview")
         terminal.tmux("resize-window", "-x", 12, "-y", 4)
         terminal.press("2", "3", "4", "?", "1").shows(" 1 overview")
-    assert Recording(next(tmp_path.glob("*.jlag"))).report()["pauses"]["by_operation"]["ThreadDump"]["count"] == 1
+    assert recording.report()["pauses"]["by_operation"]["ThreadDump"]["count"] == 1
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGSEGV], ids=lambda number: number.name)
@@ -153,14 +100,40 @@ def test_jvm_is_picked_from_a_list(jvm, tmp_path):
 @SIZES
 def test_recording_plays_steps_and_jumps_to_the_worst_pause(java, tmp_path, size):
     watch = watch_workloads(
-        java, NO_LOOP_SAFEPOINTS, "Paced 2000", "SlowToStop 300 late dump", "Paced 1200", collector="parallel"
+        java,
+        NO_LOOP_SAFEPOINTS,
+        "Paced 2000",
+        "SlowToStop 300 late dump",
+        "Paced 1200",
+        collector="parallel",
+        favoured=True,
     )
     with Terminal(tmp_path, watch.path, size=size) as terminal:
         terminal.shows(r"\[playing\]")
         terminal.press("Space").shows(r"\[paused\]")
-        terminal.press("g").shows("(no pause in|of) 1 s")
-        terminal.press("Right").shows("(no pause in|of) 2 s")
-        terminal.press("Left").shows("(no pause in|of) 1 s")
+        terminal.press("g").shows(r"(no pause in|of) 1(\.\d+)? s")
+        terminal.press("Right").shows(r"(no pause in|of) 2(\.\d+)? s")
+        terminal.press("Left").shows(r"(no pause in|of) 1(\.\d+)? s")
         terminal.press("w").shows(r"\[paused\].*\n.*longest first.*\n.*\n.*ThreadDump +(by )?late")
         terminal.press("1", "Space").shows(r"\[end\].*\n ! Thread late")
         assert terminal.press("q").is_restored()
+
+
+@pytest.mark.parametrize("key, shown", [("w", r"longest first.*\n.*\n.* 90 ms"), ("g", r"of 1 s")])
+def test_recording_can_be_gone_back_in_after_it_was_deleted(tmp_path, key, shown):
+    path = recordings.steady(tmp_path / "gone.jlag", 100, worst_second=50)
+    with Terminal(tmp_path, path) as terminal:
+        terminal.shows(r"\[playing\]")
+        terminal.press("G").shows(r"\[end\]")
+        path.unlink()
+        terminal.press(key).shows(shown)
+        assert terminal.press("q").is_restored() and "code 0" in terminal.screen()
+
+
+def test_recording_that_was_emptied_meanwhile_gets_one_line(tmp_path):
+    path = recordings.steady(tmp_path / "emptied.jlag", 100)
+    with Terminal(tmp_path, path, size=(200, 24)) as terminal:
+        terminal.shows(r"\[playing\]")
+        path.write_bytes(b"")
+        assert terminal.press("w").is_restored()
+        assert re.search(r"jvmlag: .*not a jvmlag recording; .*\ncode 1", terminal.screen())

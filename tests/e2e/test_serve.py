@@ -10,7 +10,18 @@ import urllib.parse
 import pytest
 
 from exporter import Exporter, fetch
-from harness import ROOT, S, WORKLOADS, Jvm, Recording, complaint, java_command, start_jvm, wait_until
+from harness import (
+    NO_PERIODIC_SAFEPOINTS,
+    ROOT,
+    S,
+    WORKLOADS,
+    Jvm,
+    Recording,
+    complaint,
+    java_command,
+    start_jvm,
+    wait_until,
+)
 from jvm_logs import log_flags, logged_pauses
 
 needs_prometheus = pytest.mark.skipif(not shutil.which("promtool"), reason="Prometheus is not installed")
@@ -55,29 +66,30 @@ def prometheus(folder, target_port):
 @needs_prometheus
 def test_prometheus_sees_what_two_jvms_log_and_answers_the_dashboard(java, tmp_path):
     def total(expression, jvm):
-        return float(query(f'sum({expression}{{pid="{jvm.pid}"}})')[0]["value"][1])
+        return float(wait_until(lambda: query(f'sum({expression}{{pid="{jvm.pid}"}})'), expression)[0]["value"][1])
 
-    with start_jvm(java, *log_flags(java), collector="g1") as first, start_jvm(
-        java, "-Xmx80m", *log_flags(java), collector="zgc"
+    flags = [*log_flags(java), *NO_PERIODIC_SAFEPOINTS]
+    with start_jvm(java, *flags, collector="g1") as first, start_jvm(
+        java, "-Xmx80m", *flags, collector="zgc"
     ) as second, Exporter(first.pid, second.pid, "-i", "200ms") as exporter, prometheus(
         tmp_path, exporter.port
     ) as query:
         first.run("Churn 500", "Dumps 5")
-        second.run("Churn 500 11000 3", "Paced 600")
+        second.run_until(lambda: "Allocation Stall (" in second.read("gc.log"), "Churn 500 11000 3")
         for jvm in first, second:
-            # The JVM may have paused once, for housekeeping, before we attached.
+
             def agrees():
-                count = int(total("jvmlag_pauses_total", jvm))
                 logged = logged_pauses(java, jvm)
-                return len(logged) - 1 <= count == total("jvmlag_pause_seconds_count", jvm) and total(
-                    "jvmlag_pause_seconds_sum", jvm
-                ) == pytest.approx(sum(p.duration_ns for p in logged[-count:]) / S)
+                return len(logged) == total("jvmlag_pauses_total", jvm) == total(
+                    "jvmlag_pause_seconds_count", jvm
+                ) and total("jvmlag_pause_seconds_sum", jvm) == pytest.approx(sum(p.duration_ns for p in logged) / S)
 
             wait_until(agrees, "Prometheus to agree with the log")
             longest_s = max(pause.duration_ns for pause in logged_pauses(java, jvm)) / S
             assert total("jvmlag_longest_pause_seconds", jvm) == pytest.approx(longest_s)
             assert total("jvmlag_utilization_min_ratio", jvm) <= 1 - longest_s
-        assert total("jvmlag_stalls_total", second) == second.read("gc.log").count("Allocation Stall (") > 0
+        stalls = second.read("gc.log").count("Allocation Stall (")
+        wait_until(lambda: total("jvmlag_stalls_total", second) == stalls, "Prometheus to have the stalls")
         assert not query(f'jvmlag_stalls_total{{pid="{first.pid}"}}')
 
         for panel in json.loads((ROOT / "packaging/prometheus/grafana-dashboard.json").read_text())["panels"]:
@@ -108,8 +120,9 @@ def test_all_follows_jvms_as_they_come_and_go_and_reports_a_refusal_once(java, t
             wait_until(lambda: exporter.values("jvms") == [2, 0], "the second JVM")
             with start_jvm(java, prefix=exporter.beside):
                 wait_until(lambda: exporter.values("jvms") == [2, 1], "the refusal of the third")
+                # Meanwhile, two more scans pass.
                 odd.run("Collect 3", "Paced 2100")
-                assert exporter.values("pause_seconds_count", 'jar",gc="true"')[0] >= 3
+                wait_until(lambda: exporter.values("pause_seconds_count", 'jar",gc="true"')[0] >= 3, "the pauses")
                 assert exporter.messages.count("--max-jvms") == 1
             brief.exit()
         wait_until(lambda: exporter.values("jvms") == [1, 0], "the series to go")
@@ -139,10 +152,12 @@ def test_clients_are_bounded_and_delay_nothing(jvm):
 
 
 def test_one_jvm_may_be_started_and_recorded(java, tmp_path):
-    command = [*java_command(java), "Dumps 3", "Paced 1500"]
-    with Exporter("-i", "100ms", "--record", tmp_path / "run.jlag", "--", *command) as exporter:
+    options = "-i", "100ms", "--record", tmp_path / "run.jlag"
+    with Exporter(*options, "--", *java_command(java), stdin=subprocess.PIPE, bufsize=0) as exporter:
+        exporter.process.stdin.write(b"Dumps 3\n")
         wait_until(lambda: exporter.values("pause_seconds_count", 'gc="false"')[0] >= 6, "the pauses")
-        assert 'totals_since="start"} 1' in exporter.get()
+        wait_until(lambda: 'totals_since="start"} 1' in exporter.get(), "a sample")
+        exporter.process.stdin.close()
         assert exporter.process.wait(30) == 0
     report = Recording(tmp_path / "run.jlag").report()
     assert report["pauses"]["by_operation"]["ThreadDump"]["count"] == 3 and not report["truncated"]

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import MS, Watch, start_jvm, watch_workloads
+from harness import MS, SMALL_MARK_STACK, Watch, start_jvm, watch_workloads
 from jvm_logs import log_flags
 
 COLLECTING = ("serial", "parallel", "cms", "g1", "zgc", "shenandoah")
@@ -78,15 +78,10 @@ def test_a_long_list_of_loaders_is_counted_whole(jdk):
 @pytest.mark.collectors("g1", "cms")
 def test_mark_stack_overflows_match_the_log(setup):
     jdk, collector = setup
-    flags = [
-        "-Xmx256m",
-        "-XX:+ExplicitGCInvokesConcurrent",
-        "-XX:MaxTenuringThreshold=0",
-        "-XX:MarkStackSize=1024",
-        "-XX:MarkStackSizeMax=1m",
-    ]
-    flags += log_flags(jdk, "gc+marking", "gc=trace") + (
-        ["-XX:+PrintGCDetails", "-XX:PrintCMSStatistics=1"] if jdk.release == 8 else []
+    flags = (
+        SMALL_MARK_STACK
+        + log_flags(jdk, "gc+marking", "gc=trace")
+        + (["-XX:+PrintGCDetails", "-XX:PrintCMSStatistics=1"] if jdk.release == 8 else [])
     )
     with start_jvm(jdk, *flags, collector=collector) as jvm, Watch(jvm) as watch:
         jvm.run("Tangle", "Collect 1")
@@ -104,7 +99,9 @@ def test_mark_stack_overflows_match_the_log(setup):
 def test_zgc_stalls_match_the_log(setup):
     with start_jvm(setup.jdk, "-Xmx80m", *log_flags(setup.jdk), collector=setup.collector) as jvm:
         with Watch(jvm) as watch:
-            jvm.run("Churn 700 11000 3")
+            jvm.run_until(lambda: "Allocation Stall (churn" in jvm.read("gc.log"), "Churn 700 11000 3")
+            # The kernel knows the main thread by the name of the launcher.
+            jvm.run_until(lambda: "Allocation Stall (main)" in jvm.read("gc.log"), "Churn 300 40000 0")
         logged = re.findall(r"Allocation Stall \((.+)\) ([\d.]+)ms", jvm.read("gc.log"))
     stalls, report = watch.events("stall"), watch.report()
     assert len(stalls) == len(logged) == report["gc"]["stalls"] > 0
@@ -119,16 +116,17 @@ def test_zgc_stalls_match_the_log(setup):
 
 @pytest.mark.collectors("shenandoah")
 def test_shenandoah_allocation_failures_are_stalls(setup):
-    flags = ["-Xmx80m", "-XX:-ShenandoahPacing", *log_flags(setup.jdk)]
+    flags = ["-Xmx80m", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-ShenandoahPacing", *log_flags(setup.jdk)]
     with start_jvm(setup.jdk, *flags, collector=setup.collector) as jvm:
         with Watch(jvm) as watch:
-            jvm.run("Churn 700 15000 3", "Collect 1")
+            jvm.run_until(lambda: "Failed to allocate" in jvm.read("gc.log"), "Churn 700 15000 3")
+            jvm.run("Collect 1")
         log = jvm.read("gc.log")
     stalls = watch.events("stall")
     # The log has one line for all the threads that fail before the collector reacts.
     failures = log.count("Failed to allocate")
     assert 0 < failures <= len(stalls) <= 3 * (failures + log.count("Pause Full"))
-    assert {stall["thread"]["name"] for stall in stalls} <= {"churn-0", "churn-1", "churn-2"}
+    assert {stall["thread"]["name"] for stall in stalls} <= {"churn-0", "churn-1", "churn-2", "main"}
     collections = watch.events("collection")
     ends = {collection["start_ns"] + collection["duration_ns"] for collection in collections}
     assert all(stall["start_ns"] + stall["duration_ns"] in ends for stall in stalls)

@@ -14,3 +14,12 @@ sleep 1
 run 'Collect 1'
 kill -INT $watcher
 wait $watcher
+
+# With room for two JVMs, it reaches each one's ring through a map of maps.
+jvmlag serve "$started" --max-jvms 2 2>serving 3>&- &
+until [ -s serving ]; do sleep 0.2; done
+run 'Collect 2'
+until grep -qs 'jvmlag_gc_pauses_total.* 2$' metrics || ! kill -0 $!; do
+	wget -q -O metrics http://127.0.0.1:10414/metrics
+	sleep 0.5
+done

@@ -1,11 +1,12 @@
 """Debian's kernels in qemu: the old verifiers, both ways of attaching, and probes that preempt each other."""
 import os
 import re
+from collections import Counter
 from datetime import datetime
 
 import pytest
 
-from harness import ROOT, Recording, parse_lines
+from harness import ROOT, S, Recording, parse_lines
 from jdks import hotspots
 from machine import KERNELS, boot
 
@@ -33,6 +34,7 @@ def test_attach(tmp_path, version):
     assert report["work"]["class_loaders_unloaded"] == 7 and report["jit"]["c1"]["added"] > 0
     assert report["cards"]["scan"]["cards"] > 0 if has_loops else "5.17" in report["target"]["missing"]["cards"]
     assert all(pause["cpu_wait_ns"] is not None for pause in pauses)
+    assert re.search(r"^jvmlag_lost_events_total\S* 0$", (results / "metrics").read_text(), re.MULTILINE)
 
     # The wall clock was set an hour on: times follow it, and lengths do not.
     first, last = (datetime.fromisoformat(pause["time"][:-1]) for pause in (pauses[0], pauses[-1]))
@@ -49,9 +51,44 @@ def test_no_program_gets_the_stack_that_a_cpu_shares(tmp_path):
     assert len(programs) >= 4 and stacks == {name[:15]: "own" for name in programs}
 
 
-def test_probes_that_preempt_each_other_harm_nothing(tmp_path):
-    flags = "-XX:+UseParallelGC -Xlog:safepoint:file=gc.log"
-    results = boot(tmp_path, "newest", hotspots()[0], "storm.sh", 900 + STORM_S, flags=flags, seconds=STORM_S)
+def check_pauses(recording, log):
+    """Each pause, and the figures that follow from them, worked out anew from the log's own times."""
+    logged = re.findall(r'^\[(\d+)ns\].*Safepoint "(\w+)".*Total: (\d+) ns', log, re.MULTILINE)
+    pauses, report = recording.events("pause"), recording.report()
+    assert [(pause["operation"], pause["duration_ns"]) for pause in pauses] == [(n, int(t)) for _, n, t in logged]
+    gc_ns = sum(int(total) for _, name, total in logged if re.match("G1|Parallel|CollectFor", name))
+    assert report["pauses"]["gc_ns"] == pytest.approx(gc_ns, abs=report["pauses"]["in_progress_ns"])
+    # The JVM logs a pause after its end, and under this load often much later. The soonest gives the clocks' offset.
+    ends_ns = [pause["start_ns"] + pause["duration_ns"] for pause in pauses]
+    delays_ns = sorted(int(time) - end_ns for (time, _, _), end_ns in zip(logged, ends_ns))
+    assert delays_ns[len(delays_ns) // 4] - delays_ns[0] < S // 50
+    for sample in recording.samples():
+        end_ns = sample["end_ns"]
+        paused_ns = sum(max(min(end, end_ns) - max(p["start_ns"], end_ns - S), 0) for p, end in zip(pauses, ends_ns))
+        if end_ns <= ends_ns[-1]:
+            assert sample["utilization"]["current"] == pytest.approx(1 - paused_ns / S, abs=0.05)
+
+
+@pytest.mark.parametrize("collector", ["Parallel", "G1"])
+def test_probes_that_preempt_each_other_harm_nothing_and_count_right(tmp_path, collector):
+    jdk = max(hotspots(), key=lambda jdk: jdk.release)
+    flags = f"-XX:+Use{collector}GC -Xlog:safepoint,gc+phases=debug:file=gc.log:timenanos:filecount=0"
+    results = boot(tmp_path, "newest", jdk, "storm.sh", 900 + STORM_S, flags=flags, seconds=STORM_S)
     assert (results / "code").read_text() == "0\n", (results / "stderr").read_text()
-    pauses = Recording(results / "run.jlag").events("pause")
-    assert [pause["duration_ns"] for pause in pauses] == logged_lengths(results)
+    recording, log = Recording(results / "run.jlag"), (results / "gc.log").read_text()
+    report = recording.report()
+    assert report["lost_events"] == 0 and report["pauses"]["gc_count"] > 5
+    check_pauses(recording, log)
+
+    tasks = (results / "queued").read_text().splitlines()
+    queued = Counter("c1" if re.search("level='[123]'", task) else "c2" for task in tasks)
+    assert {queue: report["jit"][queue]["total_added"] for queue in ("c1", "c2")} == queued
+
+    cards = report["cards"]["scan"]
+    if collector == "G1":
+        scanned = re.findall(r"  Scan Heap Roots \(ms\):(?:.*\n)+?.*Scanned Cards:.*Sum: (\d+)", log)
+        assert cards["dirty_cards"] == sum(map(int, scanned))
+    else:
+        # Parallel logs no cards. The workload dirties them in runs of five.
+        assert cards["dirty_run_pct"]["p50"] / 100 * cards["chunk_cards"] == 5
+    assert cards["chunks"] == cards["chunks_sampled"] == cards["alternations"]["count"]

@@ -1,4 +1,4 @@
-/** Churn MILLISECONDS [KILOBYTES_LIVE [THREADS]]: allocates as fast as it can. */
+/** Churn MILLISECONDS [KILOBYTES_LIVE [THREADS]]: allocates as fast as it can; with 0 threads, in the caller's. */
 public class Churn {
     static volatile Object sink;
 
@@ -10,6 +10,9 @@ public class Churn {
             threads[i] = new Thread(() -> allocate(deadline, live), "churn-" + i);
             threads[i].start();
         }
+        if (threads.length == 0) {
+            allocate(deadline, live);
+        }
         for (Thread thread : threads) {
             thread.join();
         }
@@ -18,7 +21,7 @@ public class Churn {
 
     static void allocate(long deadline, int live) {
         byte[][] ring = new byte[live][];
-        while (System.nanoTime() < deadline) {
+        do {
             try {
                 for (int i = 0; i < live; i++) {
                     sink = ring[i] = new byte[1000];
@@ -26,6 +29,6 @@ public class Churn {
             } catch (OutOfMemoryError expectedInTinyHeaps) {
                 java.util.Arrays.fill(ring, null);
             }
-        }
+        } while (System.nanoTime() < deadline);
     }
 }

@@ -1,5 +1,5 @@
-import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.net.URLDecoder;
 
 /**
@@ -8,7 +8,6 @@ import java.net.URLDecoder;
  */
 public class SlowToStop {
     static volatile long sink;
-    static volatile boolean looping;
 
     static long spin(int rounds) {
         long value = 1;
@@ -18,14 +17,10 @@ public class SlowToStop {
         return value;
     }
 
-    static int roundsFor(int milliseconds) throws InterruptedException {
-        // Until the compilers have nothing left to do, so that the loop has been compiled by C2.
-        CompilationMXBean compilers = ManagementFactory.getCompilationMXBean();
-        for (long before = -1; before != compilers.getTotalCompilationTime(); Thread.sleep(150)) {
-            before = compilers.getTotalCompilationTime();
-            for (int i = 0; i < 30_000; i++) {
-                sink = spin(50);
-            }
+    static int roundsFor(int milliseconds) {
+        // Ten times as many calls as it takes for C2 to compile it.
+        for (int i = 0; i < 150_000; i++) {
+            sink = spin(50);
         }
         long fastest = Long.MAX_VALUE;
         for (int i = 0; i < 5; i++) {
@@ -36,11 +31,11 @@ public class SlowToStop {
         return (int) Math.min(milliseconds * 1e12 / fastest, Integer.MAX_VALUE - 1024);
     }
 
+    @SuppressWarnings("deprecation")
     public static Object run(String[] arguments) throws Exception {
         int rounds = roundsFor(Driver.number(arguments, 0, 300));
-        looping = false;
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         Thread thread = new Thread(() -> {
-            looping = true;
             sink = spin(rounds);
             while (true) {
                 java.util.concurrent.locks.LockSupport.park();
@@ -48,10 +43,10 @@ public class SlowToStop {
         }, URLDecoder.decode(arguments[1], "UTF-8"));
         thread.setDaemon(true);
         thread.start();
-        while (!looping) {
+        // Only the loop takes that much CPU time.
+        while (threads.getThreadCpuTime(thread.getId()) < 10_000_000) {
             Thread.sleep(1);
         }
-        Thread.sleep(20);
         if (arguments.length > 2) {
             Thread.getAllStackTraces();
         } else {

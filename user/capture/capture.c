@@ -7,6 +7,7 @@
 
 /* Less than this is noise between two readings of the clocks; more is someone setting the time. */
 #define CLOCK_STEP_NS (2 * NS_PER_MS)
+#define LAST_TICK_ATTEMPTS 20
 #define MAX_PAUSES_BETWEEN_SEARCHES 4096
 
 static void on_record(void *context, const struct record_header *record)
@@ -213,15 +214,22 @@ void capture_deliver(struct capture *capture, struct event_sink sink)
 	event_emit(&capture->sink, &capture->last_tick);
 }
 
-void capture_tick(struct capture *capture)
+bool capture_tick(struct capture *capture)
 {
 	struct tick *tick = &capture->last_tick.tick;
 
 	if (!capture_read_pauses(capture, tick))
-		return;
+		return false;
 	capture_read_cards(capture);
 	read_counters(capture, tick);
 	event_emit(&capture->sink, &capture->last_tick);
 	if (capture->pauses.gc_pauses >= capture->next_thread_search)
 		find_threads(capture);
+	return true;
+}
+
+void capture_last_tick(struct capture *capture)
+{
+	for (int attempt = 0; attempt < LAST_TICK_ATTEMPTS && !capture_tick(capture); attempt++)
+		;
 }

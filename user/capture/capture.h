@@ -27,9 +27,11 @@ void capture_deliver(struct capture *capture, struct event_sink sink);
 /* The moment of starting, on our CLOCK_MONOTONIC. */
 int64_t capture_origin_ns(const struct capture *capture);
 /*
- * Gives the sink all that has happened, and then a tick, unless a preempted probe holds some of
- * that back. Call it once more after the JVM exits.
+ * Gives the sink all that has happened, and then a tick. False, with no tick, while a preempted
+ * probe holds some of that back.
  */
-void capture_tick(struct capture *capture);
+bool capture_tick(struct capture *capture);
+/* The same for the last tick, also after the JVM has exited. It waits longer for such a probe. */
+void capture_last_tick(struct capture *capture);
 
 #endif

@@ -8,7 +8,7 @@
  * probe or inside it. Under a CPU quota, it may then wait for some periods of 100 ms.
  */
 #define END_PROBE_PATIENCE_NS (50 * NS_PER_MS)
-#define END_PROBE_OVERDUE_NS NS_PER_S
+#define END_PROBE_OVERDUE_NS (300 * NS_PER_MS)
 #define END_PROBE_POLL_NS (200 * NS_PER_US)
 #define LOST_READ_ATTEMPTS 8
 

@@ -187,10 +187,13 @@ static void take_events(struct session *session, struct pollfd *other)
 		session_check(session, result);
 		session->done |= result == 0 || console_interrupted();
 	} else if (live_wait(&session->live, other)) {
-		bool interrupted = console_interrupted();
+		bool is_last = session->live.exited || console_interrupted();
 
-		capture_tick(session->live.capture);
-		session->done |= session->live.exited || interrupted;
+		if (is_last)
+			capture_last_tick(session->live.capture);
+		else
+			capture_tick(session->live.capture);
+		session->done |= is_last;
 	}
 }
 

@@ -1,0 +1,31 @@
+"""Private copies of a JDK, whose libjvm.so a test may strip, damage or move."""
+import shutil
+import subprocess
+
+from jdks import Jdk
+
+
+def private_copy(jdk, home):
+    """Links to the JDK's files, but for those by which it finds its home."""
+    subprocess.run(["cp", "-rs", jdk.home, home], check=True)
+    copy = Jdk(home, jdk.release, False)
+    for path in home / "bin/java", *home.glob("**/libjli.so"), copy.libjvm:
+        original = path.resolve()
+        path.unlink()
+        shutil.copy(original, path)
+    return copy
+
+
+def stripped_copy(jdk, folder, *objcopy):
+    """Its symbols go to libjvm.debug in the folder."""
+    copy = private_copy(jdk, folder / "jdk")
+    subprocess.run(["objcopy", "--only-keep-debug", copy.libjvm, folder / "libjvm.debug"], check=True)
+    subprocess.run(
+        ["objcopy", "--strip-all", "--remove-section=.gnu_debuglink", *objcopy, copy.libjvm], check=True, cwd=folder
+    )
+    return copy
+
+
+def with_mount(source, place):
+    """A prefix for a command that alone sees this folder in that place."""
+    return ["unshare", "--mount", "sh", "-c", f'mount --bind {source} {place} && exec "$@"', "sh"]
