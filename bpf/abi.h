@@ -52,7 +52,7 @@ enum site_kind {
 	SITE_CARD_SPACE, /* bottom, top, this worker, the number of workers */
 	SITE_CARD_ARM, /* whether the next SITE_CARD_REGIONS counts */
 	SITE_CARD_REGIONS, /* phase, dirty rule, whether it needs arming */
-	SITE_CARD_CLUSTERS, /* first cluster, clusters, end address, phase, object starts */
+	SITE_CARD_CLUSTERS, /* first cluster, clusters, end address, phase, the scanner */
 	SITE_CARD_SLICE, /* address, words, phase */
 	SITE_KINDS,
 };
@@ -182,6 +182,8 @@ struct card_layout {
 	struct object_layout objects;
 };
 
+#define GC_HISTORY 3
+
 struct exclusive_layout {
 	__u64 quantum_statistics, finalizable, bytes_in_use;
 	__u64 utilization, utilization_time; /* in its tracker, which is as of that time */
@@ -223,6 +225,7 @@ enum fault {
 	FAULT_QUEUE_LAYOUT,
 	FAULT_FINAL_LAYOUT,
 	FAULT_LOADER_LAYOUT,
+	FAULT_STARTS_LAYOUT,
 	FAULTS,
 };
 

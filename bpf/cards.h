@@ -292,15 +292,28 @@ static __always_inline __u64 card_after(const struct card_layout *layout, __u64 
 	return (address - layout->heap_start + (1ULL << layout->shift) - 1) >> layout->shift;
 }
 
+/*
+ * A ShenandoahScanRemembered points to the remembered set, and then to the ShenandoahCardCluster
+ * that has the table of object starts. That begins with the same pointer as the scanner.
+ */
+static __always_inline __u64 object_starts(const struct hit *hit, __u64 scanner)
+{
+	__u64 pointers[2] = { 0 };
+
+	bpf_probe_read_user(pointers, sizeof(pointers), (void *)scanner);
+	if (!pointers[0] || READ_USER(__u64, pointers[1]) != pointers[0])
+		hit->slot->faults[FAULT_STARTS_LAYOUT] = true;
+	return READ_USER(__u64, pointers[1] + hit->slot->layout.cards.objects.starts);
+}
+
 static __always_inline void on_card_clusters(const struct hit *hit)
 {
 	const struct card_layout *layout = &hit->slot->layout.cards;
 	__u64 first_card = operand(hit, 0) * CLUSTER_CARDS, cards = operand(hit, 1) * CLUSTER_CARDS;
 	__u64 before_end = rise(first_card, card_after(layout, operand(hit, 2)));
-	__u64 starts = operand(hit, 4) + layout->objects.starts;
 
 	on_chunk(hit, first_card, LESSER(cards, before_end), (__u32)operand(hit, 3),
-		 READ_USER(__u64, starts));
+		 object_starts(hit, operand(hit, 4)));
 }
 
 static __always_inline void on_card_slice(const struct hit *hit)

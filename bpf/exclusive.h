@@ -9,8 +9,6 @@
 #include "pauses.h"
 #include "stopwatch.h"
 
-#define GC_HISTORY 3
-
 static __always_inline __u64 used_by_statistics(const struct exclusive_layout *layout,
 						__u64 statistics)
 {

@@ -125,7 +125,7 @@ fuzz:
 	@$(MAKE) -s -j$(JOBS) $(FUZZERS)
 	@for file in tests/fixtures/*.jlag; do tail -c +9 $$file | gzip -dc 2>/dev/null | head -c 12000 \
 		> $(BUILD)/fuzz/fuzz_recording.corpus/$${file##*/}; done
-	@$(CC) -shared -nostdlib -Wl,--build-id,-z,max-page-size=16,-z,noseparate-code,-z,norelro -O2 tests/fuzz/seed/library.c \
+	@$(CC) -shared -fPIC -nostdlib -Wl,--build-id,-z,max-page-size=16,-z,noseparate-code,-z,norelro -O2 tests/fuzz/seed/library.c \
 		-o $(BUILD)/fuzz/fuzz_elf.corpus/whole
 	@cd $(BUILD)/fuzz/fuzz_elf.corpus && objcopy --strip-all --remove-section=.note.gnu.build-id \
 		--add-gnu-debuglink=whole whole stripped

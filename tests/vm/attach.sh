@@ -2,7 +2,7 @@
 # Attaches to a running JVM, which does a known amount of each kind of work.
 start /jdk/bin/java -Xmx128m -Xmn8m -XX:+UseSerialGC -Xlog:safepoint:file=gc.log -cp /workloads Driver
 run 'Collect 1'
-jvmlag doctor -f json >doctor
+jvmlag doctor -f json >checks.json
 jvmlag record "$started" -o run.jlag 2>messages 3>&- &
 watcher=$!
 until [ -s messages ]; do sleep 0.2; done

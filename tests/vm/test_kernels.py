@@ -25,7 +25,7 @@ def test_attach(tmp_path, version):
     assert (results / "messages").read_text().startswith("jvmlag: attached")
     recording = Recording(results / "run.jlag")
     report, pauses = recording.report(), recording.events("pause")
-    doctor = parse_lines((results / "doctor").read_text())
+    doctor = parse_lines((results / "checks.json").read_text())
     assert [check["ok"] for check in doctor] == [True, True, True, has_multi, has_loops]
     assert "".join(f",{pause['duration_ns']}" for pause in pauses) in "".join(
         f",{total}" for total in logged_lengths(results)

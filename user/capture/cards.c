@@ -20,6 +20,8 @@ static void emit_values(struct capture *capture, struct card_counts *counts, enu
 	struct event event = { .type = EVENT_CARD_VALUE };
 
 	for (int statistic = 0; statistic < CARD_STATISTICS; statistic++) {
+		if (statistic == CARD_OBJECTS && capture->slot->faults[FAULT_STARTS_LAYOUT])
+			continue;
 		for (uint32_t bucket = 0; bucket < CARD_BUCKETS; bucket++) {
 			if (!counts->buckets[statistic][bucket])
 				continue;

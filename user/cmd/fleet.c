@@ -24,6 +24,7 @@
 #define LOOK_PATIENCE_NS (500 * NS_PER_MS)
 #define STUCK_NS (2 * NS_PER_S)
 #define EXIT_PATIENCE_NS (300 * NS_PER_MS)
+#define FIRST_LOOKS_NS (20 * NS_PER_S)
 #define FIRST_LOOKS_POLL_NS (10 * NS_PER_MS)
 
 struct look {
@@ -225,7 +226,8 @@ static void tick_members(struct fleet *fleet)
 void fleet_discover(struct fleet *fleet)
 {
 	census_scan(&fleet->census, begin_look, fleet);
-	for (int64_t waited_ns = 0; collect_looks(fleet, false) && !console_interrupted();
+	for (int64_t waited_ns = 0;
+	     collect_looks(fleet, false) && waited_ns < FIRST_LOOKS_NS && !console_interrupted();
 	     waited_ns += FIRST_LOOKS_POLL_NS) {
 		if (waited_ns % TICK_NS == 0)
 			tick_members(fleet);

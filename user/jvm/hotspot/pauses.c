@@ -1,6 +1,7 @@
 /* Safepoints: where their times lie, and what their operations are called. */
 #include <ctype.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "jvm/hotspot/internal.h"
 
@@ -44,6 +45,7 @@ void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 	hotspot->timer_origin_ns = value_subtract(
 		process_number(process, library_address(library, "_ZL18initial_time_count"), 8),
 		layout->clock_offset_ns);
+	hotspot->own_clock_offset_ns = process_clock_offset_ns(NULL);
 	planner->plan->layout.timer_origin_ns = hotspot->timer_origin_ns;
 }
 
@@ -141,6 +143,11 @@ bool hotspot_read_pause(struct jvm *jvm, struct pause_reading *reading)
 	} else {
 		begin_ns = value_add(process_number(process, hotspot->safepoint_timer, 8),
 				     hotspot->timer_origin_ns);
+		/* A TimeStamp is taken to be nothing but its count. If it is not, this is no time.
+		 */
+		if (begin_ns < hotspot->timer_origin_ns ||
+		    begin_ns > clock_now_ns(CLOCK_MONOTONIC) - hotspot->own_clock_offset_ns)
+			return false;
 		reading->in_progress = state != 0;
 		reading->operation =
 			process_word(process, process_word(process, layout->operation_object));

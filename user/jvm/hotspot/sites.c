@@ -17,7 +17,7 @@
 /* mov (%rdi),%rax; lea ...(%rip),%rcx; mov (%rax),%rax; cmp %rcx,%rax. A branch follows. */
 #define DEVIRTUALIZING CODE("\x48\x8b\x07\x48\x8d\x0d????\x48\x8b\x00\x48\x39\xc8")
 #define CLUSTERS(closure) "_ZN24ShenandoahScanRemembered16process_clustersI" closure "EEvmmPP12HeapWordImplPT_bj"
-#define CLUSTER_OPERANDS { POINTER(1), POINTER(2), POINTER(3), ARGUMENT(5, 1), FIELD(0, 8, 8) }
+#define CLUSTER_OPERANDS { POINTER(1), POINTER(2), POINTER(3), ARGUMENT(5, 1), POINTER(0) }
 
 static const struct site_row rows[] = {
 	{ SUBJECT_PAUSES, SITE_PAUSE_END, "hs_private:safepoint__end", USDT_NO_ARGUMENT },

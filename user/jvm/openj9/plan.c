@@ -239,6 +239,11 @@ static void plan_collections(struct openj9 *openj9, struct planner *planner)
 	layout->free_bytes = NEED("MM_CollectionStatistics._totalFreeHeapSize");
 	layout->ticks_in_gc = NEED("MM_HeapResizeStats._ticksInGC");
 	layout->ticks_outside_gc = NEED("MM_HeapResizeStats._ticksOutsideGC");
+	/* j9ddr.dat gives no array's length, but these two follow each other. */
+	planner_check(planner,
+		      layout->ticks_outside_gc - layout->ticks_in_gc ==
+			      GC_HISTORY * sizeof(uint64_t),
+		      "the length of MM_HeapResizeStats's history");
 	layout->last_outside_gc = NEED("MM_HeapResizeStats._lastTimeOutsideGC");
 	openj9->oldest_resize_gap =
 		follow(openj9, planner, openj9->extensions, "MM_GCExtensionsBase.heap") +
