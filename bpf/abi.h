@@ -201,6 +201,7 @@ struct layout {
 	struct jit_layout jit;
 	struct card_layout cards;
 	__u64 classes_unloaded;
+	__u32 has_compressed_references;
 	__s64 timer_origin_ns; /* when the JVM's own timers read 0 */
 };
 

@@ -115,7 +115,8 @@ static __always_inline void on_work(const struct hit *hit)
 		ADD(&hit->slot->work[item], amount);
 }
 
-/* DiscoveredList in referenceProcessor.hpp, which uses one of its two heads. */
+/* DiscoveredList in referenceProcessor.hpp, which uses one of its two heads and may leave garbage
+ * in the other. */
 struct reference_list {
 	__u64 head;
 	__u32 compressed_head;
@@ -127,7 +128,9 @@ static __always_inline void count_final_list(struct slot *slot, __u64 address)
 	struct reference_list list;
 
 	if (bpf_probe_read_user(&list, sizeof(list), (void *)address) ||
-	    list.length >> MAX_COUNT_BITS || !list.length != !(list.head | list.compressed_head))
+	    list.length >> MAX_COUNT_BITS ||
+	    !list.length !=
+		    !(slot->layout.has_compressed_references ? list.compressed_head : list.head))
 		slot->faults[FAULT_FINAL_LAYOUT] = true;
 	else
 		ADD(&slot->work[PROBED_FINALIZABLE], list.length);

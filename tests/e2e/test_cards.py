@@ -24,12 +24,14 @@ EARLY_PROMOTION = [
 ]
 
 
+def heap_flags(setup):
+    stopping = ["-Xmn16m", *(NO_REFINEMENT if setup.collector == "g1" else [])]
+    return ["-Xms400m", "-Xmx400m", *(EARLY_PROMOTION if setup.collector.startswith("shenandoah") else stopping)]
+
+
 def start_with_old_objects(setup, make, *flags):
-    jdk, collector = setup
-    concurrent = collector.startswith("shenandoah")
-    own = EARLY_PROMOTION if concurrent else ["-Xmn16m", *(NO_REFINEMENT if collector == "g1" else [])]
-    jvm = start_jvm(jdk, "-Xms400m", "-Xmx400m", *own, *flags, collector=collector)
-    jvm.run(make, "Cards age 10" if concurrent else "Collect 1", "Cards age 1")
+    jvm = start_jvm(setup.jdk, *heap_flags(setup), *flags, collector=setup.collector)
+    jvm.run(make, "Cards age 10" if setup.collector.startswith("shenandoah") else "Collect 1", "Cards age 1")
     return jvm
 
 
@@ -52,18 +54,6 @@ def scanned(setup, jvm, workload):
         jvm.run(workload)
     jvm.resume()
     return main_phase(setup, watch)
-
-
-def stop_between_scans(jvm):
-    """A worker that is stopped inside a scan may have passed our probe, and not yet logged its chunk."""
-
-    def is_between_scans():
-        jvm.resume()
-        jvm.stop()
-        # Of these lines, only those at the end of a phase have its length.
-        return re.findall(r".*(?:cards = |Concurrent|Pause).*", jvm.read("gc.log"))[-1].endswith("ms")
-
-    wait_until(is_between_scans, "the end of a phase")
 
 
 def in_cards(figures, statistic, percentile):
@@ -136,20 +126,17 @@ def test_old_g1_scans_the_cards_of_its_remembered_sets(setup):
 @pytest.mark.collectors("shenandoah-generational")
 @pytest.mark.parametrize("headers", ["-XX:-UseCompactObjectHeaders", "-XX:+UseCompactObjectHeaders"])
 def test_shenandoah_chunks_equal_its_log_and_objects_are_counted(setup, headers):
-    with start_with_old_objects(
-        setup, "Cards nodes 48", headers, *log_flags(setup.jdk, "gc+remset=debug", "gc+start")
-    ) as jvm:
-        jvm.run("Cards touch 3")
-        stop_between_scans(jvm)
-        earlier = len(jvm.read("gc.log"))
-        with Watch(jvm, "--cards", "all") as watch:
-            jvm.resume()
-            jvm.run("Cards touch 3")
-            stop_between_scans(jvm)
-        logged = [int(cards) for cards in re.findall(r"cards = (\d+)", jvm.read("gc.log")[earlier:])]
-    scan, update = (watch.report()["cards"][phase] for phase in ("scan", "update_refs"))
-    assert scan["chunks"] + update["chunks"] == len(logged) > 0
-    assert scan["cards"] + update["cards"] == sum(logged)
+    flags = *heap_flags(setup), headers, *log_flags(setup.jdk, "gc+remset=debug")
+    # Cycles go on by themselves. Only from before there is an old generation, until the exit, is the log ours too.
+    with start_jvm(setup.jdk, *flags, collector=setup.collector) as jvm, Watch(jvm, "--cards", "all") as whole_life:
+        jvm.run("Cards nodes 48", "Cards age 10", "Cards touch 3")
+        scan = scanned(setup, jvm, "Cards touch 3")
+        jvm.exit()
+        whole_life.finish()
+        logged = [int(cards) for cards in re.findall(r"cards = (\d+)", jvm.read("gc.log"))]
+    phases = [whole_life.report()["cards"][phase] for phase in ("scan", "update_refs")]
+    assert sum(phase["chunks"] for phase in phases) == len(logged) > 0
+    assert sum(phase["cards"] for phase in phases) == sum(logged)
     objects = scan["dirty_scan_objects"]
     assert objects["count"] > 0.9 * scan["chunks"]
     assert objects["mean"] / (scan["dirty_cards"] / scan["chunks"]) == pytest.approx(512 / 32, rel=0.1)
@@ -159,15 +146,16 @@ def test_shenandoah_chunks_equal_its_log_and_objects_are_counted(setup, headers)
 def test_sampled_share_agrees_with_reading_all(setup):
     # Half of the heap is dirty and half clean, so a bias towards any address would show.
     concurrent = setup.collector.startswith("shenandoah")
-    with start_with_old_objects(setup, "Cards make 64", "-Xmn8m") as jvm:
-        jvm.run("Retain 64", "Cards age 10" if concurrent else "Collect 1", "Cards dirty 1 1 2")
+    with start_with_old_objects(setup, "Cards make 128", "-Xmn8m") as jvm:
+        first_half = f"Cards dirty {64 * 2048} {128 * 2048}"
+        jvm.run(f"{first_half} 2")
         jvm.stop()
         with Watch(jvm) as sampling, Watch(jvm, "--cards", "all") as reading_all, running(jvm):
-            jvm.run(f"Cards dirty 1 1 {2 if concurrent else 10}")
+            jvm.run(f"{first_half} {2 if concurrent else 10}")
     sample, everything = main_phase(setup, sampling), main_phase(setup, reading_all)
     exact = everything["dirty_cards"] / everything["cards"]
     assert 10 < sample["chunks_sampled"] < sample["chunks"]
-    assert 0.15 < exact < 0.75
+    assert 0.35 < exact < 0.6
     # Shenandoah's chunks differ in size, which leaves fewer that count.
     error = 0.5 / sqrt(sample["cards"] / sample["chunk_cards"])
     assert sample["dirty_cards"] / sample["cards"] == pytest.approx(exact, abs=4 * error)

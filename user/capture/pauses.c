@@ -93,6 +93,10 @@ static void describe(struct capture *capture, const struct pause_record *record,
 		     struct pause *pause)
 {
 	const struct target_info *target = capture->target;
+	/* Workers are known by their names. Without them, a collection would seem not to have
+	 * waited. */
+	bool knows_its_threads =
+		!pause->gc || !capture->plan.gc_thread_count || capture->slot->threads.gc_tasks[0];
 
 	if (record->stopped_ns && target_measures(target, SUBJECT_TIME_TO_STOP))
 		pause->to_stop_ns =
@@ -101,9 +105,9 @@ static void describe(struct capture *capture, const struct pause_record *record,
 	if (record->tid && target_measures(target, SUBJECT_LAST_THREAD))
 		capture_name_thread(capture, record->tid, record->kernel_name, &record->java_name,
 				    &pause->last_thread);
-	if (target_measures(target, SUBJECT_CPU_WAIT))
+	if (target_measures(target, SUBJECT_CPU_WAIT) && knows_its_threads)
 		pause->cpu_wait_ns = capture_amount(record->cpu_wait_ns);
-	if (target_measures(target, SUBJECT_THROTTLING))
+	if (target_measures(target, SUBJECT_THROTTLING) && knows_its_threads)
 		pause->throttled_ns = capture_amount(record->throttled_ns);
 	capture_convert_work(capture, record->work, &pause->work);
 	if (record->own.begin_ns)

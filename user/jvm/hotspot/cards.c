@@ -121,10 +121,9 @@ static void plan_region_types(const struct hotspot *hotspot, struct planner *pla
 			      struct region_layout *regions)
 {
 	if (hotspot->release <= 8) {
-		/* G1SATBCardTableModRefBS::g1_young_gen */
-		regions->young_card = hotspot_offset(hotspot, planner,
-						     "CardTableModRefBS::CT_MR_BS_last_reserved")
-				      << 1;
+		/* G1SATBCardTableModRefBS::g1_young_gen is two bits above this value. */
+		regions->young_card =
+			hotspot_offset(hotspot, planner, "CardTableModRefBS::last_card") << 2;
 		return;
 	}
 	regions->type =

@@ -197,6 +197,8 @@ static void plan_finalizers(const struct hotspot *hotspot, struct planner *plann
 
 	planner->subject = SUBJECT_FINALIZERS;
 	planner_check(planner, hotspot->traits, "the collector");
+	planner->plan->layout.has_compressed_references =
+		hotspot_flag(hotspot, "UseCompressedOops", 1) != 0;
 	if (!(hotspot->traits & SHENANDOAH))
 		return;
 	planner->late[LATE_FINAL_STRIDE] = stride;

@@ -5,6 +5,7 @@
 #include "jvm/hotspot/internal.h"
 
 #define MAX_FIELD_OFFSET 1024
+#define MAX_LISTED_THREADS 32768
 
 uint32_t hotspot_array_length_offset(const struct hotspot *hotspot)
 {
@@ -72,27 +73,43 @@ static void plan_java_names(const struct hotspot *hotspot, struct name_layout *n
 		names->format = REFERENCE_NONE;
 }
 
-/* Threads::create_vm() makes its caller the first Java thread. JDK 8 has no such list. */
+/* The word in a field of the object, or with no object in a static field. 0 if there is none. */
+static uint64_t field_of(const struct hotspot *hotspot, uint64_t object, const char *names)
+{
+	int64_t offset = vmstructs_get(hotspot->tables, names);
+
+	return measured(offset) ? process_word(hotspot->jvm.process, object + (uint64_t)offset) : 0;
+}
+
+/* Up to JDK 11, VMStructs gives a linked list of threads, newest first; later an array, oldest
+ * first. */
+static uint64_t oldest_thread(const struct hotspot *hotspot)
+{
+	uint64_t array = field_of(hotspot, 0, "ThreadsSMRSupport::_java_thread_list");
+	uint64_t thread = field_of(hotspot, 0, "Threads::_thread_list");
+
+	if (array)
+		return process_word(hotspot->jvm.process,
+				    field_of(hotspot, array, "ThreadsList::_threads"));
+	for (int left = MAX_LISTED_THREADS; thread && left; left--) {
+		uint64_t next = field_of(hotspot, thread, "JavaThread::_next");
+
+		if (!next)
+			return thread;
+		thread = next;
+	}
+	return 0;
+}
+
+/* Threads::create_vm() makes its caller the first Java thread. */
 static void find_main_thread(const struct hotspot *hotspot, struct plan *plan)
 {
-	static const char *const steps[] = {
-		"ThreadsSMRSupport::_java_thread_list",
-		"ThreadsList::_threads",
-		"", /* its first element */
-		"JavaThread::_osthread|Thread::_osthread",
-		"OSThread::_thread_id",
-	};
 	const struct process *process = hotspot->jvm.process;
-	uint64_t value = 0;
+	uint64_t os_thread = field_of(hotspot, oldest_thread(hotspot),
+				      "JavaThread::_osthread|Thread::_osthread");
 
-	for (size_t i = 0; i < COUNT_OF(steps); i++) {
-		int64_t offset = steps[i][0] ? vmstructs_get(hotspot->tables, steps[i]) : 0;
-
-		if (!measured(offset))
-			return;
-		value = process_word(process, value + (uint64_t)offset);
-	}
-	plan->main_tid = (uint32_t)process_outer_tid(process, (pid_t)(uint32_t)value);
+	plan->main_tid = (uint32_t)process_outer_tid(
+		process, (pid_t)(uint32_t)field_of(hotspot, os_thread, "OSThread::_thread_id"));
 	process_read_entry(process, units_printf("task/%d/comm", process_pid(process)).text,
 			   plan->launcher_name, sizeof(plan->launcher_name));
 	*strchrnul(plan->launcher_name, '\n') = '\0';
@@ -104,6 +121,7 @@ void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner)
 		"GC Thread#*",
 		"ParGC Thread#*",
 		"Shenandoah GC T*",
+		"ShenWorker#*",
 		"RuntimeWorker#*",
 		/* From JDK 26 on, a long name is cut in the middle. */
 		"Shenand..*ds#*",
@@ -115,9 +133,13 @@ void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner)
 	planner->subject = SUBJECT_LAST_THREAD;
 	planner_check(planner, hotspot->pauses.safepoint_state, "SafepointSynchronize::_state");
 	plan_java_names(hotspot, &planner->plan->layout.names);
-	find_main_thread(hotspot, planner->plan);
+	/* The other collectors have no stalls, and the names of their late threads are never stale.
+	 */
+	if (hotspot->traits & (ZGC | SHENANDOAH))
+		find_main_thread(hotspot, planner->plan);
 	planner->plan->names_may_be_stale = !(hotspot->traits & (STOP_THE_WORLD | EPSILON));
 	planner->plan->gc_thread_names = gc_threads;
-	planner->plan->gc_thread_count =
-		hotspot->traits & EPSILON ? 0 : (size_t)value_clamp(workers, 0, GC_THREADS);
+	planner->plan->gc_thread_count = hotspot->traits & (SERIAL | EPSILON)
+						 ? 0
+						 : (size_t)value_clamp(workers, 0, GC_THREADS);
 }
