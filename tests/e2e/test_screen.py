@@ -119,7 +119,7 @@ def test_recording_plays_steps_and_jumps_to_the_worst_pause(java, tmp_path, size
         assert terminal.press("q").is_restored()
 
 
-@pytest.mark.parametrize("key, shown", [("w", r"longest first.*\n.*\n.* 90 ms"), ("g", r"of 1 s")])
+@pytest.mark.parametrize("key, shown", [("w", r"longest first.*\n.*\n.* 90 ms"), ("g", r"of 1 s")], ids=["w", "g"])
 def test_recording_can_be_gone_back_in_after_it_was_deleted(tmp_path, key, shown):
     path = recordings.steady(tmp_path / "gone.jlag", 100, worst_second=50)
     with Terminal(tmp_path, path) as terminal:

@@ -63,8 +63,7 @@ static void report_lost(struct capture *capture, uint64_t lost_so_far, int64_t e
 			continue;
 		news.count -= reported->count;
 		news.total_ns -= reported->total_ns;
-		/* A pause that is added meanwhile may count towards this maximum, and not the next.
-		 */
+		/* A pause that is added meanwhile may raise this maximum and not the next. */
 		news.max_ns = TAKE(counted->max_ns);
 		news.max_ns = MIN(MAX(news.max_ns, news.total_ns / news.count), news.total_ns);
 		reported->count += news.count;
@@ -93,8 +92,7 @@ static void describe(struct capture *capture, const struct pause_record *record,
 		     struct pause *pause)
 {
 	const struct target_info *target = capture->target;
-	/* Workers are known by their names. Without them, a collection would seem not to have
-	 * waited. */
+	/* If no GC worker was known by its name, a collection would seem not to have waited. */
 	bool knows_its_threads =
 		!pause->gc || !capture->plan.gc_thread_count || capture->slot->threads.gc_tasks[0];
 
@@ -191,6 +189,11 @@ static bool read_open_pause(struct capture *capture, struct pause_reading *open)
 	}
 	*open = (struct pause_reading){ !readable || own.in_progress, begin_ns,
 					operation || !readable ? operation : own.operation };
+	/* Its event will have the JVM's own start, if it keeps one, and a preemption may lie
+	 * between. */
+	if (readable && capture->plan.layout.pauses.begin_time &&
+	    own.begin_ns - begin_ns < END_PROBE_OVERDUE_NS)
+		open->begin_ns = own.begin_ns;
 	/* If the next pause has begun meanwhile, what was read may be of either. */
 	return LOAD(probed->begin_ns) == begin_ns &&
 	       (open->in_progress || is_overdue(capture, begin_ns));

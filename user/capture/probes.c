@@ -126,6 +126,20 @@ static int connect_maps(struct probes *probes)
 	return probes->thread_finder ? 0 : -errno;
 }
 
+static int explain_refusal(int result, struct error *error)
+{
+	if (result == -ENOEXEC)
+		return error_set(error, result,
+				 "this build has a BPF program that could crash the kernel; make "
+				 "each one call keep_own_stack()");
+	return error_set(
+		error, result, "the kernel refused the BPF programs: %s; %s", strerror(-result),
+		result == -EPERM
+			? "run as the host's root, and in a container allow the bpf system call"
+			: "it takes Linux 5.10 or later with the BPF JIT on, and JVMLAG_DEBUG=1 "
+			  "shows the reason");
+}
+
 int probes_load(struct probes_options options, struct probes **out, struct error *error)
 {
 	struct probes *probes;
@@ -149,19 +163,9 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 	result = load_object(probes, options.site_kinds);
 	if (!result)
 		result = connect_maps(probes);
-	if (result)
-		probes_free(probes);
-	if (result == -ENOEXEC)
-		return error_set(error, result,
-				 "this build has a BPF program that could crash the kernel; make "
-				 "each one call keep_own_stack()");
 	if (result) {
-		return error_set(error, result, "the kernel refused the BPF programs: %s; %s",
-				 strerror(-result),
-				 result == -EPERM ? "run as the host's root, and in a container "
-						    "allow the bpf system call"
-						  : "it takes Linux 5.10 or later, and "
-						    "JVMLAG_DEBUG=1 shows the reason");
+		probes_free(probes);
+		return explain_refusal(result, error);
 	}
 	*out = probes;
 	return 0;
