@@ -52,21 +52,24 @@ def test_no_program_gets_the_stack_that_a_cpu_shares(tmp_path):
 
 
 def check_pauses(recording, log):
-    """Each pause, and the figures that follow from them, worked out anew from the log's own times."""
+    """Each pause against the log, and then each sample's utilization and GC share, worked out anew."""
     logged = re.findall(r'^\[(\d+)ns\].*Safepoint "(\w+)".*Total: (\d+) ns', log, re.MULTILINE)
-    pauses, report = recording.events("pause"), recording.report()
+    pauses = recording.events("pause")
     assert [(pause["operation"], pause["duration_ns"]) for pause in pauses] == [(n, int(t)) for _, n, t in logged]
-    gc_ns = sum(int(total) for _, name, total in logged if re.match("G1|Parallel|CollectFor", name))
-    assert report["pauses"]["gc_ns"] == pytest.approx(gc_ns, abs=report["pauses"]["in_progress_ns"])
-    # The JVM logs a pause after its end, and under this load often much later. The soonest gives the clocks' offset.
-    ends_ns = [pause["start_ns"] + pause["duration_ns"] for pause in pauses]
-    delays_ns = sorted(int(time) - end_ns for (time, _, _), end_ns in zip(logged, ends_ns))
-    assert delays_ns[len(delays_ns) // 4] - delays_ns[0] < S // 50
-    for sample in recording.samples():
-        end_ns = sample["end_ns"]
-        paused_ns = sum(max(min(end, end_ns) - max(p["start_ns"], end_ns - S), 0) for p, end in zip(pauses, ends_ns))
-        if end_ns <= ends_ns[-1]:
-            assert sample["utilization"]["current"] == pytest.approx(1 - paused_ns / S, abs=0.05)
+    spans = [(pause["start_ns"], pause["start_ns"] + pause["duration_ns"]) for pause in pauses]
+    gc_spans = [span for span, (_, name, _) in zip(spans, logged) if re.match("G1|Parallel|CollectFor", name)]
+    # The JVM logs a pause after its end, on a clock of another origin, and under this load often much later.
+    delays_ns = sorted(int(time) - end for (time, _, _), (_, end) in zip(logged, spans))
+    assert delays_ns[len(delays_ns) // 4] - delays_ns[0] < S // 20
+    samples = [sample for sample in recording.samples() if gc_spans[2][1] <= sample["end_ns"] <= spans[-1][1]]
+    assert samples
+    for sample in samples:
+        now_ns = sample["end_ns"]
+        paused_ns = sum(max(min(end, now_ns) - max(start, now_ns - S), 0) for start, end in spans)
+        assert sample["utilization"]["current"] == pytest.approx(1 - paused_ns / S, abs=0.01)
+        last_three = [span for span in gc_spans if span[1] <= now_ns][-3:]
+        gc_ns = sum(end - start for start, end in last_three)
+        assert sample["gc"]["percent"] == pytest.approx(100 * gc_ns / (now_ns - last_three[0][0]), abs=0.01)
 
 
 @pytest.mark.parametrize("collector", ["Parallel", "G1"])

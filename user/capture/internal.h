@@ -45,6 +45,7 @@ struct pause_tracker {
 	struct pause_reading inherited; /* in progress when we attached */
 	bool state_readable;
 	int64_t last_end_ns, gc_pauses;
+	uint64_t own_begin_ns; /* of the latest pause that was read from the JVM's memory */
 	uint64_t ended_begin_ns; /* of a pause that the JVM has ended, and our probe not yet */
 	int64_t ended_seen_ns;
 	uint64_t received, lost_reported;

@@ -189,11 +189,14 @@ static bool read_open_pause(struct capture *capture, struct pause_reading *open)
 	}
 	*open = (struct pause_reading){ !readable || own.in_progress, begin_ns,
 					operation || !readable ? operation : own.operation };
-	/* Its event will have the JVM's own start, if it keeps one, and a preemption may lie
-	 * between. */
-	if (readable && capture->plan.layout.pauses.begin_time &&
-	    own.begin_ns - begin_ns < END_PROBE_OVERDUE_NS)
-		open->begin_ns = own.begin_ns;
+	/*
+	 * Its event will have the JVM's own start, if it keeps one, and a preemption may lie
+	 * between. That start is remembered, since it cannot be read once the JVM has been killed.
+	 */
+	if (readable && capture->plan.layout.pauses.begin_time)
+		capture->pauses.own_begin_ns = own.begin_ns;
+	if (capture->pauses.own_begin_ns - begin_ns < END_PROBE_OVERDUE_NS)
+		open->begin_ns = capture->pauses.own_begin_ns;
 	/* If the next pause has begun meanwhile, what was read may be of either. */
 	return LOAD(probed->begin_ns) == begin_ns &&
 	       (open->in_progress || is_overdue(capture, begin_ns));
