@@ -18,8 +18,6 @@ SANITIZED = "ASAN_OPTIONS" in os.environ
 WORKLOADS = str(BUILD / "workloads")
 PATIENCE_S = 120
 US, MS, S = 10**3, 10**6, 10**9
-# Compilers go on taking tasks, however many wait.
-DEEP_QUEUE = ["-XX:Tier3LoadFeedback=100000", "-XX:Tier4LoadFeedback=100000", "-XX:Tier3DelayOn=100000"]
 NO_PERIODIC_SAFEPOINTS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
 # For SlowToStop.java. Its calls wait for the compiler, so its loop is C2's once it has been called often enough.
 NO_LOOP_SAFEPOINTS = [
@@ -29,7 +27,6 @@ NO_LOOP_SAFEPOINTS = [
     "-XX:CompileCommand=quiet",
     "-XX:CompileCommand=dontinline,SlowToStop::spin",
     "-XX:CompileCommand=option,SlowToStop::spin,bool,BackgroundCompilation,false",
-    *DEEP_QUEUE,
     *NO_PERIODIC_SAFEPOINTS,
 ]
 TRAP_STORM = [

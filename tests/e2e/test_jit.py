@@ -9,7 +9,6 @@ import pytest
 
 from harness import (
     COMPILE_AT_ONCE,
-    DEEP_QUEUE,
     JVMLAG,
     MS,
     S,
@@ -24,6 +23,8 @@ from harness import (
     wait_until,
     watch_workloads,
 )
+
+DEEP_QUEUE = ["-XX:Tier3LoadFeedback=100000", "-XX:Tier4LoadFeedback=100000", "-XX:Tier3DelayOn=100000"]
 
 
 def jcmd(jdk, jvm, *command):

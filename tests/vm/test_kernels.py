@@ -90,7 +90,8 @@ def test_probes_that_preempt_each_other_harm_nothing_and_count_right(tmp_path, c
     cards = report["cards"]["scan"]
     if collector == "G1":
         scanned = re.findall(r"  Scan Heap Roots \(ms\):(?:.*\n)+?.*Scanned Cards:.*Sum: (\d+)", log)
-        assert cards["dirty_cards"] == sum(map(int, scanned))
+        # G1 does not count a dirty card that the object before it has already covered: see do_claimed_block().
+        assert 1 <= cards["dirty_cards"] / sum(map(int, scanned)) < 1.001
     else:
         # Parallel logs no cards. The workload dirties them in runs of five.
         assert cards["dirty_run_pct"]["p50"] / 100 * cards["chunk_cards"] == 5

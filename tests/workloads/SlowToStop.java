@@ -1,6 +1,9 @@
+import java.io.File;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.net.URLDecoder;
+import java.nio.file.Files;
 
 /**
  * SlowToStop MILLISECONDS URL_ENCODED_NAME [dump]: asks for a collection, or a thread dump, while a
@@ -17,11 +20,32 @@ public class SlowToStop {
         return value;
     }
 
-    static int roundsFor(int milliseconds) {
+    static boolean isCompiling(File thread) {
+        try {
+            String status = new String(Files.readAllBytes(new File(thread, "stat").toPath()), "ISO-8859-1");
+            return status.contains(") R ") && (status.contains("(C1 Comp") || status.contains("(C2 Comp"));
+        } catch (IOException ended) {
+            return false;
+        }
+    }
+
+    /** Busy compilers put the loop's compile off, and they run on in a pause, where they take the VM thread's CPU. */
+    static void awaitIdleCompilers() throws InterruptedException {
+        for (int idleLooks = 0; idleLooks < 3; Thread.sleep(10)) {
+            idleLooks++;
+            for (File thread : new File("/proc/self/task").listFiles()) {
+                idleLooks = isCompiling(thread) ? 0 : idleLooks;
+            }
+        }
+    }
+
+    static int roundsFor(int milliseconds) throws InterruptedException {
+        awaitIdleCompilers();
         // Ten times as many calls as it takes for C2 to compile it.
         for (int i = 0; i < 150_000; i++) {
             sink = spin(50);
         }
+        awaitIdleCompilers();
         long fastest = Long.MAX_VALUE;
         for (int i = 0; i < 5; i++) {
             long start = System.nanoTime();
