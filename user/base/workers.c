@@ -5,8 +5,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/value.h"
 
 #define REST_PER_WORK 9
+#define BRIEF_NS NS_PER_MS
 
 struct workers {
 	pthread_mutex_t lock;
@@ -53,22 +55,32 @@ static struct job *await_job(struct workers *workers)
 	return workers->stopping ? NULL : dequeue(workers);
 }
 
+/* Asking for the CPU time costs about as much as a brief job, so brief jobs are charged to the next
+ * long one. */
+static int64_t rest_until_ns(int64_t start_ns, int64_t *charged_ns)
+{
+	int64_t end_ns = clock_now_ns(CLOCK_MONOTONIC), before_ns = *charged_ns;
+
+	if (end_ns - start_ns < BRIEF_NS)
+		return 0;
+	*charged_ns = clock_now_ns(CLOCK_THREAD_CPUTIME_ID);
+	return end_ns + REST_PER_WORK * MIN(*charged_ns - before_ns, end_ns - start_ns);
+}
+
 static void *work(void *context)
 {
 	struct workers *workers = context;
-	int64_t used_ns = 0;
+	int64_t charged_ns = 0;
 
 	pthread_mutex_lock(&workers->lock);
 	for (struct job *job; (job = await_job(workers));) {
-		int64_t start_ns = clock_now_ns(CLOCK_MONOTONIC), used_before_ns = used_ns;
+		int64_t start_ns = clock_now_ns(CLOCK_MONOTONIC);
 
 		workers->last_start_ns = start_ns;
 		__atomic_store_n(&job->started_ns, start_ns, __ATOMIC_RELAXED);
 		pthread_mutex_unlock(&workers->lock);
 		job->run(job);
-		used_ns = clock_now_ns(CLOCK_THREAD_CPUTIME_ID);
-		job->rest_until_ns =
-			clock_now_ns(CLOCK_MONOTONIC) + REST_PER_WORK * (used_ns - used_before_ns);
+		job->rest_until_ns = rest_until_ns(start_ns, &charged_ns);
 		__atomic_store_n(&job->started_ns, 0, __ATOMIC_RELAXED);
 		__atomic_store_n(&job->pending, false, __ATOMIC_RELEASE);
 		pthread_mutex_lock(&workers->lock);

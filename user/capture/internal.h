@@ -110,7 +110,7 @@ static inline uint64_t capture_take_maximum(struct maximum *maximum)
 	uint64_t largest = 0;
 
 	for (size_t i = 0; i < MAXIMUM_LANES; i++) {
-		uint64_t value = TAKE(maximum->lanes[i].value);
+		uint64_t value = LOAD(maximum->lanes[i].value) ? TAKE(maximum->lanes[i].value) : 0;
 
 		largest = MAX(largest, value);
 	}

@@ -5,7 +5,7 @@
 
 #include "cmd/session.h"
 
-#define TICKS_PER_EXIT_CHECK 5
+#define TICKS_PER_EXIT_CHECK 8
 
 static void on_observation(void *context, const struct observation *observation)
 {
