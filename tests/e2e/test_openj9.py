@@ -164,29 +164,42 @@ def test_our_window_over_the_intervals_that_the_jvm_charges_equals_its_tracker(m
 
 
 @pytest.mark.parametrize(
-    "flags, threads, items",
+    "flag, before, workload, item, logged",
     [
-        (["-Xgcworkpackets20"], 1, {"work_packet_overflows": ("work-packet-overflow", "packetCount")}),
-        (["-Xgcworkpackets1"], 40, {"object_overflows": ("work-packet-overflow", "directObjectCount")}),
+        ("-Xgcworkpackets20", "Tangle", "Churn 500", "work_packet_overflows", ("work-packet-overflow", "packetCount")),
+        # An object overflows by itself when threads hold all the packets, of which there are then 20 or so.
         (
-            ["-XXgc:enableNonDeterministicSweep"],
-            3,
-            {"nondeterministic_sweeps": ("nondeterministic-sweep", "totalRegions")},
+            "-Xgcworkpackets1",
+            "Overwrite 100",
+            "Churn 300 2000",
+            "object_overflows",
+            ("work-packet-overflow", "directObjectCount"),
+        ),
+        # A thread sweeps when it allocates while the collector has yet to.
+        (
+            "-XXgc:enableNonDeterministicSweep",
+            "Paced 1",
+            "Churn 500 6000 3",
+            "nondeterministic_sweeps",
+            ("nondeterministic-sweep", "totalRegions"),
         ),
     ],
     ids=["packets", "objects", "sweeps"],
 )
-def test_overflows_and_sweeps_match_the_log(openj9, flags, threads, items):
-    workloads = "Tangle" if threads == 1 else "Paced 1", f"Churn 2500 {20000 // threads} {threads}", "Collect 1"
-    # Whether a run provokes them depends on how its threads happen to be scheduled.
-    for _ in range(10):
-        run = watched(openj9, ["-Xmx256m", *METRONOME, *flags], *workloads)
-        heartbeats = "".join(re.findall(r'type="heartbeat".*?</gc-op>', run.log, re.DOTALL))
-        if all(logged_total(heartbeats, *logged) for logged in items.values()):
-            break
-    quanta = [pause["work"] for pause in run.pauses if pause["operation"] == "Quantum"]
-    for item, logged in items.items():
-        assert sum(work[item] for work in quanta) == logged_total(heartbeats, *logged) > 0
+def test_overflows_and_sweeps_match_the_log(openj9, flag, before, workload, item, logged):
+    def read_heartbeats():
+        return "".join(re.findall(r'type="heartbeat".*?</gc-op>', jvm.read("gc.log"), re.DOTALL))
+
+    # No collection runs before we attach, nor after the last one that we ask for.
+    with start_jvm(openj9, *LOGGED, "-Xmx256m", *METRONOME, flag) as jvm:
+        with Watch(jvm) as watch:
+            jvm.run(before)
+            jvm.run_until(lambda: logged_total(read_heartbeats(), *logged), workload)
+            jvm.run("Collect 1")
+        heartbeats = read_heartbeats()
+    report, pauses = watch.report(), watch.events("pause")
+    quanta = [pause["work"] for pause in pauses if pause["operation"] == "Quantum"]
+    assert sum(work[item] for work in quanta) == logged_total(heartbeats, *logged)
     for item, attribute, scale in ("nondeterministic_sweeps_consecutive", "maxRegions", 1), (
         "nondeterministic_sweep_delay_ns",
         "maxTimeMs",
@@ -194,7 +207,7 @@ def test_overflows_and_sweeps_match_the_log(openj9, flags, threads, items):
     ):
         most = max((float(sweep[attribute]) for sweep in elements(heartbeats, "nondeterministic-sweep")), default=0)
         assert max(work[item] for work in quanta) / scale == pytest.approx(most, abs=0.001)
-        assert run.report["work"][item] == max(pause["work"][item] for pause in run.pauses)
+        assert report["work"][item] == max(pause["work"][item] for pause in pauses)
 
 
 def test_jvm_percent_equals_the_figure_that_it_logs(openj9):
@@ -205,8 +218,7 @@ def test_jvm_percent_equals_the_figure_that_it_logs(openj9):
             """What the log gained, and our figure in a sample that began later."""
             earlier = len(jvm.read("gc.log"))
             jvm.run(workload)
-            samples = len(watch.printed("sample"))
-            sample = wait_until(lambda: watch.printed("sample")[samples + 1 :], "a sample")[0]
+            sample = watch.next_sample()
             return re.findall(r'gctimepercent="(\d+)"', jvm.read("gc.log")[earlier:]), sample["gc"]["jvm_percent"]
 
         after("Paced 0")
