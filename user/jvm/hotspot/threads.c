@@ -87,12 +87,15 @@ static uint64_t oldest_thread(const struct hotspot *hotspot)
 {
 	uint64_t array = field_of(hotspot, 0, "ThreadsSMRSupport::_java_thread_list");
 	uint64_t thread = field_of(hotspot, 0, "Threads::_thread_list");
+	int64_t link = vmstructs_get(hotspot->tables, "JavaThread::_next");
 
 	if (array)
 		return process_word(hotspot->jvm.process,
 				    field_of(hotspot, array, "ThreadsList::_threads"));
 	for (int left = MAX_LISTED_THREADS; thread && left; left--) {
-		uint64_t next = field_of(hotspot, thread, "JavaThread::_next");
+		uint64_t next =
+			measured(link) ? process_word(hotspot->jvm.process, thread + (uint64_t)link)
+				       : 0;
 
 		if (!next)
 			return thread;
