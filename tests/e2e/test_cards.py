@@ -48,10 +48,21 @@ def running(jvm):
     jvm.stop()
 
 
-def scanned(setup, jvm, workload):
+def scanned(setup, jvm, workload, at_least_cards=0):
+    """
+    A cycle of Shenandoah's that the workload counts may have begun before attaching, or scan no cards, and it promotes
+    a large array only when it sees fit. So there the workload goes on until enough cards have been scanned.
+    """
+
+    def has_enough():
+        return sum(sample["cards"]["scan"]["cards"] for sample in watch.printed("sample")) >= at_least_cards
+
     jvm.stop()
-    with Watch(jvm, "--cards", "all") as watch, running(jvm):
-        jvm.run(workload)
+    with Watch(jvm, "--cards", "all", "-i", "100ms", "-f", "json", command="stat") as watch, running(jvm):
+        if setup.collector.startswith("shenandoah"):
+            jvm.run_until(has_enough, workload)
+        else:
+            jvm.run(workload)
     jvm.resume()
     return main_phase(setup, watch)
 
@@ -65,7 +76,7 @@ def test_known_patterns_give_their_shares_runs_and_alternations(setup):
     with start_with_old_objects(setup, "Cards make 128") as jvm:
         for run, period in (0, 1), (8, 64), (1, 2), (1, 1):
             jvm.run("Cards clear", f"Cards dirty {run} {period} 2")
-            figures = scanned(setup, jvm, f"Cards dirty {run} {period} 2")
+            figures = scanned(setup, jvm, f"Cards dirty {run} {period} 2", at_least_cards=128 * 2048)
             chunk = figures["chunk_cards"]
             # The JVM's own old objects take a few percent of the cards.
             assert figures["chunks"] == figures["chunks_sampled"] == figures["alternations"]["count"]
@@ -130,7 +141,7 @@ def test_shenandoah_chunks_equal_its_log_and_objects_are_counted(setup, headers)
     # Cycles go on by themselves. Only from before there is an old generation, until the exit, is the log ours too.
     with start_jvm(setup.jdk, *flags, collector=setup.collector) as jvm, Watch(jvm, "--cards", "all") as whole_life:
         jvm.run("Cards nodes 48", "Cards age 10", "Cards touch 3")
-        scan = scanned(setup, jvm, "Cards touch 3")
+        scan = scanned(setup, jvm, "Cards touch 3", at_least_cards=48 * 2048)
         jvm.exit()
         whole_life.finish()
         logged = [int(cards) for cards in re.findall(r"cards = (\d+)", jvm.read("gc.log"))]
