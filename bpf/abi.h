@@ -274,7 +274,7 @@ struct open_pause {
 };
 
 /* A quantum as the JVM's own tracker has it. */
-struct own_account {
+struct quantum_account {
 	__u64 begin_ns, end_ns; /* 0 if it is none */
 	__u64 to_stop_ns;
 	__u64 utilization; /* the bits of a double */
@@ -284,8 +284,8 @@ struct exclusive_state {
 	__u64 last_end_ns;
 	__u64 ended_key,
 		ended_statistics; /* of a collection whose heap after is still to be read */
-	__u64 own_gc_percent; /* 1 more than it; 0 if unknown */
-	struct own_account own;
+	__u64 jvm_gc_percent; /* 1 more than it; 0 if unknown */
+	struct quantum_account quantum;
 };
 
 /* Pauses that found the ring buffer full, by operation. */
@@ -394,7 +394,7 @@ struct pause_record {
 	__u64 begin_ns, stopped_ns; /* 0 if not seen */
 	__u64 operation, lost_before;
 	__u64 cpu_wait_ns, throttled_ns, work[PROBED_WORK]; /* or UNKNOWN */
-	struct own_account own;
+	struct quantum_account quantum;
 	__u32 tid;
 	__u8 collected;
 	char kernel_name[KERNEL_NAME_SIZE];

@@ -84,7 +84,7 @@ static __always_inline __u64 read_jvm_time(const struct slot *slot, __u64 addres
 static __always_inline void on_quantum_begin(const struct hit *hit)
 {
 	on_exclusive_operation(hit);
-	hit->slot->exclusive.own.begin_ns =
+	hit->slot->exclusive.quantum.begin_ns =
 		read_jvm_time(hit->slot, hit->slot->layout.exclusive.utilization_time);
 }
 
@@ -102,7 +102,7 @@ static __always_inline void on_quantum_end(const struct hit *hit)
 	statistics[PROBED_SWEEP_DELAY] *= 1000;
 	for (int i = 0; i < PROBED_WORK; i++)
 		hit->slot->work[i] += statistics[i];
-	state->own.to_stop_ns = statistics[PROBED_WORK] * 1000;
+	state->quantum.to_stop_ns = statistics[PROBED_WORK] * 1000;
 	if (ends_cycle) {
 		submit_heap(hit, RECORD_HEAP_AFTER, CYCLE_KEY,
 			    READ_USER(__u64, layout->bytes_in_use));
@@ -119,10 +119,11 @@ static __always_inline void report_exclusive(const struct hit *hit, const struct
 		return;
 	for (int i = 0; i < PROBED_WORK; i++)
 		record->work[i] = slot->work[i] - slot->pause.work[i];
-	if (slot->exclusive.own.begin_ns) {
-		record->own = slot->exclusive.own;
-		record->own.end_ns = read_jvm_time(slot, slot->layout.exclusive.utilization_time);
-		record->own.utilization = READ_USER(__u64, slot->layout.exclusive.utilization);
+	if (slot->exclusive.quantum.begin_ns) {
+		record->quantum = slot->exclusive.quantum;
+		record->quantum.end_ns =
+			read_jvm_time(slot, slot->layout.exclusive.utilization_time);
+		record->quantum.utilization = READ_USER(__u64, slot->layout.exclusive.utilization);
 	}
 	submit_pause(slot, record);
 }
@@ -140,7 +141,7 @@ static __always_inline void end_exclusive(const struct hit *hit, __u64 begin_ns,
 	else
 		ADD(&slot->lost_events, 1);
 	__builtin_memcpy(slot->pause.work, slot->work, sizeof(slot->work));
-	slot->pause.operation = slot->exclusive.own.begin_ns = 0;
+	slot->pause.operation = slot->exclusive.quantum.begin_ns = 0;
 	slot->exclusive.last_end_ns = hit->now_ns;
 }
 
@@ -194,7 +195,7 @@ static __always_inline void on_resize_history(const struct hit *hit)
 	bpf_probe_read_user(outside, sizeof(outside), (void *)(history + layout->ticks_outside_gc));
 	in_gc = inside[0] + inside[1] + inside[2];
 	all = in_gc + outside[1] + outside[2] + READ_USER(__u64, history + layout->last_outside_gc);
-	hit->slot->exclusive.own_gc_percent = outside[0] && all ? 100 * in_gc / all + 1 : 0;
+	hit->slot->exclusive.jvm_gc_percent = outside[0] && all ? 100 * in_gc / all + 1 : 0;
 }
 
 #endif

@@ -141,7 +141,7 @@ struct {
  * program that holds a tail call keeps the thread's own stack: see check_max_stack_depth() in
  * kernel/bpf/verifier.c. User space refuses to load a program that holds none.
  */
-static __always_inline void keep_own_stack(void *registers)
+static __always_inline void keep_thread_stack(void *registers)
 {
 	bpf_tail_call(registers, &no_programs, 0);
 }
@@ -153,7 +153,7 @@ static __always_inline int serve(void *registers, __u64 compiled)
 	if (identify(registers, &hit))
 		dispatch(&hit, compiled);
 	else
-		keep_own_stack(registers);
+		keep_thread_stack(registers);
 	return 0;
 }
 

@@ -250,7 +250,7 @@ static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
 	record->cpu_wait_ns = record->throttled_ns = UNKNOWN;
 	for (int i = 0; i < PROBED_WORK; i++)
 		record->work[i] = UNKNOWN;
-	record->own.begin_ns = 0;
+	record->quantum.begin_ns = 0;
 	return record;
 }
 

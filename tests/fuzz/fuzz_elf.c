@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "target/debug_file.h"
-#include "target/usdt.h"
+#include "process/debug_file.h"
+#include "process/usdt.h"
 
 static const uint8_t *input;
 static size_t input_size;

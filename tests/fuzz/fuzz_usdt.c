@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/user.h>
 
-#include "target/usdt.h"
+#include "process/usdt.h"
 
 static void parse_arguments(const char *arguments)
 {

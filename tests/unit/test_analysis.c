@@ -83,7 +83,7 @@ static double lowest_utilization(int64_t first_end_ns, int64_t last_end_ns, int6
 static int64_t budget_ns(int64_t time_ns)
 {
 	return llround(
-		(utilization(time_ns, run.settings.window_ns) - run.settings.target_percent / 100) *
+		(utilization(time_ns, run.settings.window_ns) - run.settings.goal_percent / 100) *
 		(double)run.settings.window_ns);
 }
 
@@ -235,7 +235,7 @@ TEST(test_random_pauses_match_the_reference)
 		begin_run((1 + random_below(&seed, 70)) * TICK_NS);
 		run.settings.interval_ns = (1 + random_below(&seed, 12)) * TICK_NS;
 		run.settings.window_ns = (1 + random_below(&seed, 2500)) * MS;
-		run.settings.target_percent = (double)random_below(&seed, 101);
+		run.settings.goal_percent = (double)random_below(&seed, 101);
 		add_random_pauses(&seed);
 		if (round % 2) {
 			from_ns = random_below(&seed, run.length_ns / STEP_NS) * STEP_NS;

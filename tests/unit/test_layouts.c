@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/registers.h"
 #include "jvm/openj9/ddr.h"
-#include "target/registers.h"
-#include "target/usdt.h"
+#include "process/usdt.h"
 
 struct bytes {
 	size_t size;

@@ -12,9 +12,9 @@ static const int64_t windows_ms[MMU_WINDOWS] = {
 	1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000, 30000, 60000,
 };
 
-void mmu_init(struct mmu *mmu, int64_t own_window_ns)
+void mmu_init(struct mmu *mmu, int64_t chosen_window_ns)
 {
-	*mmu = (struct mmu){ .windows_ns[MMU_WINDOWS] = own_window_ns };
+	*mmu = (struct mmu){ .windows_ns[MMU_WINDOWS] = chosen_window_ns };
 	for (size_t i = 0; i < MMU_WINDOWS; i++)
 		mmu->windows_ns[i] = windows_ms[i] * NS_PER_MS;
 }
@@ -72,7 +72,7 @@ void mmu_curve(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns,
 	}
 }
 
-double mmu_own_window(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns)
+double mmu_chosen_window(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns)
 {
 	return lowest(mmu, MMU_WINDOWS, end_ns, open_since_ns);
 }

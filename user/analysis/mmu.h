@@ -19,7 +19,7 @@ struct mmu {
 	struct timeline_cursor cursors[MMU_WINDOWS + 1];
 };
 
-void mmu_init(struct mmu *mmu, int64_t own_window_ns);
+void mmu_init(struct mmu *mmu, int64_t chosen_window_ns);
 void mmu_free(struct mmu *mmu);
 void mmu_add(struct mmu *mmu, int64_t start_ns, int64_t end_ns);
 /* Some pauses are not known, so no minimum is. */
@@ -28,6 +28,6 @@ void mmu_lose(struct mmu *mmu);
 void mmu_curve(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns,
 	       struct mmu_point curve[MMU_WINDOWS]);
 /* For the caller's window. If that is longer than the source, the rest counts as running. */
-double mmu_own_window(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns);
+double mmu_chosen_window(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns);
 
 #endif

@@ -31,7 +31,7 @@ struct monitor *monitor_new(const struct target_info *target, const struct setti
 	monitor->settings = *settings;
 	monitor->observer = observer;
 	monitor->allowance_ns =
-		llround((double)settings->window_ns * (100 - settings->target_percent) / 100);
+		llround((double)settings->window_ns * (100 - settings->goal_percent) / 100);
 	period_init(&monitor->period, target);
 	return monitor;
 }
@@ -128,7 +128,7 @@ static void yield_sample(struct monitor *monitor)
 		.min = utilization(monitor, monitor->most_paused_ns),
 		.budget_ns = value_subtract(monitor->allowance_ns, monitor->paused_ns),
 		.next_slice_ns = slice_ns(monitor, monitor->paused_ns),
-		.jvm_current = value_ratio(period->own_utilization_ppm, PPM),
+		.jvm_current = value_ratio(period->jvm_utilization_ppm, PPM),
 	};
 	period_figures(period, &sample.figures);
 	sample.figures.gc.percent = gc_share_percent(&monitor->gc_share, sample.end_ns);

@@ -20,7 +20,7 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 	period->first = period->last = *tick;
 	period->pauses = (struct pause_figures){ .max_to_stop_ns = zero_if_measured(
 							 period, SUBJECT_TIME_TO_STOP) };
-	period->last_pause_end_ns = period->own_utilization_ppm = NOT_MEASURED;
+	period->last_pause_end_ns = period->jvm_utilization_ppm = NOT_MEASURED;
 	period->most_work = (struct work){ 0 };
 	period->stalls = period->max_stall_ns = zero_if_measured(period, SUBJECT_STALLS);
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
@@ -62,8 +62,8 @@ static void add_pause(struct period *period, const struct pause *pause)
 	period->pauses.max_to_stop_ns = value_max(period->pauses.max_to_stop_ns, pause->to_stop_ns);
 	for (size_t i = WORK_SWEEPS_CONSECUTIVE; i < WORK_ITEMS; i++)
 		period->most_work.items[i] = MAX(period->most_work.items[i], pause->work.items[i]);
-	if (measured(pause->own.utilization_ppm))
-		period->own_utilization_ppm = pause->own.utilization_ppm;
+	if (measured(pause->quantum.utilization_ppm))
+		period->jvm_utilization_ppm = pause->quantum.utilization_ppm;
 }
 
 static void add_tick(struct period *period, const struct tick *tick)
@@ -224,7 +224,7 @@ void period_figures(const struct period *period, struct figures *figures)
 	pause_figures(period, &figures->pauses);
 	figures->gc = (struct gc_figures){ NAN,
 					   NULL,
-					   value_real(last->own_gc_percent),
+					   value_real(last->jvm_gc_percent),
 					   period->heap_used_bytes,
 					   period->stalls,
 					   period->max_stall_ns };

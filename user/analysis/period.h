@@ -17,7 +17,7 @@ struct period {
 	int64_t from_ns, to_ns;
 	struct tick first, last;
 	struct pause_figures pauses;
-	int64_t last_pause_end_ns, own_utilization_ppm;
+	int64_t last_pause_end_ns, jvm_utilization_ppm;
 	struct work most_work; /* in any one pause, for the items that are maxima */
 	int64_t heap_used_bytes, stalls, max_stall_ns;
 	int64_t max_wait_ns[QUEUE_COUNT];

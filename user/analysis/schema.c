@@ -270,7 +270,7 @@ static const struct figure pause[] = {
 	OF(pause, gc, FLAG), OF(pause, cause, TEXT), NAMED(gc_percent, REAL, NULL), NAMED(slice_left_ns, LEVEL, NULL),
 	OPTIONAL("last_thread", event.pause.last_thread, thread, NULL, NULL), OF(pause, cpu_wait_ns, LEVEL),
 	OF(pause, throttled_ns, LEVEL), GROUP("work", event.pause.work, work),
-	OPTIONAL("quantum", event.pause.own, quantum, NULL, NULL), END,
+	OPTIONAL("quantum", event.pause.quantum, quantum, NULL, NULL), END,
 };
 
 static const struct figure collection[] = {

@@ -7,7 +7,7 @@
 struct settings {
 	int64_t interval_ns;
 	int64_t window_ns, max_slice_ns;
-	double target_percent;
+	double goal_percent;
 	double band_low_percent, band_high_percent; /* NAN if there is no band */
 };
 

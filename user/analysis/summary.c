@@ -155,6 +155,7 @@ bool summary_report(const struct summary *summary, struct report *report)
 	gc->percent = 100 * value_ratio(report->figures.pauses.gc_ns, report->duration_ns);
 	gc->band = gc_share_band(&summary->settings, gc->percent);
 	mmu_curve(&summary->mmu, report->duration_ns, open_since_ns, report->mmu);
-	report->min_utilization = mmu_own_window(&summary->mmu, report->duration_ns, open_since_ns);
+	report->min_utilization =
+		mmu_chosen_window(&summary->mmu, report->duration_ns, open_since_ns);
 	return true;
 }

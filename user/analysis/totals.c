@@ -19,21 +19,21 @@ static double scale_of(const char *name)
 static void name_step(struct metric *metric, const struct figure *figure)
 {
 	if (figure->members && text_ends(figure->metric, "=")) {
-		metric->labels = units_printf(",%s\"%s\"", figure->metric, figure->name);
+		metric->labels = label_printf(",%s\"%s\"", figure->metric, figure->name);
 	} else if (!metric->name.text[0]) {
-		metric->name = units_printf("%s", figure->metric);
+		metric->name = label_printf("%s", figure->metric);
 		metric->help = figure->help;
 		metric->scale = scale_of(figure->name);
 	} else if (figure->kind == FIGURE_COUNT) {
 		metric->name =
-			units_printf("%.*s_values_total",
+			label_printf("%.*s_values_total",
 				     (int)strlen(metric->name.text) -
 					     (text_ends(metric->name.text, "_ratio") ? 6 : 0),
 				     metric->name.text);
 		metric->scale = 1;
 	} else {
 		metric->labels =
-			units_printf("%s,statistic=\"%s\"", metric->labels.text, figure->name);
+			label_printf("%s,statistic=\"%s\"", metric->labels.text, figure->name);
 	}
 }
 

@@ -6,13 +6,12 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
-#include "base/units.h"
+#include "base/path.h"
 
 /* Opens the very file that `fd` stands for, whatever its path names by now. Or a negative errno. */
 static inline int descriptor_reopen(int fd, int flags)
 {
-	int reopened =
-		open(units_printf("/proc/self/fd/%d", fd).text, flags | O_CLOEXEC | O_NOCTTY);
+	int reopened = open(path_printf("/proc/self/fd/%d", fd).text, flags | O_CLOEXEC | O_NOCTTY);
 
 	return reopened < 0 ? -errno : reopened;
 }

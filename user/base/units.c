@@ -1,8 +1,6 @@
 #include "base/units.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -12,20 +10,9 @@
 
 static const struct label unknown = { "-" };
 
-struct label units_printf(const char *format, ...)
-{
-	struct label label;
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(label.text, sizeof(label.text), format, arguments);
-	va_end(arguments);
-	return label;
-}
-
 struct label units_plain(int64_t count)
 {
-	return measured(count) ? units_printf("%" PRId64, count) : unknown;
+	return measured(count) ? label_printf("%" PRId64, count) : unknown;
 }
 
 struct label units_count(int64_t count)
@@ -43,24 +30,24 @@ struct label units_count(int64_t count)
 
 struct label units_fixed(double value, int decimals)
 {
-	return isnan(value) ? unknown : units_printf("%.*f", decimals, value);
+	return isnan(value) ? unknown : label_printf("%.*f", decimals, value);
 }
 
 struct label units_real(double value)
 {
 	if (value > 0 && value < 0.0005)
-		return units_printf("<.001");
+		return label_printf("<.001");
 	if (fabs(value) < 0.01 && value != 0)
 		return units_fixed(value, 3);
-	return fabs(value) < 9.95 ? units_printf("%.2g", value) : units_fixed(value, 0);
+	return fabs(value) < 9.95 ? label_printf("%.2g", value) : units_fixed(value, 0);
 }
 
 struct label units_percent(double percent)
 {
 	/* Nearly all is not all: 99.7 % running must not read as no pause. */
 	if (percent >= 99.5 && percent < 100)
-		return units_printf("%.1f %%", fmin(percent, 99.9));
-	return isnan(percent) ? unknown : units_printf("%s %%", units_real(percent).text);
+		return label_printf("%.1f %%", fmin(percent, 99.9));
+	return isnan(percent) ? unknown : label_printf("%s %%", units_real(percent).text);
 }
 
 struct label units_bytes(int64_t bytes)
@@ -73,7 +60,7 @@ struct label units_bytes(int64_t bytes)
 		return unknown;
 	for (; amount >= 1000 && unit + 1 < COUNT_OF(names); unit++)
 		amount /= 1024;
-	return units_printf("%s %s", units_fixed(amount, unit && amount < 9.95).text, names[unit]);
+	return label_printf("%s %s", units_fixed(amount, unit && amount < 9.95).text, names[unit]);
 }
 
 struct label units_duration(int64_t ns)
@@ -83,12 +70,12 @@ struct label units_duration(int64_t ns)
 	if (!measured(ns))
 		return unknown;
 	if (llabs(ns) < NS_PER_S - NS_PER_MS / 2)
-		return units_printf("%s ms", units_real(value_ratio(ns, NS_PER_MS)).text);
+		return label_printf("%s ms", units_real(value_ratio(ns, NS_PER_MS)).text);
 	if (seconds < 120)
-		return units_printf("%s s", units_real(value_ratio(ns, NS_PER_S)).text);
+		return label_printf("%s s", units_real(value_ratio(ns, NS_PER_S)).text);
 	if (seconds < 3600)
-		return units_printf("%" PRId64 "m%02" PRId64 "s", seconds / 60, seconds % 60);
-	return units_printf("%" PRId64 "h%02" PRId64 "m", seconds / 3600, seconds / 60 % 60);
+		return label_printf("%" PRId64 "m%02" PRId64 "s", seconds / 60, seconds % 60);
+	return label_printf("%" PRId64 "h%02" PRId64 "m", seconds / 3600, seconds / 60 % 60);
 }
 
 struct label units_ms(int64_t ns, int decimals)
@@ -109,12 +96,12 @@ struct label units_clock(int64_t wall_ns)
 {
 	struct tm parts = calendar(wall_ns, localtime_r);
 
-	return units_printf("%02d:%02d:%02d", parts.tm_hour, parts.tm_min, parts.tm_sec);
+	return label_printf("%02d:%02d:%02d", parts.tm_hour, parts.tm_min, parts.tm_sec);
 }
 
 struct label units_clock_ms(int64_t wall_ns)
 {
-	return units_printf("%s.%03" PRId64, units_clock(wall_ns).text,
+	return label_printf("%s.%03" PRId64, units_clock(wall_ns).text,
 			    wall_ns % NS_PER_S / NS_PER_MS);
 }
 
@@ -133,5 +120,5 @@ struct label units_rfc3339(int64_t wall_ns)
 	struct label second = { "" };
 
 	strftime(second.text, sizeof(second.text), "%FT%T", &parts);
-	return units_printf("%s.%06" PRId64 "Z", second.text, wall_ns % NS_PER_S / NS_PER_US);
+	return label_printf("%s.%06" PRId64 "Z", second.text, wall_ns % NS_PER_S / NS_PER_US);
 }

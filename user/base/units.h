@@ -4,12 +4,7 @@
 
 #include <stdint.h>
 
-/* Returned by value, so that a call can stand in an argument list: units_bytes(n).text. */
-struct label {
-	char text[48];
-};
-
-struct label units_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#include "base/label.h"
 
 struct label units_count(int64_t count); /* 18,440 */
 struct label units_plain(int64_t count); /* 18440 */

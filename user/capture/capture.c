@@ -174,7 +174,7 @@ static void read_wall_clock(const struct capture *capture, struct tick *tick)
 
 static void read_counters(struct capture *capture, struct tick *tick)
 {
-	uint64_t own_percent = LOAD(capture->slot->exclusive.own_gc_percent);
+	uint64_t jvm_percent = LOAD(capture->slot->exclusive.jvm_gc_percent);
 	__u64 work[PROBED_WORK];
 
 	for (size_t i = 0; i < PROBED_WORK; i++)
@@ -184,8 +184,8 @@ static void read_counters(struct capture *capture, struct tick *tick)
 		MAX(work[PROBED_CLASSES], (uint64_t)MAX(tick->work.items[WORK_CLASSES], 0));
 	capture_convert_work(capture, work, &tick->work);
 	capture_read_jit(capture, tick);
-	tick->own_gc_percent = own_percent && capture->jvm->operations->has_gc_history(capture->jvm)
-				       ? capture_amount(own_percent - 1)
+	tick->jvm_gc_percent = jvm_percent && capture->jvm->operations->has_gc_history(capture->jvm)
+				       ? capture_amount(jvm_percent - 1)
 				       : NOT_MEASURED;
 	read_wall_clock(capture, tick);
 	tick->lost_events = (int64_t)LOAD(capture->slot->lost_events) + capture->lost_events;

@@ -45,7 +45,7 @@ struct pause_tracker {
 	struct pause_reading inherited; /* in progress when we attached */
 	bool state_readable;
 	int64_t last_end_ns, gc_pauses;
-	uint64_t own_begin_ns; /* of the latest pause that was read from the JVM's memory */
+	uint64_t jvm_begin_ns; /* of the latest pause that was read from the JVM's memory */
 	uint64_t ended_begin_ns; /* of a pause that the JVM has ended, and our probe not yet */
 	int64_t ended_seen_ns;
 	uint64_t received, lost_reported;
@@ -59,8 +59,8 @@ struct queue_tracker {
 };
 
 struct deopt_tracker {
-	int64_t own_count, unseen, calm_ticks;
-	bool own_count_is_wrong;
+	int64_t jvm_count, unseen, calm_ticks;
+	bool jvm_count_is_wrong;
 };
 
 struct card_tracker {

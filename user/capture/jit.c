@@ -136,29 +136,29 @@ static void read_deopts(struct capture *capture, struct tick *tick)
 {
 	struct deopt_tracker *tracker = &capture->deopts;
 	int64_t probed = (int64_t)LOAD(capture->slot->deopts), before = MAX(tick->deopts, 0);
-	int64_t own_count = capture->jvm->operations->count_deopts(capture->jvm);
-	int64_t own_rise = measured(own_count) ? (uint32_t)(own_count - tracker->own_count) : 0;
+	int64_t jvm_count = capture->jvm->operations->count_deopts(capture->jvm);
+	int64_t jvm_rise = measured(jvm_count) ? (uint32_t)(jvm_count - tracker->jvm_count) : 0;
 	bool probing = capture->groups[GROUP_DEOPTS].count;
 
 	if (!probing) {
-		int64_t unseen = MAX(own_rise - (probed + tracker->unseen - before), 0);
+		int64_t unseen = MAX(jvm_rise - (probed + tracker->unseen - before), 0);
 
 		tracker->unseen += unseen;
 		capture->lost_events += unseen;
 	}
-	tracker->own_count = measured(own_count) ? own_count : tracker->own_count;
+	tracker->jvm_count = measured(jvm_count) ? jvm_count : tracker->jvm_count;
 	tick->deopts = probed + tracker->unseen;
 	tracker->calm_ticks =
 		tick->deopts - before > CALM_DEOPTS_PER_TICK ? 0 : tracker->calm_ticks + 1;
 	if (probing && tick->deopts - before > STORM_DEOPTS_PER_TICK) {
 		/* It can stand in only if it has seen this storm begin too. */
-		tracker->own_count_is_wrong =
-			measured(own_count) && own_rise < STORM_DEOPTS_PER_TICK / 2;
+		tracker->jvm_count_is_wrong =
+			measured(jvm_count) && jvm_rise < STORM_DEOPTS_PER_TICK / 2;
 		capture_detach_group(capture, GROUP_DEOPTS);
 	} else if (!probing && tracker->calm_ticks == CALM_TICKS_TO_RESUME) {
 		capture_attach_group(capture, GROUP_DEOPTS);
 	}
-	if (tracker->own_count_is_wrong)
+	if (tracker->jvm_count_is_wrong)
 		tick->deopts = NOT_MEASURED;
 }
 
@@ -202,6 +202,6 @@ void capture_read_jit(struct capture *capture, struct tick *tick)
 		return;
 	if (target_measures(capture->target, SUBJECT_CODE_CACHE))
 		capture->jvm->operations->read_code_cache(capture->jvm, tick);
-	if (target_measures(capture->target, SUBJECT_DEOPTS) && !capture->deopts.own_count_is_wrong)
+	if (target_measures(capture->target, SUBJECT_DEOPTS) && !capture->deopts.jvm_count_is_wrong)
 		read_deopts(capture, tick);
 }

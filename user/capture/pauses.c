@@ -73,19 +73,19 @@ static void report_lost(struct capture *capture, uint64_t lost_so_far, int64_t e
 	}
 }
 
-static void describe_quantum(const struct capture *capture, const struct own_account *own,
+static void describe_quantum(const struct capture *capture, const struct quantum_account *own,
 			     struct pause *pause)
 {
 	double utilization;
 
 	memcpy(&utilization, &own->utilization, sizeof(utilization));
-	pause->own.delay_ns = value_clamp(capture_time(capture, own->begin_ns) - pause->start_ns, 0,
-					  pause->duration_ns);
-	pause->own.duration_ns = capture_amount(own->end_ns - own->begin_ns);
-	pause->own.to_stop_ns = capture_amount(own->to_stop_ns);
+	pause->quantum.delay_ns = value_clamp(
+		capture_time(capture, own->begin_ns) - pause->start_ns, 0, pause->duration_ns);
+	pause->quantum.duration_ns = capture_amount(own->end_ns - own->begin_ns);
+	pause->quantum.to_stop_ns = capture_amount(own->to_stop_ns);
 	/* Its sums of doubles may stray just outside. */
 	if (utilization > -0.01 && utilization < 1.01)
-		pause->own.utilization_ppm = value_clamp(llround(utilization * PPM), 0, PPM);
+		pause->quantum.utilization_ppm = value_clamp(llround(utilization * PPM), 0, PPM);
 }
 
 static void describe(struct capture *capture, const struct pause_record *record,
@@ -108,8 +108,8 @@ static void describe(struct capture *capture, const struct pause_record *record,
 	if (target_measures(target, SUBJECT_THROTTLING) && knows_its_threads)
 		pause->throttled_ns = capture_amount(record->throttled_ns);
 	capture_convert_work(capture, record->work, &pause->work);
-	if (record->own.begin_ns)
-		describe_quantum(capture, &record->own, pause);
+	if (record->quantum.begin_ns)
+		describe_quantum(capture, &record->quantum, pause);
 }
 
 /* We know neither when it began nor what it was, only that it has lasted since we attached. */
@@ -194,9 +194,9 @@ static bool read_open_pause(struct capture *capture, struct pause_reading *open)
 	 * between. That start is remembered, since it cannot be read once the JVM has been killed.
 	 */
 	if (readable && capture->plan.layout.pauses.begin_time)
-		capture->pauses.own_begin_ns = own.begin_ns;
-	if (capture->pauses.own_begin_ns - begin_ns < END_PROBE_OVERDUE_NS)
-		open->begin_ns = capture->pauses.own_begin_ns;
+		capture->pauses.jvm_begin_ns = own.begin_ns;
+	if (capture->pauses.jvm_begin_ns - begin_ns < END_PROBE_OVERDUE_NS)
+		open->begin_ns = capture->pauses.jvm_begin_ns;
 	/* If the next pause has begun meanwhile, what was read may be of either. */
 	return LOAD(probed->begin_ns) == begin_ns &&
 	       (open->in_progress || is_overdue(capture, begin_ns));

@@ -8,9 +8,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/units.h"
+#include "arch/registers.h"
+#include "base/path.h"
 #include "capture/kernel.h"
-#include "target/registers.h"
 
 /* The analyzer takes a function of a system header never to free its argument, but this one does.
  */
@@ -68,8 +68,8 @@ static int on_record(void *context, void *data, size_t size)
 	return consumer->bytes_left > 0 ? 0 : -EAGAIN;
 }
 
-/* Without a tail call, a program may get a stack that hits share: see keep_own_stack(). */
-static bool keeps_own_stack(const struct bpf_program *program)
+/* Without a tail call, a program may get a stack that hits share: see keep_thread_stack(). */
+static bool keeps_thread_stack(const struct bpf_program *program)
 {
 	const struct bpf_insn *code = bpf_program__insns(program);
 
@@ -95,7 +95,7 @@ static int load_object(struct probes *probes, uint64_t site_kinds)
 			  : site_kinds & ~KINDS_USUAL ? object->progs.on_any_site
 						      : object->progs.on_usual_site;
 	bpf_object__for_each_program (program, object->obj) {
-		if (!keeps_own_stack(program))
+		if (!keeps_thread_stack(program))
 			return -ENOEXEC;
 		bpf_program__set_autoload(program, program == probes->program ||
 							   program == object->progs.find_threads);
@@ -131,7 +131,7 @@ static int explain_refusal(int result, struct error *error)
 	if (result == -ENOEXEC)
 		return error_set(error, result,
 				 "this build has a BPF program that could crash the kernel; make "
-				 "each one call keep_own_stack()");
+				 "each one call keep_thread_stack()");
 	return error_set(
 		error, result, "the kernel refused the BPF programs: %s; %s", strerror(-result),
 		result == -EPERM
@@ -334,7 +334,7 @@ void probes_drain(struct probes *probes, const struct slot *slot)
 static int link_sites(const struct probes *probes, struct link *link, const struct process *process,
 		      const struct library *library, const uint64_t *offsets)
 {
-	struct label path = units_printf("/proc/self/fd/%d", library_fd(library));
+	struct path path = path_printf("/proc/self/fd/%d", library_fd(library));
 	pid_t thread = process_live_thread(process);
 
 	/*

@@ -2,8 +2,8 @@
 
 #include "capture/kernel.h"
 #include "cmd/commands.h"
-#include "cmd/console.h"
-#include "cmd/session.h"
+#include "session/console.h"
+#include "session/session.h"
 #include "view/json.h"
 #include "view/text_report.h"
 

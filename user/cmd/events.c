@@ -1,6 +1,6 @@
 #include "cmd/commands.h"
-#include "cmd/console.h"
-#include "cmd/session.h"
+#include "session/console.h"
+#include "session/session.h"
 #include "view/csv.h"
 #include "view/json.h"
 #include "view/lines.h"

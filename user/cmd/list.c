@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "cmd/commands.h"
-#include "cmd/console.h"
-#include "cmd/session.h"
 #include "jvm/discover.h"
+#include "session/console.h"
+#include "session/session.h"
 #include "view/json.h"
 #include "view/text_report.h"
 

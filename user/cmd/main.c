@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "cmd/commands.h"
-#include "cmd/console.h"
-#include "cmd/output.h"
+#include "session/console.h"
+#include "storage/output.h"
 
 #define WATCHING                                                                                   \
 	(OPTIONS_PROBES | OPTIONS_LIMITS | OPTIONS_INTERVAL | OPTIONS_LENGTH | OPTIONS_RECORDING | \

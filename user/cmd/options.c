@@ -31,7 +31,7 @@ static bool parse_band(const char *text, void *out)
 	const char *colon = strchr(text, ':');
 
 	return colon &&
-	       value_parse_percent(units_printf("%.*s", (int)(colon - text), text).text,
+	       value_parse_percent(strndupa(text, (size_t)(colon - text)),
 				   &settings->band_low_percent) &&
 	       value_parse_percent(colon + 1, &settings->band_high_percent) &&
 	       settings->band_low_percent <= settings->band_high_percent;
@@ -104,7 +104,7 @@ static const struct row {
 	  "With --rotate, how many files to keep in all (default 10)" },
 	{ "window", 0, "DURATION", OPTIONS_LIMITS, parse_window, AT(settings.window_ns),
 	  "a duration above 0 and up to 1h, such as 100ms", "Window for utilization (default 1s)" },
-	{ "target", 0, "PERCENT", OPTIONS_LIMITS, value_parse_percent, AT(settings.target_percent),
+	{ "target", 0, "PERCENT", OPTIONS_LIMITS, value_parse_percent, AT(settings.goal_percent),
 	  "a number from 0 to 100", "Utilization that the application should get (default 70)" },
 	{ "max-slice", 0, "DURATION", OPTIONS_LIMITS, value_parse_length, AT(settings.max_slice_ns),
 	  A_LENGTH, "Longest acceptable pause (default 200ms)" },
@@ -220,7 +220,7 @@ int options_parse(int argc, char **argv, struct options *options, struct error *
 {
 	struct argp_option described[COUNT_OF(rows) + 1];
 	struct parse parse = { options, error, false };
-	int own = 1;
+	int ours = 1;
 
 	*options = (struct options){
 		.settings = { NS_PER_S, NOT_MEASURED, NOT_MEASURED, NAN, NAN, NAN },
@@ -234,15 +234,15 @@ int options_parse(int argc, char **argv, struct options *options, struct error *
 		.timeout_ns = NOT_MEASURED,
 		.listen = DEFAULT_ADDRESS,
 	};
-	while (own < argc && !text_equal(argv[own], "--"))
-		own++;
-	if (own == argc - 1)
+	while (ours < argc && !text_equal(argv[ours], "--"))
+		ours++;
+	if (ours == argc - 1)
 		return error_set(error, -EINVAL,
 				 "nothing follows --; give a command, as in: -- java -jar app.jar");
-	options->launch = own < argc ? argv + own + 1 : NULL;
+	options->launch = ours < argc ? argv + ours + 1 : NULL;
 	describe_rows(OPTIONS_ALL, described);
-	return -argp_parse(&(struct argp){ .options = described, .parser = on_argument }, own, argv,
-			   ARGP_SILENT | ARGP_IN_ORDER, NULL, &parse);
+	return -argp_parse(&(struct argp){ .options = described, .parser = on_argument }, ours,
+			   argv, ARGP_SILENT | ARGP_IN_ORDER, NULL, &parse);
 }
 
 const char *options_stray(const struct options *options, unsigned int groups)

@@ -1,5 +1,5 @@
 #include "cmd/commands.h"
-#include "cmd/session.h"
+#include "session/session.h"
 
 int command_record(const struct options *options)
 {

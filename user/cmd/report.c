@@ -1,8 +1,8 @@
 #include <errno.h>
 
 #include "cmd/commands.h"
-#include "cmd/session.h"
 #include "cmd/values.h"
+#include "session/session.h"
 #include "view/html/html.h"
 #include "view/json.h"
 #include "view/text_report.h"

@@ -3,10 +3,10 @@
 #include "base/descriptors.h"
 #include "base/memory.h"
 #include "cmd/commands.h"
-#include "cmd/console.h"
-#include "cmd/fleet.h"
-#include "cmd/http.h"
-#include "cmd/session.h"
+#include "serve/fleet.h"
+#include "serve/http.h"
+#include "session/console.h"
+#include "session/session.h"
 
 #define MAX_JVMS 4096
 

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "cmd/session.h"
+#include "session/session.h"
 #include "view/csv.h"
 #include "view/json.h"
 #include "view/lines.h"

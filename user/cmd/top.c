@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "cmd/commands.h"
-#include "cmd/console.h"
-#include "cmd/picker.h"
-#include "cmd/session.h"
+#include "interactive/picker.h"
+#include "session/console.h"
+#include "session/session.h"
 #include "view/screen/screen.h"
 
 struct top {
@@ -137,8 +138,8 @@ static void toggle_recording(struct top *top)
 	}
 	strftime(stamp.text, sizeof(stamp.text), "%Y%m%d-%H%M%S", localtime_r(&now, &parts));
 	if (recorder_open(&session->recorder,
-			  units_printf("jvmlag-%s-%s.jlag", units_plain(session->target.pid).text,
-				       stamp.text)
+			  path_printf("jvmlag-%s-%s.jlag", units_plain(session->target.pid).text,
+				      stamp.text)
 				  .text,
 			  session->options, &error)) {
 		notify(top, error.message, "");

@@ -2,8 +2,8 @@
 
 #include "analysis/warmth.h"
 #include "cmd/commands.h"
-#include "cmd/console.h"
-#include "cmd/session.h"
+#include "session/console.h"
+#include "session/session.h"
 
 struct waiting {
 	struct session session;

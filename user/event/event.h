@@ -95,7 +95,7 @@ struct pause {
 	int64_t requested; /* that cause is the application's, or an operator's, own request */
 	struct thread last_thread;
 	int64_t cpu_wait_ns, throttled_ns;
-	struct quantum own;
+	struct quantum quantum;
 	struct work work;
 };
 
@@ -161,7 +161,7 @@ struct tick {
 	struct work work; /* running totals */
 	struct queue_reading queues[QUEUE_COUNT];
 	int64_t code_used_bytes, code_capacity_bytes, code_full_count, deopts;
-	int64_t own_gc_percent; /* by which the JVM resizes its heap */
+	int64_t jvm_gc_percent; /* by which the JVM resizes its heap */
 };
 
 struct event {

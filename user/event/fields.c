@@ -37,15 +37,15 @@ static const struct field tick[] = {
 	WITHIN(tick.pause_start_ns, -LIMIT, LIMIT),
 	TEXT(tick.pause_operation), AMOUNT(tick.pause_gc), WORK(SERIES, tick),
 	SERIES(tick.code_capacity_bytes), SERIES(tick.code_full_count), SERIES(tick.lost_events),
-	WALL_TIME(tick.wall_origin_ns), SERIES(tick.own_gc_percent), END,
+	WALL_TIME(tick.wall_origin_ns), SERIES(tick.jvm_gc_percent), END,
 };
 
 static const struct field pause[] = {
 	TIME(pause.start_ns), REQUIRED(pause.duration_ns), AMOUNT(pause.to_stop_ns),
 	AMOUNT(pause.cpu_wait_ns), AMOUNT(pause.throttled_ns), TEXT(pause.operation),
 	BELOW(pause.gc, 2), TEXT(pause.cause), AMOUNT(pause.requested), WORK(AMOUNT, pause), AMOUNT(pause.last_thread.tid),
-	TEXT(pause.last_thread.name), AMOUNT(pause.own.delay_ns), AMOUNT(pause.own.duration_ns),
-	AMOUNT(pause.own.to_stop_ns), WITHIN(pause.own.utilization_ppm, 0, PPM), END,
+	TEXT(pause.last_thread.name), AMOUNT(pause.quantum.delay_ns), AMOUNT(pause.quantum.duration_ns),
+	AMOUNT(pause.quantum.to_stop_ns), WITHIN(pause.quantum.utilization_ppm, 0, PPM), END,
 };
 
 static const struct field lost_pauses[] = {
@@ -99,9 +99,9 @@ static const struct field target[] = {
 	TEXT(advice[0]), TEXT(advice[1]), TEXT(advice[2]), TEXT(advice[3]), TEXT(advice[4]),
 	TEXT(advice[5]), TEXT(advice[6]), TEXT(advice[7]), TEXT(advice[8]), TEXT(advice[9]),
 	TEXT(advice[10]), TEXT(advice[11]), TEXT(advice[12]),
-	WITHIN(own_window_ns, 1, NS_PER_HOUR), WITHIN(own_max_slice_ns, 1, NS_PER_HOUR),
-	WITHIN(own_target_percent, 0, 100), WITHIN(own_band_low_percent, 0, 100),
-	WITHIN(own_band_high_percent, 0, 100), WITHIN(has_no_band, 0, 1), END,
+	WITHIN(jvm_window_ns, 1, NS_PER_HOUR), WITHIN(jvm_max_slice_ns, 1, NS_PER_HOUR),
+	WITHIN(jvm_goal_percent, 0, 100), WITHIN(jvm_band_low_percent, 0, 100),
+	WITHIN(jvm_band_high_percent, 0, 100), WITHIN(has_no_band, 0, 1), END,
 };
 /* clang-format on */
 

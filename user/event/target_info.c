@@ -35,11 +35,11 @@ void target_info_init(struct target_info *target, int64_t pid)
 		.java_release = NOT_MEASURED,
 		.generational = NOT_MEASURED,
 		.heap_max_bytes = NOT_MEASURED,
-		.own_window_ns = NOT_MEASURED,
-		.own_max_slice_ns = NOT_MEASURED,
-		.own_target_percent = NOT_MEASURED,
-		.own_band_low_percent = NOT_MEASURED,
-		.own_band_high_percent = NOT_MEASURED,
+		.jvm_window_ns = NOT_MEASURED,
+		.jvm_max_slice_ns = NOT_MEASURED,
+		.jvm_goal_percent = NOT_MEASURED,
+		.jvm_band_low_percent = NOT_MEASURED,
+		.jvm_band_high_percent = NOT_MEASURED,
 	};
 }
 

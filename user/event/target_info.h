@@ -69,8 +69,8 @@ struct target_info {
 	int64_t card_phases; /* a bit for each enum card_phase that is measured */
 	int64_t interpreted; /* it has no compilers */
 	/* The limits that it has set itself, if any. */
-	int64_t own_window_ns, own_max_slice_ns, own_target_percent, own_band_low_percent,
-		own_band_high_percent;
+	int64_t jvm_window_ns, jvm_max_slice_ns, jvm_goal_percent, jvm_band_low_percent,
+		jvm_band_high_percent;
 	int64_t has_no_band; /* its collector is meant to take its share */
 	struct coverage coverage[SUBJECT_COUNT];
 	/* What to try, in terms of this JVM's flags. Empty where it has none to offer. */

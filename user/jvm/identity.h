@@ -3,7 +3,7 @@
 #define JVMLAG_IDENTITY_H
 
 #include "event/target_info.h"
-#include "target/process.h"
+#include "process/process.h"
 
 /* A name that the target already has, from the JVM itself, yields only to that of a jar. */
 void identity_describe(const struct process *process, struct target_info *target);

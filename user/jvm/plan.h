@@ -5,7 +5,7 @@
 #include "abi.h"
 #include "event/event.h"
 #include "event/target_info.h"
-#include "target/library.h"
+#include "process/library.h"
 
 enum probe_choice {
 	PROBES_AUTO,

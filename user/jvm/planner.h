@@ -2,8 +2,8 @@
 #ifndef JVMLAG_PLANNER_H
 #define JVMLAG_PLANNER_H
 
+#include "arch/registers.h"
 #include "jvm/plan.h"
-#include "target/registers.h"
 
 #define LATE_VALUES 16
 

@@ -82,7 +82,7 @@ static void print_event_columns(FILE *out, const struct observation *observation
 	for (size_t type = 0; type < SHOWN_EVENT_TYPES; type++) {
 		for (const struct figure *figure = schema_events[type].figures; figure->name;
 		     figure++) {
-			const struct figure *own;
+			const struct figure *present;
 			size_t first_type = 0;
 
 			while (!find(schema_events[first_type].figures, figure->name))
@@ -93,8 +93,9 @@ static void print_event_columns(FILE *out, const struct observation *observation
 				print_names(out, "", figure);
 				continue;
 			}
-			own = find(schema_of_event(observation->event.type)->figures, figure->name);
-			print_values(out, own ? own : figure, own ? observation : NULL);
+			present = find(schema_of_event(observation->event.type)->figures,
+				       figure->name);
+			print_values(out, present ? present : figure, present ? observation : NULL);
 		}
 	}
 	fputc('\n', out);

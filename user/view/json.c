@@ -1,7 +1,7 @@
 #include "view/json.h"
 
-#include "analysis/findings.h"
 #include "analysis/schema.h"
+#include "diagnosis/findings.h"
 
 static void add(struct json_object *object, const char *name, struct json_object *value)
 {
@@ -11,7 +11,7 @@ static void add(struct json_object *object, const char *name, struct json_object
 
 struct json_object *json_of_real(double value)
 {
-	return isfinite(value) ? json_object_new_double_s(value, units_printf("%.12g", value).text)
+	return isfinite(value) ? json_object_new_double_s(value, label_printf("%.12g", value).text)
 			       : NULL;
 }
 

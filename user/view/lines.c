@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/schema.h"
-#include "view/phrases.h"
+#include "view/wording.h"
 
 struct row {
 	FILE *out;
@@ -25,9 +25,9 @@ static void queue_cells(const struct row *row, enum queue queue,
 {
 	const char *name = queue == QUEUE_MAIN ? "jit" : queue_name(queue);
 
-	cell(row, units_printf("%s+/s", name).text, 6, units_fixed(figures->added_per_s, 0));
-	cell(row, units_printf("%s-/s", name).text, 6, units_fixed(figures->removed_per_s, 0));
-	cell(row, units_printf("%s_q", name).text, 5, units_plain(figures->size));
+	cell(row, label_printf("%s+/s", name).text, 6, units_fixed(figures->added_per_s, 0));
+	cell(row, label_printf("%s-/s", name).text, 6, units_fixed(figures->removed_per_s, 0));
+	cell(row, label_printf("%s_q", name).text, 5, units_plain(figures->size));
 	cell(row, "busy%", 5, units_fixed(100 * figures->busy, 0));
 }
 
@@ -68,7 +68,7 @@ void lines_print_sample_header(FILE *out, const struct target_info *target,
 void lines_print_sample(FILE *out, const struct target_info *target, const struct sample *sample)
 {
 	const struct pause_figures *pauses = &sample->figures.pauses;
-	struct phrase notes = phrase_work(&sample->figures.work);
+	struct phrase notes = wording_work(&sample->figures.work);
 
 	sample_cells(&(struct row){ out, false }, target, sample);
 	if (pauses->in_progress_ns >= TICK_NS)
@@ -89,7 +89,7 @@ void lines_print_event_header(FILE *out)
 
 static struct phrase describe_pause(const struct pause *pause)
 {
-	struct phrase phrase = { "" }, details = phrase_pause_details(pause);
+	struct phrase phrase = { "" }, details = wording_pause_details(pause);
 
 	phrase_item(&phrase, "%s", or_dash(pause->operation));
 	if (measured(pause->to_stop_ns))
@@ -101,7 +101,7 @@ static struct phrase describe_pause(const struct pause *pause)
 
 static struct phrase describe_collection(const struct collection *collection)
 {
-	struct phrase phrase = { "" }, work = phrase_work(&collection->work);
+	struct phrase phrase = { "" }, work = wording_work(&collection->work);
 
 	phrase_item(&phrase, "GC(%s) %s", units_plain(collection->id).text,
 		    or_dash(collection->name));
@@ -129,7 +129,7 @@ static struct phrase describe(const struct event *event)
 		return phrase;
 	case EVENT_COMPILE:
 		phrase_append(&phrase, "%s, %s tier %s%s, id %s, waited %s",
-			      or_dash(compile->method), phrase_queue((enum queue)compile->queue),
+			      or_dash(compile->method), wording_queue((enum queue)compile->queue),
 			      units_plain(compile->tier).text, compile->osr == 1 ? " OSR" : "",
 			      units_plain(compile->id).text, units_duration(compile->wait_ns).text);
 		return phrase;

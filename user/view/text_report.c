@@ -1,8 +1,8 @@
 #include "view/text_report.h"
 
-#include "analysis/findings.h"
-#include "view/phrases.h"
-#include "view/tables.h"
+#include "diagnosis/findings.h"
+#include "view/sections.h"
+#include "view/wording.h"
 
 #define LINE_WIDTH 96
 #define LABEL_WIDTH 12
@@ -79,29 +79,29 @@ void text_print_report(FILE *out, const struct report *report)
 {
 	struct table table;
 
-	fprintf(out, "%s\n%s\n\n", phrase_target(report->target).text, phrase_span(report).text);
+	fprintf(out, "%s\n%s\n\n", wording_target(report->target).text, wording_span(report).text);
 	print_findings(out, report);
-	tables_overview(&table, report);
+	section_overview(&table, report);
 	print_rows(out, &table, 1, "");
 	print_mmu(out, report);
-	tables_operations(&table, report);
+	section_operations(&table, report);
 	print_table(out, &table);
-	tables_longest_pauses(&table, report, LISTED_PAUSES);
+	section_longest_pauses(&table, report, LISTED_PAUSES);
 	print_table(out, &table);
-	tables_collections(&table, report);
+	section_collections(&table, report);
 	print_table(out, &table);
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++) {
-		tables_cards(&table, &report->figures, phase);
+		section_cards(&table, &report->figures, phase);
 		print_table(out, &table);
 	}
-	tables_queues(&table, &report->figures);
+	section_queues(&table, &report->figures);
 	print_table(out, &table);
-	tables_compiles(&table, "Slowest compiles", &report->details.longest_compiles,
-			LISTED_COMPILES);
+	section_compiles(&table, "Slowest compiles", &report->details.longest_compiles,
+			 LISTED_COMPILES);
 	print_table(out, &table);
-	tables_deopts(&table, report);
+	section_deopts(&table, report);
 	print_table(out, &table);
-	tables_missing(&table, report->target);
+	section_missing(&table, report->target);
 	print_table(out, &table);
 }
 
@@ -111,7 +111,7 @@ void text_print_jvms(FILE *out, const struct target_info *jvms, size_t count)
 
 	/* A table has room for so many, and a host may have more. */
 	for (size_t first = 0; first < count; first += table.rows - 1) {
-		tables_jvms(&table, jvms + first, count - first);
+		section_jvms(&table, jvms + first, count - first);
 		print_rows(out, &table, 0, "");
 	}
 }
@@ -123,10 +123,10 @@ void text_print_check(FILE *out, bool ok, const char *what, const char *detail)
 
 void text_print_coverage(FILE *out, const struct target_info *target)
 {
-	fprintf(out, "%s\n", phrase_target(target).text);
+	fprintf(out, "%s\n", wording_target(target).text);
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
 		const struct coverage *coverage = &target->coverage[subject];
-		struct label probes = coverage->probes[0] ? units_printf("by %s", coverage->probes)
+		struct label probes = coverage->probes[0] ? label_printf("by %s", coverage->probes)
 							  : (struct label){ "" };
 
 		text_print_check(out, !coverage->missing[0], subject_figures(subject),

@@ -1,7 +1,7 @@
 #include "view/trace.h"
 
 #include "view/json.h"
-#include "view/phrases.h"
+#include "view/wording.h"
 
 static void add_string(struct json_object *object, const char *name, const char *text)
 {
@@ -53,7 +53,7 @@ void trace_begin(struct trace *trace, FILE *out, const struct target_info *targe
 	fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n", out);
 	json_print(out, new_record(trace, "M", "process_name", 0, 0,
 				   one_argument("name", json_object_new_string(
-								phrase_target(target).text))));
+								wording_target(target).text))));
 }
 
 static int64_t take_lane(struct trace *trace, const struct event_schema *schema, int64_t start_ns,
@@ -74,7 +74,7 @@ static int64_t take_lane(struct trace *trace, const struct event_schema *schema,
 			new_record(trace, "M", "thread_name", track, 0,
 				   one_argument("name",
 						json_object_new_string(
-							units_printf("%ss", schema->name).text))));
+							label_printf("%ss", schema->name).text))));
 	}
 	return track;
 }
@@ -124,7 +124,7 @@ static void add_counters(struct trace *trace, const struct observation *observat
 		if (size != trace->queued[queue] && measured(size))
 			print_next(trace,
 				   new_record(trace, "C",
-					      units_printf("%s queue", queue_name(queue)).text, 0,
+					      label_printf("%s queue", queue_name(queue)).text, 0,
 					      tick->time_ns,
 					      one_argument("size", json_object_new_int64(size))));
 		trace->queued[queue] = size;

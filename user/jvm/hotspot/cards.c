@@ -59,7 +59,7 @@ static uint64_t plan_table(const struct hotspot *hotspot, struct planner *planne
 			   struct card_layout *layout)
 {
 	const struct process *process = hotspot->jvm.process;
-	int64_t shift = vmstructs_get(hotspot->tables,
+	int64_t shift = vmstructs_get(hotspot->vmstructs,
 				      "CardTable::card_shift|CardTableModRefBS::card_shift");
 	uint64_t owner, heap;
 
@@ -134,7 +134,7 @@ static void plan_region_types(const struct hotspot *hotspot, struct planner *pla
 			       "HeapRegionType::OldMask|G1HeapRegionType::OldMask") |
 		hotspot_offset(hotspot, planner,
 			       "HeapRegionType::HumongousMask|G1HeapRegionType::HumongousMask") |
-		(uint32_t)MAX(vmstructs_get(hotspot->tables, "HeapRegionType::ArchiveMask"), 0);
+		(uint32_t)MAX(vmstructs_get(hotspot->vmstructs, "HeapRegionType::ArchiveMask"), 0);
 }
 
 static void plan_g1(const struct hotspot *hotspot, struct planner *planner,

@@ -40,7 +40,7 @@ static const struct {
 
 /* What the first `lea` with these opcode bytes points at, relative to the instruction pointer, or
  * 0. */
-static uint64_t lea_target(const struct hotspot *hotspot, uint64_t address, const char opcode[3])
+static uint64_t lea_address(const struct hotspot *hotspot, uint64_t address, const char opcode[3])
 {
 	int32_t displacement;
 	char code[CODE_WINDOW + sizeof(displacement)];
@@ -59,7 +59,7 @@ static uint64_t lea_target(const struct hotspot *hotspot, uint64_t address, cons
 static bool find_cause(const struct hotspot *hotspot, uint64_t cause, char name[NAME_SIZE])
 {
 	uint64_t function = library_address(hotspot->library, "_ZN7GCCause9to_stringENS_5CauseE");
-	uint64_t table = lea_target(hotspot, function, "\x48\x8d\x15"), branch;
+	uint64_t table = lea_address(hotspot, function, "\x48\x8d\x15"), branch;
 	unsigned char code[16];
 	const unsigned char *compare = library_read(hotspot->library, function, code, sizeof(code))
 					       ? memmem(code, sizeof(code) - 1, "\x83\xff", 2)
@@ -72,7 +72,7 @@ static bool find_cause(const struct hotspot *hotspot, uint64_t cause, char name[
 	branch = table + (uint64_t)(int64_t)jump;
 	return library_read(hotspot->library, branch, code, 3) &&
 	       memcmp(code, "\x48\x8d\x05", 3) == 0 &&
-	       library_string(hotspot->library, lea_target(hotspot, branch, "\x48\x8d\x05"), name,
+	       library_string(hotspot->library, lea_address(hotspot, branch, "\x48\x8d\x05"), name,
 			      NAME_SIZE);
 }
 
@@ -93,7 +93,7 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
 	if (hotspot->traits & G1 && text_equal(tracer, "SerialOldTracer"))
 		kind->name = "G1 Full";
 	TEXT_SET(kind->cause,
-		 *cause ? cause : units_printf("cause %u", (unsigned int)start->cause).text);
+		 *cause ? cause : label_printf("cause %u", (unsigned int)start->cause).text);
 	kind->requested = text_equal(cause, "System.gc()") ||
 			  text_equal(cause, "Diagnostic Command") ||
 			  text_starts(cause, "JvmtiEnv") || text_starts(cause, "Heap Inspection") ||
@@ -220,7 +220,7 @@ static uint64_t find_g1_used(const struct hotspot *hotspot, struct planner *plan
 {
 	uint64_t owner = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");
 
-	if (measured(vmstructs_get(hotspot->tables, "G1CollectedHeap::_summary_bytes_used")))
+	if (measured(vmstructs_get(hotspot->vmstructs, "G1CollectedHeap::_summary_bytes_used")))
 		return owner +
 		       hotspot_need(hotspot, planner, "G1CollectedHeap::_summary_bytes_used");
 	return hotspot_follow(hotspot, planner, owner, "G1CollectedHeap::_allocator") +

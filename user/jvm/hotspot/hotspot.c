@@ -28,15 +28,15 @@ static void hotspot_close(struct jvm *jvm)
 {
 	struct hotspot *hotspot = hotspot_of(jvm);
 
-	vmstructs_free(hotspot->tables);
+	vmstructs_free(hotspot->vmstructs);
 	library_close(hotspot->library);
 	free(hotspot);
 }
 
-static int read_tables(struct hotspot *hotspot, struct error *error)
+static int read_vmstructs(struct hotspot *hotspot, struct error *error)
 {
 	struct process *process = hotspot->jvm.process;
-	int result = vmstructs_read(process, hotspot->library, &hotspot->tables);
+	int result = vmstructs_read(process, hotspot->library, &hotspot->vmstructs);
 
 	if (result == -ENOTSUP)
 		return error_set(error, result,
@@ -63,7 +63,7 @@ static int hotspot_open(struct process *process, struct jvm **out, struct error 
 	if (!result)
 		result = process_open_memory(process, error);
 	if (!result)
-		result = read_tables(hotspot, error);
+		result = read_vmstructs(hotspot, error);
 	if (result)
 		hotspot_close(&hotspot->jvm);
 	else
@@ -77,8 +77,8 @@ static void read_static_string(const struct hotspot *hotspot, const char *name, 
 	const struct process *process = hotspot->jvm.process;
 
 	process_string(process,
-		       process_word(process, (uint64_t)vmstructs_get(hotspot->tables, name)), out,
-		       size);
+		       process_word(process, (uint64_t)vmstructs_get(hotspot->vmstructs, name)),
+		       out, size);
 }
 
 static void describe_version(struct hotspot *hotspot, struct target_info *target)
@@ -91,7 +91,7 @@ static void describe_version(struct hotspot *hotspot, struct target_info *target
 	major = strtol(release, &rest, 10);
 	if (major < 9 || major > 999)
 		return;
-	if (measured(vmstructs_get(hotspot->tables, "Flag::flags")) &&
+	if (measured(vmstructs_get(hotspot->vmstructs, "Flag::flags")) &&
 	    major > OLD_NUMBERING_OFFSET) {
 		hotspot->release = (int)major - OLD_NUMBERING_OFFSET;
 		snprintf(target->version, sizeof(target->version), "1.%d.0_%ld", hotspot->release,
@@ -109,7 +109,8 @@ static unsigned int collector_form(const struct hotspot *hotspot, unsigned int c
 	char mode[32];
 
 	if (collector == Z_SINGLE &&
-	    measured(vmstructs_get(hotspot->tables, "-XX:ZGenerational")) && hotspot->release <= 23)
+	    measured(vmstructs_get(hotspot->vmstructs, "-XX:ZGenerational")) &&
+	    hotspot->release <= 23)
 		return hotspot_flag(hotspot, "ZGenerational", 1) ? Z_GENERATIONAL : Z_SINGLE_AS_X;
 	if (collector == Z_SINGLE && hotspot->release > 23)
 		return Z_GENERATIONAL;

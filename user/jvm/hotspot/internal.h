@@ -72,7 +72,7 @@ struct name_list {
 struct hotspot {
 	struct jvm jvm;
 	struct library *library;
-	struct vmstructs *tables;
+	struct vmstructs *vmstructs;
 	int release;
 	unsigned int traits;
 	bool has_symbols;
@@ -81,7 +81,7 @@ struct hotspot {
 	struct name_list operation_names;
 	uint64_t safepoint_timer, terminating;
 	int64_t timer_origin_ns; /* of the JVM's own timers, on the kernel's clock */
-	int64_t own_clock_offset_ns; /* how far our clock is ahead of that */
+	int64_t our_clock_offset_ns; /* how far our clock is ahead of that */
 	struct token_names operations, tracers, causes, reasons, actions;
 
 	struct queue_layout queues[PROBED_QUEUES];

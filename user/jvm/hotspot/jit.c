@@ -192,7 +192,7 @@ void hotspot_name_deopt(struct jvm *jvm, int32_t request, struct deopt *deopt)
 
 static bool has_width(const struct hotspot *hotspot, const char *constant, int64_t bits)
 {
-	int64_t declared = vmstructs_get(hotspot->tables, constant);
+	int64_t declared = vmstructs_get(hotspot->vmstructs, constant);
 
 	return declared == bits || (!measured(declared) && hotspot->release <= 8);
 }

@@ -11,7 +11,7 @@
 
 int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t size)
 {
-	int64_t address = vmstructs_get(hotspot->tables, units_printf("-XX:%s", name).text);
+	int64_t address = vmstructs_get(hotspot->vmstructs, label_printf("-XX:%s", name).text);
 	int64_t value = process_number(hotspot->jvm.process, (uint64_t)address, size);
 
 	return measured(value) ? value : 0;
@@ -19,7 +19,7 @@ int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t siz
 
 uint64_t hotspot_need(const struct hotspot *hotspot, struct planner *planner, const char *names)
 {
-	int64_t value = vmstructs_get(hotspot->tables, names);
+	int64_t value = vmstructs_get(hotspot->vmstructs, names);
 
 	return planner_check(planner, measured(value), names) ? (uint64_t)value : 0;
 }

@@ -45,7 +45,7 @@ void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 	hotspot->timer_origin_ns = value_subtract(
 		process_number(process, library_address(library, "_ZL18initial_time_count"), 8),
 		layout->clock_offset_ns);
-	hotspot->own_clock_offset_ns = process_clock_offset_ns(NULL);
+	hotspot->our_clock_offset_ns = process_clock_offset_ns(NULL);
 	planner->plan->layout.timer_origin_ns = hotspot->timer_origin_ns;
 }
 
@@ -110,15 +110,14 @@ void hotspot_name_pause(struct jvm *jvm, uint64_t operation, bool collected,
 							  find_operation)
 				     : "Cleanup";
 	/* The last safepoint of a JVM whose main() has returned is one of these before JDK 21. */
-	bool lacks_own_name = !operation || text_equal(name, "None");
+	bool is_unnamed = !operation || text_equal(name, "None");
 	/* These may collect first, but it is the diagnostic that stopped the JVM. */
 	bool diagnostic = text_equal(name, "HeapDumper") || text_equal(name, "GC_HeapInspection");
 
 	TEXT_SET(kind->operation, name);
 	kind->gc = is_collection(name) || (collected && !diagnostic);
-	kind->ends_jvm =
-		text_equal(name, "Exit") || text_equal(name, "Halt") ||
-		(lacks_own_name && process_number(jvm->process, hotspot->terminating, 1) == 1);
+	kind->ends_jvm = text_equal(name, "Exit") || text_equal(name, "Halt") ||
+			 (is_unnamed && process_number(jvm->process, hotspot->terminating, 1) == 1);
 	kind->takes_over = text_equal(name, "ShenandoahDegeneratedGC") ? "Shenandoah Degenerated"
 			   : text_equal(name, "ShenandoahFullGC")      ? "Shenandoah Full"
 								       : NULL;
@@ -146,7 +145,7 @@ bool hotspot_read_pause(struct jvm *jvm, struct pause_reading *reading)
 		/* A TimeStamp is taken to be nothing but its count. If it is not, this is no time.
 		 */
 		if (begin_ns < hotspot->timer_origin_ns ||
-		    begin_ns > clock_now_ns(CLOCK_MONOTONIC) - hotspot->own_clock_offset_ns)
+		    begin_ns > clock_now_ns(CLOCK_MONOTONIC) - hotspot->our_clock_offset_ns)
 			return false;
 		reading->in_progress = state != 0;
 		reading->operation =

@@ -1,7 +1,7 @@
 /* Threads: the way to a Java thread's name, and which threads do a pause's work. */
 #include <string.h>
 
-#include "base/units.h"
+#include "base/path.h"
 #include "jvm/hotspot/internal.h"
 
 #define MAX_FIELD_OFFSET 1024
@@ -13,7 +13,7 @@ uint32_t hotspot_array_length_offset(const struct hotspot *hotspot)
 		return 8;
 	/* The flag is gone from releases in which the pointers are always compressed. */
 	return hotspot_flag(hotspot, "UseCompressedClassPointers", 1) ||
-			       !measured(vmstructs_get(hotspot->tables,
+			       !measured(vmstructs_get(hotspot->vmstructs,
 						       "-XX:UseCompressedClassPointers"))
 		       ? 12
 		       : 16;
@@ -35,12 +35,12 @@ static uint32_t java_field_offset(const struct hotspot *hotspot, const char *sym
 static bool plan_references(const struct hotspot *hotspot, struct name_layout *names)
 {
 	const struct process *process = hotspot->jvm.process;
-	int64_t base =
-		vmstructs_get(hotspot->tables, "CompressedOops::_base|CompressedOops::_narrow_oop._"
-					       "base|Universe::_narrow_oop._base");
-	int64_t shift =
-		vmstructs_get(hotspot->tables, "CompressedOops::_shift|CompressedOops::_narrow_oop."
-					       "_shift|Universe::_narrow_oop._shift");
+	int64_t base = vmstructs_get(hotspot->vmstructs,
+				     "CompressedOops::_base|CompressedOops::_narrow_oop._"
+				     "base|Universe::_narrow_oop._base");
+	int64_t shift = vmstructs_get(hotspot->vmstructs,
+				      "CompressedOops::_shift|CompressedOops::_narrow_oop."
+				      "_shift|Universe::_narrow_oop._shift");
 
 	names->format = hotspot->traits & Z_GENERATIONAL ? REFERENCE_COLORED : REFERENCE_PLAIN;
 	if (!hotspot_flag(hotspot, "UseCompressedOops", 1))
@@ -55,7 +55,7 @@ static bool plan_references(const struct hotspot *hotspot, struct name_layout *n
 /* If any step is unknown, threads keep their kernel names. capture/threads.c checks the rest. */
 static void plan_java_names(const struct hotspot *hotspot, struct name_layout *names)
 {
-	int64_t thread_object = vmstructs_get(hotspot->tables, "JavaThread::_threadObj");
+	int64_t thread_object = vmstructs_get(hotspot->vmstructs, "JavaThread::_threadObj");
 
 	names->thread_object = (uint32_t)thread_object;
 	names->has_handle = hotspot->release >= 16;
@@ -76,7 +76,7 @@ static void plan_java_names(const struct hotspot *hotspot, struct name_layout *n
 /* The word in a field of the object, or with no object in a static field. 0 if there is none. */
 static uint64_t field_of(const struct hotspot *hotspot, uint64_t object, const char *names)
 {
-	int64_t offset = vmstructs_get(hotspot->tables, names);
+	int64_t offset = vmstructs_get(hotspot->vmstructs, names);
 
 	return measured(offset) ? process_word(hotspot->jvm.process, object + (uint64_t)offset) : 0;
 }
@@ -87,7 +87,7 @@ static uint64_t oldest_thread(const struct hotspot *hotspot)
 {
 	uint64_t array = field_of(hotspot, 0, "ThreadsSMRSupport::_java_thread_list");
 	uint64_t thread = field_of(hotspot, 0, "Threads::_thread_list");
-	int64_t link = vmstructs_get(hotspot->tables, "JavaThread::_next");
+	int64_t link = vmstructs_get(hotspot->vmstructs, "JavaThread::_next");
 
 	if (array)
 		return process_word(hotspot->jvm.process,
@@ -113,7 +113,7 @@ static void find_main_thread(const struct hotspot *hotspot, struct plan *plan)
 
 	plan->main_tid = (uint32_t)process_outer_tid(
 		process, (pid_t)(uint32_t)field_of(hotspot, os_thread, "OSThread::_thread_id"));
-	process_read_entry(process, units_printf("task/%d/comm", process_pid(process)).text,
+	process_read_entry(process, path_printf("task/%d/comm", process_pid(process)).text,
 			   plan->launcher_name, sizeof(plan->launcher_name));
 	*strchrnul(plan->launcher_name, '\n') = '\0';
 }

@@ -5,7 +5,7 @@
 #ifndef JVMLAG_VMSTRUCTS_H
 #define JVMLAG_VMSTRUCTS_H
 
-#include "target/library.h"
+#include "process/library.h"
 
 struct vmstructs;
 

@@ -45,13 +45,13 @@ bool ddr_parse(const void *bytes, size_t size, struct ddr *ddr)
 /* A string is its length in two bytes, and then its characters. */
 static bool is_named(const struct ddr *ddr, uint32_t offset, const char *name, size_t length)
 {
-	uint16_t own_length;
+	uint16_t stored_length;
 
-	if (offset + sizeof(own_length) + length > ddr->strings_size)
+	if (offset + sizeof(stored_length) + length > ddr->strings_size)
 		return false;
-	memcpy(&own_length, ddr->strings + offset, sizeof(own_length));
-	return own_length == length &&
-	       memcmp(ddr->strings + offset + sizeof(own_length), name, length) == 0;
+	memcpy(&stored_length, ddr->strings + offset, sizeof(stored_length));
+	return stored_length == length &&
+	       memcmp(ddr->strings + offset + sizeof(stored_length), name, length) == 0;
 }
 
 static int64_t find_member(const struct ddr *ddr, const uint8_t *members,

@@ -49,7 +49,7 @@ static size_t read_ddr_file(struct openj9 *openj9, const char *path)
 }
 
 /* After an upgrade the file may be another build's. The JVM holds a copy of its own. */
-static bool is_own_ddr(const struct openj9 *openj9, size_t size)
+static bool matches_loaded_ddr(const struct openj9 *openj9, size_t size)
 {
 	uint64_t address = openj9_field(openj9, openj9_field(openj9, openj9->vm, "J9JavaVM.j9ras"),
 					"J9RAS.ddrData");
@@ -96,7 +96,7 @@ static int read_layout(struct openj9 *openj9, struct error *error)
 			"%s in process %d is stripped; install this JVM's debug image beside it",
 			library, pid);
 	openj9->vm = find_vm(openj9);
-	if (text_ends(library, " (deleted)") && !is_own_ddr(openj9, size))
+	if (text_ends(library, " (deleted)") && !matches_loaded_ddr(openj9, size))
 		return error_set(error, -ENOTSUP,
 				 "the OpenJ9 in process %d has been upgraded on disk, and %s no "
 				 "longer describes it; restore the old file, or restart it",

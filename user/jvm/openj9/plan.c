@@ -202,11 +202,11 @@ static void plan_metronome(const struct openj9 *openj9, struct planner *planner)
 	planner->late[LATE_REASON] =
 		scheduler + NEED("MM_Scheduler._completeCurrentGCSynchronouslyReason");
 	planner->plan->counts_quantum_work = true;
-	target->own_window_ns =
+	target->jvm_window_ns =
 		setting(openj9, "MM_GCExtensionsBase.timeWindowMicro", NS_PER_US, NS_PER_HOUR);
-	target->own_max_slice_ns =
+	target->jvm_max_slice_ns =
 		setting(openj9, "MM_GCExtensionsBase.beatMicro", NS_PER_US, NS_PER_HOUR);
-	target->own_target_percent =
+	target->jvm_goal_percent =
 		setting(openj9, "MM_GCExtensionsBase.targetUtilizationPercentage", 1, MAX_PERCENT);
 	target->has_no_band = true;
 }
@@ -248,9 +248,9 @@ static void plan_collections(struct openj9 *openj9, struct planner *planner)
 	openj9->oldest_resize_gap =
 		follow(openj9, planner, openj9->extensions, "MM_GCExtensionsBase.heap") +
 		NEED("MM_Heap._heapResizeStats") + layout->ticks_outside_gc;
-	planner->target->own_band_low_percent = threshold_percent(
+	planner->target->jvm_band_low_percent = threshold_percent(
 		openj9, planner, "MM_GCExtensionsBase.heapContractionGCRatioThreshold");
-	planner->target->own_band_high_percent = threshold_percent(
+	planner->target->jvm_band_high_percent = threshold_percent(
 		openj9, planner, "MM_GCExtensionsBase.heapExpansionGCRatioThreshold");
 }
 

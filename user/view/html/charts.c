@@ -1,7 +1,7 @@
 #include "view/html/charts.h"
 
-#include "view/html/chart.h"
-#include "view/phrases.h"
+#include "view/html/svg.h"
+#include "view/wording.h"
 
 #define TIME_MARKS 7
 #define MB (1.0 / (1 << 20))
@@ -10,8 +10,8 @@
 static struct label time_name(const struct report *report, int64_t wall_ns, int64_t precision_ns)
 {
 	if (report->duration_ns > NS_PER_DAY)
-		return units_printf("%.14s", units_date(wall_ns).text + sizeof("2026"));
-	return precision_ns < NS_PER_S ? units_printf("%.10s", units_clock_ms(wall_ns).text)
+		return label_printf("%.14s", units_date(wall_ns).text + sizeof("2026"));
+	return precision_ns < NS_PER_S ? label_printf("%.10s", units_clock_ms(wall_ns).text)
 				       : units_clock(wall_ns);
 }
 
@@ -72,21 +72,21 @@ static void print_mmu(FILE *out, struct chart *chart, const struct report *repor
 			units_duration(report->mmu[i].window_ns);
 		chart->marks[i].step = (double)i + 0.5;
 	}
-	chart_print(out, chart);
+	svg_print_chart(out, chart);
 }
 
 void charts_print_pauses(FILE *out, const struct report *report, const struct series *series)
 {
-	struct label title = units_printf("Running, in the last %s",
+	struct label title = label_printf("Running, in the last %s",
 					  units_duration(report->settings.window_ns).text);
-	struct chart chart = { title.text, "%", .top = 100,
-			       .limit = report->settings.target_percent, .limit_name = "target" };
+	struct chart chart = { title.text, "%", .top = 100, .limit = report->settings.goal_percent,
+			       .limit_name = "target" };
 
 	begin_over_time(&chart, report, series);
 	add_line(&chart, NAME("lowest"), series, SERIES_LEAST_RUNNING, SERIES_VALUES, 100);
-	chart_print(out, &chart);
+	svg_print_chart(out, &chart);
 
-	title = units_printf("Longest pause in each %s", units_duration(series->step_ns).text);
+	title = label_printf("Longest pause in each %s", units_duration(series->step_ns).text);
 	chart = (struct chart){ title.text, "ms", .bars = true,
 				.limit = MS * (double)report->settings.max_slice_ns,
 				.limit_name = "limit" };
@@ -95,7 +95,7 @@ void charts_print_pauses(FILE *out, const struct report *report, const struct se
 	add_line(&chart, NAME("other pause"), series, SERIES_LONGEST_OTHER_PAUSE, SERIES_VALUES,
 		 MS);
 	add_line(&chart, NAME("stall"), series, SERIES_LONGEST_STALL, SERIES_VALUES, MS);
-	chart_print(out, &chart);
+	svg_print_chart(out, &chart);
 	print_mmu(out, &chart, report);
 }
 
@@ -109,7 +109,7 @@ void charts_print_heap(FILE *out, const struct report *report, const struct seri
 	add_line(&chart, NAME("after collections"), series, SERIES_LEAST_HEAP_AFTER, SERIES_VALUES,
 		 MB);
 	add_line(&chart, NAME("before"), series, SERIES_MOST_HEAP_BEFORE, SERIES_VALUES, MB);
-	chart_print(out, &chart);
+	svg_print_chart(out, &chart);
 }
 
 void charts_print_queues(FILE *out, const struct report *report, const struct series *series)
@@ -118,19 +118,19 @@ void charts_print_queues(FILE *out, const struct report *report, const struct se
 
 	begin_over_time(&chart, report, series);
 	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
-		add_line(&chart, units_printf("%s", phrase_queue(queue)), series,
+		add_line(&chart, label_printf("%s", wording_queue(queue)), series,
 			 SERIES_MOST_QUEUED + queue, SERIES_VALUES, 1);
-	chart_print(out, &chart);
+	svg_print_chart(out, &chart);
 
 	chart = (struct chart){ "Flow through the compile queues", "/s" };
 	begin_over_time(&chart, report, series);
 	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
-		add_line(&chart, units_printf("%s added", phrase_queue(queue)), series,
+		add_line(&chart, label_printf("%s added", wording_queue(queue)), series,
 			 SERIES_ADDED + queue, SERIES_SECONDS, 1);
 	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
-		add_line(&chart, units_printf("%s removed", phrase_queue(queue)), series,
+		add_line(&chart, label_printf("%s removed", wording_queue(queue)), series,
 			 SERIES_REMOVED + queue, SERIES_SECONDS, 1);
-	chart_print(out, &chart);
+	svg_print_chart(out, &chart);
 }
 
 void charts_print_cards(FILE *out, const struct report *report, const struct series *series)
@@ -139,5 +139,5 @@ void charts_print_cards(FILE *out, const struct report *report, const struct ser
 
 	begin_over_time(&chart, report, series);
 	add_line(&chart, NAME("dirty"), series, SERIES_DIRTY_CARDS, SERIES_CARDS, 100);
-	chart_print(out, &chart);
+	svg_print_chart(out, &chart);
 }

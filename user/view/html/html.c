@@ -1,9 +1,9 @@
 #include "view/html/html.h"
 
-#include "analysis/findings.h"
+#include "diagnosis/findings.h"
 #include "view/html/charts.h"
-#include "view/phrases.h"
-#include "view/tables.h"
+#include "view/sections.h"
+#include "view/wording.h"
 
 #define LISTED_COMPILES 10
 
@@ -68,7 +68,7 @@ static void print_table(FILE *out, const struct table *table)
 		for (size_t column = 0; column < table->columns; column++)
 			print_element(
 				out,
-				units_printf("<t%c%s>", row ? 'd' : 'h',
+				label_printf("<t%c%s>", row ? 'd' : 'h',
 					     table->alignment[column] == 'r' ? " class=r" : "")
 					.text,
 				table_cell(table, row, column), row ? "</td>" : "</th>");
@@ -100,12 +100,12 @@ static void print_jit(FILE *out, const struct report *report, const struct serie
 {
 	fputs("<h2>JIT</h2>\n", out);
 	charts_print_queues(out, report, series);
-	tables_queues(table, &report->figures);
+	section_queues(table, &report->figures);
 	print_table(out, table);
-	tables_compiles(table, "Slowest compiles", &report->details.longest_compiles,
-			LISTED_COMPILES);
+	section_compiles(table, "Slowest compiles", &report->details.longest_compiles,
+			 LISTED_COMPILES);
 	print_table(out, table);
-	tables_deopts(table, report);
+	section_deopts(table, report);
 	print_table(out, table);
 }
 
@@ -115,41 +115,41 @@ static void print_cards(FILE *out, const struct report *report, const struct ser
 	fputs("<h2>Cards</h2>\n", out);
 	charts_print_cards(out, report, series);
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++) {
-		tables_cards(table, &report->figures, phase);
+		section_cards(table, &report->figures, phase);
 		print_table(out, table);
 	}
 }
 
 void html_print_report(FILE *out, const struct report *report, const struct series *series)
 {
-	struct phrase target = phrase_target(report->target);
+	struct phrase target = wording_target(report->target);
 	struct table table;
 
 	fputs(head, out);
 	print_element(out, "<title>jvmlag: ", target.text, "</title>\n");
 	print_element(out, "<h1>", target.text, "</h1>\n");
-	print_element(out, "<p>", phrase_span(report).text,
+	print_element(out, "<p>", wording_span(report).text,
 		      ". Hover over a chart for its values.</p>\n");
 	print_findings(out, report);
-	tables_overview(&table, report);
+	section_overview(&table, report);
 	print_table(out, &table);
 	fputs("<h2>Pauses</h2>\n", out);
 	charts_print_pauses(out, report, series);
-	tables_operations(&table, report);
+	section_operations(&table, report);
 	print_table(out, &table);
 	if (report->details.collections.count)
 		fputs("<h2>Heap</h2>\n", out);
 	charts_print_heap(out, report, series);
-	tables_collections(&table, report);
+	section_collections(&table, report);
 	print_table(out, &table);
 	if (target_measures(report->target, SUBJECT_JIT))
 		print_jit(out, report, series, &table);
 	if (report->figures.cards[CARDS_SCAN].chunks > 0)
 		print_cards(out, report, series, &table);
 	fputs("<h2>Details</h2>\n", out);
-	tables_longest_pauses(&table, report, RANKING_SIZE);
+	section_longest_pauses(&table, report, RANKING_SIZE);
 	print_table(out, &table);
-	tables_missing(&table, report->target);
+	section_missing(&table, report->target);
 	print_table(out, &table);
 	fputs("</html>\n", out);
 }

@@ -16,10 +16,10 @@ void draw_cards_page(struct area area, struct screen *screen, struct snapshot *s
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++) {
 		if (!measured(snapshot->whole.figures.cards[phase].chunks))
 			continue;
-		tables_cards(&table, &snapshot->whole.figures, phase);
+		section_cards(&table, &snapshot->whole.figures, phase);
 		if (table.rows < 2) {
 			draw_text(area_take_rows(&area, 2), 0, STYLE_FAINT,
-				  "Cards, %s: none scanned yet", phrase_card_phase(phase));
+				  "Cards, %s: none scanned yet", wording_card_phase(phase));
 			continue;
 		}
 		draw_text(area_take_rows(&area, 1), 0, STYLE_ACCENT, "%s", table.title);

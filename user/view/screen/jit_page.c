@@ -19,7 +19,7 @@ void draw_queues(struct area *area, const struct snapshot *snapshot)
 		draw_paragraph(area, STYLE_FAINT, line.text);
 		return;
 	}
-	tables_queues(&table, &snapshot->sample.figures);
+	section_queues(&table, &snapshot->sample.figures);
 	table_width = draw_table(area, &table, 0);
 	area_take_columns(&trends, MAX(table_width, USUAL_TABLE_WIDTH));
 	area_take_rows(&trends, 1);
@@ -58,7 +58,7 @@ static void draw_trends(struct area *area, const struct snapshot *snapshot)
 			struct area line = area_take_rows(area, 1);
 
 			draw_text(area_take_columns(&line, TREND_LABEL_WIDTH), 0, STYLE_FAINT,
-				  "%s %s", phrase_queue(queue), trends[i].name);
+				  "%s %s", wording_queue(queue), trends[i].name);
 			line.width--;
 			draw_sparkline(line, STYLE_ACCENT,
 				       snapshot->trends[trends[i].trend + queue],
@@ -72,7 +72,7 @@ static void draw_compiles(struct area area, const char *title, const struct rank
 	struct table table;
 
 	draw_text(area_take_rows(&area, 1), 0, STYLE_FAINT, "%s", title);
-	tables_compiles(&table, title, compiles, RANKING_SIZE);
+	section_compiles(&table, title, compiles, RANKING_SIZE);
 	draw_table(&area, &table, 0);
 }
 

@@ -56,17 +56,16 @@ static void draw_running(struct area line, const struct snapshot *snapshot)
 		  measured(utilization->budget_ns) && utilization->budget_ns < 0 ? STYLE_BAD
 										 : STYLE_PLAIN,
 		  "%7s", units_percent(100 * utilization->current).text);
-	draw_trend(
-		line, snapshot, TREND_RUNNING, 1,
-		isnan(utilization->jvm_current)
-			? units_printf("target %s  budget %s",
-				       units_percent(snapshot->whole.settings.target_percent).text,
-				       units_duration(utilization->budget_ns).text)
-				  .text
-			: units_printf("target %s  JVM says %s",
-				       units_percent(snapshot->whole.settings.target_percent).text,
-				       units_percent(100 * utilization->jvm_current).text)
-				  .text);
+	draw_trend(line, snapshot, TREND_RUNNING, 1,
+		   isnan(utilization->jvm_current)
+			   ? label_printf("target %s  budget %s",
+					  units_percent(snapshot->whole.settings.goal_percent).text,
+					  units_duration(utilization->budget_ns).text)
+				     .text
+			   : label_printf("target %s  JVM says %s",
+					  units_percent(snapshot->whole.settings.goal_percent).text,
+					  units_percent(100 * utilization->jvm_current).text)
+				     .text);
 }
 
 static void draw_gc_share(struct area line, const struct snapshot *snapshot)
@@ -78,7 +77,7 @@ static void draw_gc_share(struct area line, const struct snapshot *snapshot)
 	draw_text(line, 9, gc->percent > high_percent ? STYLE_BAD : STYLE_PLAIN, "%7s %s",
 		  units_percent(gc->percent).text, gc->band ? gc->band : "");
 	draw_trend(line, snapshot, TREND_GC_SHARE, fmin(3 * high_percent, 100),
-		   units_printf("heap %s of %s", units_bytes(gc->heap_used_bytes).text,
+		   label_printf("heap %s of %s", units_bytes(gc->heap_used_bytes).text,
 				units_bytes(snapshot->whole.target->heap_max_bytes).text)
 			   .text);
 }
@@ -115,7 +114,7 @@ static struct phrase cards_line(const struct snapshot *snapshot)
 			      units_percent(card_dirty_percent(cards)).text,
 			      units_real(cards->statistics[CARD_ALTERNATIONS].mean).text,
 			      units_percent(cards->statistics[CARD_MAX_DIRTY_RUN].mean).text,
-			      phrase_sampling(cards).text);
+			      wording_sampling(cards).text);
 	else if (measured(cards->chunks))
 		phrase_append(&line, "no scan of late");
 	return line;
@@ -123,7 +122,7 @@ static struct phrase cards_line(const struct snapshot *snapshot)
 
 static struct phrase work_line(const struct figures *figures)
 {
-	struct phrase line = { "" }, work = phrase_work(&figures->work);
+	struct phrase line = { "" }, work = wording_work(&figures->work);
 
 	if (figures->gc.stalls > 0)
 		phrase_item(&line, "%s stalls of up to %s", units_count(figures->gc.stalls).text,

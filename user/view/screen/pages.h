@@ -2,9 +2,9 @@
 #ifndef JVMLAG_PAGES_H
 #define JVMLAG_PAGES_H
 
-#include "view/phrases.h"
 #include "view/screen/screen.h"
-#include "view/tables.h"
+#include "view/sections.h"
+#include "view/wording.h"
 
 void draw_overview(struct area area, struct screen *screen, struct snapshot *snapshot);
 void draw_pauses_page(struct area area, struct screen *screen, struct snapshot *snapshot);

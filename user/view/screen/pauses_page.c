@@ -49,13 +49,13 @@ void draw_pause_row(struct area *area, const struct observation *observation, en
 				     units_duration(pause->duration_ns).text,
 				     units_duration(pause->to_stop_ns).text,
 				     or_dash(pause->operation), pause->cause,
-				     phrase_holder(pause) });
+				     wording_holder(pause) });
 }
 
 static void draw_details(struct area area, const struct observation *observation)
 {
 	const struct pause *pause = &observation->event.pause;
-	struct phrase line = { "" }, work = phrase_work(&pause->work);
+	struct phrase line = { "" }, work = wording_work(&pause->work);
 
 	phrase_item(&line, "%s", or_dash(pause->operation));
 	if (pause->cause[0])
@@ -131,7 +131,7 @@ static void draw_histogram(struct area area, const struct histogram *lengths)
 	for (size_t i = step - 1; i < COUNT_OF(bounds_us); i += step) {
 		count = histogram_count_between(lengths, from_ns, bounds_us[i] * NS_PER_US);
 		from_ns = bounds_us[i] * NS_PER_US;
-		draw_bar_row(&area, units_printf("<%s", units_duration(from_ns).text).text,
+		draw_bar_row(&area, label_printf("<%s", units_duration(from_ns).text).text,
 			     units_count(count).text, value_ratio(count, lengths->count));
 	}
 	count = lengths->count - histogram_count_between(lengths, 0, from_ns);

@@ -77,7 +77,7 @@ static void draw_title(struct area line, const struct screen *screen, const stru
 	struct area left = line;
 	int column;
 
-	phrase_append(&right, "%s  %s  ", phrase_jvm(report->target).text,
+	phrase_append(&right, "%s  %s  ", wording_jvm(report->target).text,
 		      units_clock(report->wall_ns + report->duration_ns).text);
 	if (screen->state)
 		phrase_append(&right, "[%s] ", screen->state);
@@ -135,7 +135,7 @@ void screen_draw_picker(struct screen *screen, const struct target_info *jvms, s
 	draw_fill(title, STYLE_BAR);
 	draw_text(title, 1, STYLE_BAR, "jvmlag  Pick a JVM to watch");
 	area_take_rows(&body, 1);
-	tables_jvms(&table, jvms + first, count - (size_t)first);
+	section_jvms(&table, jvms + first, count - (size_t)first);
 	if (count)
 		draw_table(&body, &table, (size_t)(screen->selected - first) + 1);
 	else

@@ -2,7 +2,7 @@
 #ifndef JVMLAG_SCREEN_H
 #define JVMLAG_SCREEN_H
 
-#include "analysis/history.h"
+#include "view/screen/history.h"
 #include "view/screen/terminal.h"
 
 enum page {

@@ -1,0 +1,350 @@
+#include "process/process.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <linux/openat2.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/capabilities.h"
+#include "base/clock.h"
+#include "base/descriptors.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/value.h"
+
+#define STRING_MAX 512
+#define PAGE_BYTES 4096
+/* Among the fields of /proc/PID/stat. */
+#define START_TIME_AFTER_NAME 20
+#define OLDEST_THREADS 256
+
+struct process {
+	pid_t pid, live_thread;
+	int directory, pidfd, memory;
+};
+
+static ssize_t read_at(int directory, const char *name, char *out, size_t size)
+{
+	int fd = openat(directory, name, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? -1 : read(fd, out, size - 1);
+
+	if (length < 0)
+		length = -errno;
+	out[MAX(length, 0)] = '\0';
+	if (fd >= 0)
+		close(fd);
+	return length;
+}
+
+static int open_directory(pid_t id)
+{
+	return open(path_printf("/proc/%d", id).text, O_PATH | O_DIRECTORY | O_CLOEXEC);
+}
+
+static DIR *open_threads(const struct process *process)
+{
+	int fd = process_open_entry(process, "task", O_DIRECTORY);
+
+	return fd < 0 ? NULL : fdopendir(fd);
+}
+
+static pid_t next_thread(DIR *threads)
+{
+	for (struct dirent *entry; threads && (entry = readdir(threads));) {
+		if (entry->d_name[0] != '.')
+			return (pid_t)strtol(entry->d_name, NULL, 10);
+	}
+	return 0;
+}
+
+/* Once the first thread has exited, its entries show no memory. The next oldest stands in. */
+static void follow_live_thread(struct process *process)
+{
+	DIR *threads = open_threads(process);
+	pid_t tid = next_thread(threads) ? next_thread(threads) : 0;
+	int directory = tid ? open_directory(tid) : -1;
+
+	if (directory >= 0) {
+		close(process->directory);
+		process->directory = directory;
+		process->live_thread = tid;
+	}
+	if (threads)
+		closedir(threads);
+}
+
+static pid_t read_thread_group(pid_t id, bool *zombie)
+{
+	char status[1024];
+	const char *field;
+
+	read_at(AT_FDCWD, path_printf("/proc/%d/status", id).text, status, sizeof(status));
+	*zombie = strstr(status, "\nState:\tZ");
+	field = strstr(status, "\nTgid:");
+	return field ? (pid_t)strtol(field + strlen("\nTgid:"), NULL, 10) : 0;
+}
+
+int process_open(pid_t id, struct process **out, struct error *error)
+{
+	struct process *process = malloc(sizeof(*process));
+	bool zombie;
+	pid_t pid = read_thread_group(id, &zombie);
+
+	if (!process)
+		return error_no_memory(error);
+	if (pid != id)
+		read_thread_group(pid, &zombie);
+	/* The pidfd first: if that process still lives afterwards, the directory is its own. */
+	*process = (struct process){ pid, pid, .memory = -1,
+				     .pidfd = (int)syscall(SYS_pidfd_open, pid, 0) };
+	process->directory = process->pidfd < 0 ? -1 : open_directory(pid);
+	if (process->directory < 0 && errno == EMFILE) {
+		process_close(process);
+		return error_set(error, -EMFILE, "too many open files; raise 'ulimit -n'");
+	}
+	if (process->directory < 0 || process_exited(process)) {
+		process_close(process);
+		return error_set(error, -ESRCH,
+				 "there is no process %d; 'jvmlag list' shows the running JVMs",
+				 id);
+	}
+	if (zombie)
+		follow_live_thread(process);
+	*out = process;
+	return 0;
+}
+
+void process_close(struct process *process)
+{
+	if (!process)
+		return;
+	close(process->directory);
+	close(process->pidfd);
+	close(process->memory);
+	free(process);
+}
+
+pid_t process_pid(const struct process *process)
+{
+	return process->pid;
+}
+
+pid_t process_live_thread(const struct process *process)
+{
+	return process->live_thread;
+}
+
+bool process_has_live_thread(const struct process *process)
+{
+	return faccessat(process->directory, "stat", F_OK, 0) == 0;
+}
+
+int process_exit_fd(const struct process *process)
+{
+	return process->pidfd;
+}
+
+bool process_exited(const struct process *process)
+{
+	return poll(&(struct pollfd){ .fd = process->pidfd, .events = POLLIN }, 1, 0) > 0;
+}
+
+int process_open_entry(const struct process *process, const char *name, int flags)
+{
+	int fd = openat(process->directory, name, flags | O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+ssize_t process_read_entry(const struct process *process, const char *name, char *out, size_t size)
+{
+	return read_at(process->directory, name, out, size);
+}
+
+int process_open_file(const struct process *process, const char *path)
+{
+	/* O_PATH first, since merely opening a device or a FIFO can act or block. */
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
+				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
+	int root = process_open_entry(process, "root", O_PATH), found, fd = -ENOENT;
+	struct stat status;
+
+	if (root < 0)
+		return root;
+	found = (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	close(root);
+	if (found < 0)
+		return -ENOENT;
+	if (fstat(found, &status) == 0 && S_ISREG(status.st_mode))
+		fd = descriptor_reopen(found, O_RDONLY);
+	close(found);
+	return fd;
+}
+
+int64_t process_age_ns(const struct process *process)
+{
+	char line[1024];
+	const char *field;
+
+	process_read_entry(process, "stat", line, sizeof(line));
+	field = strrchr(line, ')');
+	for (int i = 0; field && i < START_TIME_AFTER_NAME; i++)
+		field = strchr(field + 1, ' ');
+	return clock_now_ns(CLOCK_BOOTTIME) -
+	       (field ? strtoll(field, NULL, 10) * (NS_PER_S / sysconf(_SC_CLK_TCK)) : 0);
+}
+
+int64_t process_clock_offset_ns(const struct process *process)
+{
+	char text[128], *rest;
+	int64_t seconds;
+
+	if (process)
+		process_read_entry(process, "timens_offsets", text, sizeof(text));
+	else
+		read_at(AT_FDCWD, "/proc/self/timens_offsets", text, sizeof(text));
+	if (!text_starts(text, "monotonic"))
+		return 0;
+	seconds = strtoll(text + strlen("monotonic"), &rest, 10);
+	return seconds * NS_PER_S + strtoll(rest, NULL, 10);
+}
+
+size_t process_find_threads(const struct process *process, const char *const *patterns,
+			    uint32_t *tids, size_t limit)
+{
+	DIR *threads = limit ? open_threads(process) : NULL;
+	size_t found = 0;
+
+	for (pid_t tid; found < limit && (tid = next_thread(threads));) {
+		const char *const *pattern = patterns;
+		char name[32];
+
+		read_at(dirfd(threads), path_printf("%d/comm", tid).text, name, sizeof(name));
+		while (*pattern && fnmatch(*pattern, name, 0) != 0)
+			pattern++;
+		if (*pattern)
+			tids[found++] = (uint32_t)tid;
+	}
+	if (threads)
+		closedir(threads);
+	return found;
+}
+
+pid_t process_inner_tid(const struct process *process, pid_t tid)
+{
+	char status[4096], *field, *end;
+
+	process_read_entry(process, path_printf("task/%d/status", tid).text, status,
+			   sizeof(status));
+	/* It lists the thread's id in each namespace, the innermost last. */
+	field = strstr(status, "\nNSpid:");
+	end = field ? strchr(field + 1, '\n') : NULL;
+	field = end ? memrchr(field, '\t', (size_t)(end - field)) : NULL;
+	return field ? (pid_t)strtol(field, NULL, 10) : 0;
+}
+
+pid_t process_outer_tid(const struct process *process, pid_t inner_tid)
+{
+	DIR *threads = inner_tid > 0 ? open_threads(process) : NULL;
+	pid_t tid = next_thread(threads);
+
+	for (int left = OLDEST_THREADS; tid && process_inner_tid(process, tid) != inner_tid; left--)
+		tid = left ? next_thread(threads) : 0;
+	if (threads)
+		closedir(threads);
+	return tid;
+}
+
+/* A line of maps: start-end permissions offset device inode path. */
+static bool parse_code_mapping(char *line, const char *name, struct mapping *out)
+{
+	const char *file = strrchr(line, '/');
+	char *next;
+
+	if (!file || !text_starts(file + 1, name))
+		return false;
+	out->start = strtoull(line, &next, 16);
+	out->end = strtoull(next + 1, &next, 16);
+	if (next[3] != 'x')
+		return false;
+	out->file_offset = strtoull(next + 5, &next, 16);
+	out->inode = strtoull(strchrnul(next + 1, ' '), &next, 10);
+	next += strspn(next, " ");
+	snprintf(out->path, sizeof(out->path), "%.*s", (int)strcspn(next, "\n"), next);
+	return true;
+}
+
+int process_find_library(const struct process *process, const char *name, struct mapping *out)
+{
+	int fd = process_open_entry(process, "maps", 0), result = -ENOENT;
+	FILE *maps = fd < 0 ? NULL : fdopen(fd, "r");
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!maps)
+		return fd == -ENOENT ? -ESRCH : fd < 0 ? fd : -ENOMEM;
+	while (result && getline(&line, &size, maps) > 0) {
+		if (parse_code_mapping(line, name, out))
+			result = 0;
+	}
+	free(line);
+	fclose(maps);
+	return result;
+}
+
+int process_open_memory(struct process *process, struct error *error)
+{
+	close(process->memory);
+	process->memory = process_open_entry(process, "mem", 0);
+	if (process->memory >= 0)
+		return 0;
+	return error_set(
+		error, process->memory, "cannot read the memory of process %d: %s; %s",
+		process->pid, strerror(-process->memory),
+		capabilities_remedy(CAPABILITY(SYS_PTRACE) | CAPABILITY(DAC_READ_SEARCH)).text);
+}
+
+bool process_read(const struct process *process, uint64_t address, void *out, size_t size)
+{
+	/* The first page stands for a null pointer plus an offset. */
+	return address >= PAGE_BYTES && address < INT64_MAX &&
+	       pread(process->memory, out, size, (off_t)address) == (ssize_t)size;
+}
+
+uint64_t process_word(const struct process *process, uint64_t address)
+{
+	uint64_t word;
+
+	return process_read(process, address, &word, sizeof(word)) ? word : 0;
+}
+
+int64_t process_number(const struct process *process, uint64_t address, size_t size)
+{
+	size_t unused_bits = 64 - 8 * size;
+	uint64_t bits = 0;
+
+	if (!process_read(process, address, &bits, size))
+		return NOT_MEASURED;
+	return (int64_t)(bits << unused_bits) >> unused_bits;
+}
+
+bool process_string(const struct process *process, uint64_t address, char *out, size_t size)
+{
+	char bytes[STRING_MAX];
+	/* A read that runs into an unmapped page is short, not failed. */
+	ssize_t got =
+		address >= PAGE_BYTES && address < INT64_MAX
+			? pread(process->memory, bytes, MIN(size, sizeof(bytes)), (off_t)address)
+			: -1;
+
+	text_clean(out, size, bytes, got > 0 ? strnlen(bytes, (size_t)got) : 0);
+	return got > 0;
+}

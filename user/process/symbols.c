@@ -1,0 +1,169 @@
+#include "process/symbols.h"
+
+#include <elf.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/value.h"
+
+/* About four and eight times what HotSpot has. A table then takes at most 4 MB of memory. */
+#define MAX_SYMBOLS (256 << 10)
+#define MAX_NAME_BYTES (32 << 20)
+#define WINDOW_BYTES (256 << 10)
+#define NAME_MAX_LENGTH 512
+/* Real tables have at most a few hundred names with one key. */
+#define MAX_CANDIDATES 4096
+
+struct entry {
+	uint32_t key, name, address, size;
+};
+
+struct symbols {
+	int fd;
+	off_t names_offset;
+	size_t count;
+	struct entry entries[];
+};
+
+static uint32_t key_of(const char *name, size_t available)
+{
+	uint64_t words[SYMBOL_KEY_BYTES / 8] = { 0 }, hash = 0;
+
+	memcpy(words, name, strnlen(name, MIN(available, sizeof(words))));
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		hash = (hash ^ hash >> 29 ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+	return (uint32_t)(hash >> 32);
+}
+
+static bool read_window(const struct symbols *symbols, void *window, uint64_t offset, size_t size)
+{
+	/* Read, not mapped from the file: its owner could shorten it, and we would get SIGBUS. */
+	return pread(symbols->fd, window, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool read_entries(struct symbols *symbols, const struct symbol_table *table,
+			 Elf64_Sym *window)
+{
+	size_t count = table->size / sizeof(*window), per_window = WINDOW_BYTES / sizeof(*window);
+
+	for (size_t i = 0; i < count; i++) {
+		const Elf64_Sym *symbol = &window[i % per_window];
+		int type;
+
+		if (symbol == window &&
+		    !read_window(symbols, window, table->offset + i * sizeof(*window),
+				 MIN(count - i, per_window) * sizeof(*window)))
+			return false;
+		type = ELF64_ST_TYPE(symbol->st_info);
+		if ((type == STT_FUNC || type == STT_OBJECT) && symbol->st_shndx != SHN_UNDEF &&
+		    symbol->st_name < table->names_size &&
+		    (symbol->st_value | symbol->st_size) <= UINT32_MAX)
+			symbols->entries[symbols->count++] =
+				(struct entry){ 0, symbol->st_name, (uint32_t)symbol->st_value,
+						(uint32_t)symbol->st_size };
+	}
+	return true;
+}
+
+/* Windows overlap, so that each key is whole in the one where its name begins. */
+static bool read_keys(struct symbols *symbols, const struct symbol_table *table, char *window)
+{
+	uint32_t step = WINDOW_BYTES - SYMBOL_KEY_BYTES;
+
+	for (uint32_t start = 0; start < table->names_size; start += step) {
+		size_t size = MIN(table->names_size - start, WINDOW_BYTES);
+
+		if (!read_window(symbols, window, table->names_offset + start, size))
+			return false;
+		for (struct entry *entry = symbols->entries;
+		     entry < symbols->entries + symbols->count; entry++) {
+			uint32_t within = entry->name - start;
+
+			if (within < step)
+				entry->key = key_of(window + within, size - within);
+		}
+	}
+	return true;
+}
+
+struct symbols *symbols_load(int fd, const struct symbol_table *table)
+{
+	size_t count = table->size / sizeof(Elf64_Sym);
+	struct symbols *symbols;
+	void *window;
+
+	if (!count || count > MAX_SYMBOLS || table->names_size > MAX_NAME_BYTES ||
+	    (table->offset | table->names_offset) > INT64_MAX / 2)
+		return NULL;
+	symbols = malloc(sizeof(*symbols) + count * sizeof(struct entry));
+	window = malloc(WINDOW_BYTES);
+	if (symbols)
+		*symbols = (struct symbols){ fd, (off_t)table->names_offset, 0 };
+	if (!symbols || !window || !read_entries(symbols, table, window) ||
+	    !read_keys(symbols, table, window)) {
+		free(symbols);
+		symbols = NULL;
+	}
+	free(window);
+	return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	free(symbols);
+}
+
+static void read_name(const struct symbols *symbols, const struct entry *entry,
+		      char name[NAME_MAX_LENGTH])
+{
+	ssize_t got =
+		pread(symbols->fd, name, NAME_MAX_LENGTH - 1, symbols->names_offset + entry->name);
+
+	name[MAX(got, 0)] = '\0';
+}
+
+static bool matches(const char *name, const char *pattern)
+{
+	size_t fixed = strcspn(pattern, "*");
+
+	if (!pattern[fixed])
+		return text_equal(name, pattern);
+	return strncmp(name, pattern, fixed) == 0 && !strchr(name + fixed, '.');
+}
+
+bool symbols_find(const struct symbols *symbols, const char *pattern, struct symbol *out)
+{
+	uint32_t key = key_of(pattern, SIZE_MAX);
+	size_t candidates = 0;
+
+	for (size_t i = 0; symbols && i < symbols->count; i++) {
+		const struct entry *entry = &symbols->entries[i];
+		char name[NAME_MAX_LENGTH];
+
+		if (entry->key != key)
+			continue;
+		if (++candidates > MAX_CANDIDATES)
+			break;
+		read_name(symbols, entry, name);
+		if (matches(name, pattern)) {
+			*out = (struct symbol){ entry->address, entry->size };
+			return true;
+		}
+	}
+	return false;
+}
+
+bool symbols_name_at(const struct symbols *symbols, uint64_t address, char *out, size_t size)
+{
+	for (size_t i = 0; symbols && i < symbols->count; i++) {
+		char name[NAME_MAX_LENGTH];
+
+		if (symbols->entries[i].address != address || !symbols->entries[i].size)
+			continue;
+		read_name(symbols, &symbols->entries[i], name);
+		text_copy(out, size, name);
+		return true;
+	}
+	return false;
+}

@@ -1,0 +1,212 @@
+#include "serve/http.h"
+
+#include <errno.h>
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <netdb.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/duration.h"
+#include "base/phrase.h"
+#include "cmd/values.h"
+
+#define MAX_REQUEST_BYTES 8192
+#define IDLE_SECONDS 10
+#define MAX_CONNECTIONS 32
+
+struct http {
+	struct http_handlers handlers;
+	struct event_base *loop;
+	struct evhttp *server;
+	struct event *timer;
+	struct phrase address;
+	struct bufferevent *connections[MAX_CONNECTIONS]; /* oldest first */
+	size_t connection_count;
+};
+
+static void reply(struct evhttp_request *request, int status, const char *type, const char *text,
+		  size_t length)
+{
+	evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type", type);
+	if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD)
+		evbuffer_add(evhttp_request_get_output_buffer(request), text, length);
+	evhttp_send_reply(request, status, NULL, NULL);
+}
+
+#define REPLY_PLAIN(request, status, text) \
+	reply(request, status, "text/plain", text, sizeof(text) - 1)
+
+static void on_metrics(struct evhttp_request *request, void *context)
+{
+	const struct http *http = context;
+	char *text = NULL;
+	size_t length = 0;
+	FILE *out = open_memstream(&text, &length);
+
+	if (out)
+		http->handlers.print_metrics(http->handlers.context, out);
+	if (out && fclose(out) == 0)
+		reply(request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", text, length);
+	else
+		REPLY_PLAIN(request, HTTP_SERVUNAVAIL, "out of memory\n");
+	free(text);
+}
+
+static void on_health(struct evhttp_request *request, void *context)
+{
+	(void)context;
+	REPLY_PLAIN(request, HTTP_OK, "ok\n");
+}
+
+static void on_other(struct evhttp_request *request, void *context)
+{
+	(void)context;
+	REPLY_PLAIN(request, HTTP_NOTFOUND, "jvmlag serves /metrics and /healthz\n");
+}
+
+/* libevent says nothing when a connection ends, but it clears the callbacks of one that we still
+ * hold. */
+static bool is_open(struct bufferevent *connection)
+{
+	bufferevent_event_cb on_event = NULL;
+
+	bufferevent_getcb(connection, NULL, NULL, &on_event, NULL);
+	return on_event;
+}
+
+/* The oldest makes room, so that idle clients cannot lock a scraper out. */
+static struct bufferevent *on_connection(struct event_base *loop, void *context)
+{
+	struct http *http = context;
+	struct bufferevent *connection = bufferevent_socket_new(loop, -1, 0);
+	size_t open = 0, kept = 0;
+
+	for (size_t i = 0; i < http->connection_count; i++)
+		open += is_open(http->connections[i]);
+	for (size_t i = 0; i < http->connection_count; i++) {
+		struct bufferevent *older = http->connections[i];
+
+		if (is_open(older) && open < MAX_CONNECTIONS) {
+			http->connections[kept++] = older;
+			continue;
+		}
+		if (is_open(older)) {
+			shutdown(bufferevent_getfd(older), SHUT_RDWR);
+			open--;
+		}
+		bufferevent_decref(older);
+	}
+	http->connection_count = kept;
+	if (connection) {
+		/* Without a mark, a client could send on for ever while its answer waits. */
+		bufferevent_setwatermark(connection, EV_READ, 0, 2 * MAX_REQUEST_BYTES);
+		bufferevent_incref(connection);
+		http->connections[http->connection_count++] = connection;
+	}
+	return connection;
+}
+
+static struct phrase bound_address(int fd)
+{
+	struct sockaddr_storage address = { 0 };
+	socklen_t size = sizeof(address);
+	char host[INET6_ADDRSTRLEN] = "", port[8] = "";
+	struct phrase text = { "" };
+
+	getsockname(fd, (struct sockaddr *)&address, &size);
+	getnameinfo((struct sockaddr *)&address, size, host, sizeof(host), port, sizeof(port),
+		    NI_NUMERICHOST | NI_NUMERICSERV);
+	phrase_append(&text, address.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
+	return text;
+}
+
+static void on_timer(evutil_socket_t fd, short what, void *context)
+{
+	struct http *http = context;
+
+	(void)fd, (void)what;
+	if (!http->handlers.tick(http->handlers.context))
+		event_base_loopbreak(http->loop);
+}
+
+static void keep_quiet(int severity, const char *message)
+{
+	(void)severity, (void)message;
+}
+
+static int set_up(struct http *http, const char *address, struct error *error)
+{
+	struct endpoint endpoint;
+	struct evhttp_bound_socket *bound;
+
+	event_set_log_callback(keep_quiet);
+	http->loop = event_base_new();
+	http->server = http->loop ? evhttp_new(http->loop) : NULL;
+	http->timer = http->server ? event_new(http->loop, -1, EV_PERSIST, on_timer, http) : NULL;
+	if (!http->timer)
+		return error_no_memory(error);
+	value_parse_endpoint(address, &endpoint);
+	errno = EADDRNOTAVAIL;
+	bound = evhttp_bind_socket_with_handle(http->server, endpoint.host, endpoint.port);
+	if (!bound)
+		return error_set(error, -errno,
+				 "cannot listen on %s: %s; choose another address with --listen",
+				 address, strerror(errno));
+	http->address = bound_address(evhttp_bound_socket_get_fd(bound));
+	evhttp_set_allowed_methods(http->server, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
+	evhttp_set_max_headers_size(http->server, MAX_REQUEST_BYTES);
+	evhttp_set_max_body_size(http->server, 0);
+	evhttp_set_timeout(http->server, IDLE_SECONDS);
+	evhttp_set_bevcb(http->server, on_connection, http);
+	evhttp_set_cb(http->server, "/metrics", on_metrics, http);
+	evhttp_set_cb(http->server, "/healthz", on_health, NULL);
+	evhttp_set_gencb(http->server, on_other, NULL);
+	return 0;
+}
+
+int http_listen(const char *address, struct http_handlers handlers, struct http **out,
+		struct error *error)
+{
+	struct http *http = calloc(1, sizeof(*http));
+	int result;
+
+	if (!http)
+		return error_no_memory(error);
+	http->handlers = handlers;
+	result = set_up(http, address, error);
+	if (result)
+		http_close(http);
+	else
+		*out = http;
+	return result;
+}
+
+void http_close(struct http *http)
+{
+	if (!http)
+		return;
+	if (http->timer)
+		event_free(http->timer);
+	if (http->server)
+		evhttp_free(http->server);
+	while (http->connection_count)
+		bufferevent_decref(http->connections[--http->connection_count]);
+	if (http->loop)
+		event_base_free(http->loop);
+	free(http);
+}
+
+const char *http_address(const struct http *http)
+{
+	return http->address.text;
+}
+
+void http_run(struct http *http)
+{
+	event_add(http->timer,
+		  &(struct timeval){ .tv_usec = http->handlers.period_ns / NS_PER_US });
+	event_base_dispatch(http->loop);
+}

@@ -1,0 +1,172 @@
+#include "storage/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/descriptors.h"
+#include "base/invoker.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "recording/reader.h"
+
+struct opening {
+	int directory;
+	const char *name;
+	enum overwrite overwrite;
+	bool only_regular;
+};
+
+bool output_is_stdout(const char *path)
+{
+	return !path || text_equal(path, "-") || text_equal(path, "/dev/stdout");
+}
+
+/* O_PATH neither blocks nor acts, whatever the path names. A descriptor, or a negative errno. */
+static int pin(int directory, const char *name, int flags, struct stat *status)
+{
+	int fd = openat(directory, name, O_PATH | O_CLOEXEC | flags);
+
+	if (fd < 0)
+		return -errno;
+	if (fstat(fd, status) == 0)
+		return fd;
+	close(fd);
+	return -EIO;
+}
+
+/* We are root, and someone else may have made a link. So it is followed only to a device or a pipe.
+ */
+static int check_existing(int pinned, mode_t mode, bool linked, const struct opening *opening)
+{
+	if (opening->only_regular && !S_ISREG(mode))
+		return -ENOTSUP;
+	if (S_ISBLK(mode))
+		return -EPERM;
+	if (!S_ISREG(mode))
+		return 0;
+	if (opening->overwrite == OVERWRITE_NOTHING ||
+	    (opening->overwrite == OVERWRITE_ALL_BUT_RECORDINGS &&
+	     reader_recognises(path_printf("/proc/self/fd/%d", pinned).text)))
+		return -EEXIST;
+	return linked ? -ELOOP : 0;
+}
+
+/* The file that is checked is the one that is opened, whatever happens to its path in between. */
+static int open_existing(const struct opening *opening)
+{
+	struct stat status = { 0 };
+	int pinned = pin(opening->directory, opening->name, O_NOFOLLOW, &status), result;
+	bool linked = pinned >= 0 && S_ISLNK(status.st_mode);
+
+	if (linked) {
+		close(pinned);
+		pinned = pin(opening->directory, opening->name, 0, &status);
+	}
+	if (pinned < 0)
+		return linked ? -ELOOP : pinned;
+	result = check_existing(pinned, status.st_mode, linked, opening);
+	if (!result)
+		result = descriptor_reopen(pinned, O_WRONLY);
+	close(pinned);
+	return result;
+}
+
+static int open_file(struct output *output, const char *path, const struct opening *opening,
+		     struct error *error)
+{
+	int fd = invoker_create(opening->directory, opening->name);
+
+	*output = (struct output){ path, NULL, fd >= 0 };
+	if (fd == -EEXIST)
+		fd = open_existing(opening);
+	if (fd == -ENOTSUP)
+		return output_refuse_irregular(path, error);
+	if (fd == -EEXIST)
+		return error_set(error, fd,
+				 "%s exists; choose another name, or overwrite it with --force",
+				 path);
+	if (fd == -ELOOP)
+		return error_set(error, fd, "%s is a symbolic link; name the file itself", path);
+	if (fd < 0)
+		return error_set(error, fd, "cannot create %s: %s; choose another place", path,
+				 strerror(-fd));
+	output->file = fdopen(fd, "w");
+	return output->file ? 0 : error_no_memory(error);
+}
+
+int output_open(struct output *output, const char *path, enum overwrite overwrite,
+		struct error *error)
+{
+	if (!output_is_stdout(path))
+		return open_file(output, path, &(struct opening){ AT_FDCWD, path, overwrite },
+				 error);
+	*output = (struct output){ "stdout", stdout, false };
+	return 0;
+}
+
+int output_open_regular(struct output *output, int directory, const char *path,
+			enum overwrite overwrite, struct error *error)
+{
+	return open_file(output, path,
+			 &(struct opening){ directory, basename(path), overwrite, true }, error);
+}
+
+int output_refuse_irregular(const char *path, struct error *error)
+{
+	return error_set(error, -ENOTSUP,
+			 "%s is not a regular file, and --rotate would replace it; name a file, or "
+			 "leave out --rotate",
+			 path);
+}
+
+int output_explain(const struct output *output, int result, struct error *error)
+{
+	/* A signal has ended a write to a full pipe, and the command ends anyway. */
+	if (result == -EINTR)
+		result = -EPIPE;
+	if (result)
+		error_describe(error,
+			       "cannot write to %s: %s; what is there so far stays readable, so "
+			       "make room or write elsewhere",
+			       output->name, strerror(-result));
+	return result;
+}
+
+int output_begin(struct output *output, struct error *error)
+{
+	output->remove_if_unused = false;
+	if (!output->file || output->file == stdout || ftruncate(fileno(output->file), 0) == 0 ||
+	    errno == EINVAL)
+		return 0;
+	return output_explain(output, -errno, error);
+}
+
+int output_flush(struct output *output, struct error *error)
+{
+	if (!output->file || (fflush(output->file) == 0 && !ferror(output->file)))
+		return 0;
+	return output_explain(output, errno ? -errno : -EIO, error);
+}
+
+static bool still_has_its_name(const struct output *output)
+{
+	struct stat ours, named;
+
+	return output->file && fstat(fileno(output->file), &ours) == 0 &&
+	       lstat(output->name, &named) == 0 && ours.st_dev == named.st_dev &&
+	       ours.st_ino == named.st_ino;
+}
+
+int output_close(struct output *output, struct error *error)
+{
+	int result = output_flush(output, error);
+
+	if (output->remove_if_unused && still_has_its_name(output))
+		unlink(output->name);
+	if (output->file && output->file != stdout && fclose(output->file) && !result)
+		result = output_explain(output, -errno, error);
+	*output = (struct output){ 0 };
+	return result;
+}

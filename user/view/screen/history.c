@@ -1,0 +1,138 @@
+#include "view/screen/history.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Two summaries take turns, so the older one covers between once and twice this. */
+#define TURN_NS (15 * NS_PER_S)
+
+struct history {
+	const struct target_info *target;
+	struct settings settings;
+	struct summary *whole, *older, *newer;
+	int64_t next_turn_ns;
+	size_t samples, pauses; /* ever added */
+	struct sample sample;
+	double trends[HISTORY_SAMPLES][TRENDS];
+	struct observation latest_pauses[HISTORY_PAUSES];
+};
+
+static struct summary *new_summary(const struct history *history)
+{
+	return summary_new(history->target, &history->settings, 0, INT64_MAX);
+}
+
+struct history *history_new(const struct target_info *target, const struct settings *settings)
+{
+	struct history *history = calloc(1, sizeof(*history));
+
+	if (!history)
+		return NULL;
+	history->target = target;
+	history->settings = *settings;
+	history->whole = new_summary(history);
+	if (history->whole)
+		return history;
+	free(history);
+	return NULL;
+}
+
+void history_free(struct history *history)
+{
+	if (history) {
+		summary_free(history->whole);
+		summary_free(history->older);
+		summary_free(history->newer);
+	}
+	free(history);
+}
+
+void history_observe(struct history *history, const struct observation *observation)
+{
+	const struct event *event = &observation->event;
+
+	if (event->type == EVENT_PAUSE)
+		history->latest_pauses[history->pauses++ % HISTORY_PAUSES] = *observation;
+	if (event->type == EVENT_TICK && event->tick.time_ns >= history->next_turn_ns) {
+		summary_free(history->older);
+		history->older = history->newer;
+		history->newer = new_summary(history);
+		history->next_turn_ns = event->tick.time_ns + TURN_NS;
+	}
+	summary_add(history->whole, observation);
+	if (history->older)
+		summary_add(history->older, observation);
+	if (history->newer)
+		summary_add(history->newer, observation);
+}
+
+void history_add_sample(struct history *history, const struct sample *sample)
+{
+	double *trends = history->trends[history->samples++ % HISTORY_SAMPLES];
+
+	history->sample = *sample;
+	trends[TREND_RUNNING] = sample->utilization.min;
+	trends[TREND_GC_SHARE] = sample->figures.gc.percent;
+	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
+		trends[TREND_QUEUED + queue] = value_real(sample->figures.queues[queue].size);
+		trends[TREND_ADDED + queue] = sample->figures.queues[queue].added_per_s;
+		trends[TREND_BUSY + queue] = sample->figures.queues[queue].busy;
+	}
+}
+
+static void copy_pauses(const struct history *history, struct snapshot *snapshot)
+{
+	const struct ranking *longest = &snapshot->whole.details.longest_pauses;
+	const struct observation *oldest =
+		&history->latest_pauses[history->pauses % HISTORY_PAUSES];
+
+	snapshot->pause_count = MIN(history->pauses, HISTORY_PAUSES);
+	memcpy(snapshot->pauses, history->latest_pauses,
+	       snapshot->pause_count * sizeof(snapshot->pauses[0]));
+	for (size_t i = 0; history->pauses > HISTORY_PAUSES && i < longest->count; i++) {
+		if (longest->entries[i].event.pause.start_ns < oldest->event.pause.start_ns)
+			snapshot->pauses[snapshot->pause_count++] = longest->entries[i];
+	}
+}
+
+bool history_snapshot(const struct history *history, struct snapshot *snapshot)
+{
+	if (!summary_report(history->whole, &snapshot->whole))
+		return false;
+	summary_report(history->older ? history->older : history->whole, &snapshot->recent);
+	findings_judge(&snapshot->recent, &snapshot->findings);
+	snapshot->has_sample = history->samples;
+	snapshot->sample = history->sample;
+	snapshot->trend_length = MIN(history->samples, HISTORY_SAMPLES);
+	for (size_t i = 0; i < snapshot->trend_length; i++) {
+		for (size_t trend = 0; trend < TRENDS; trend++)
+			snapshot->trends[trend][i] =
+				history->trends[(history->samples - snapshot->trend_length + i) %
+						HISTORY_SAMPLES][trend];
+	}
+	copy_pauses(history, snapshot);
+	return true;
+}
+
+static int64_t sort_key(const struct pause *pause, enum pause_order order)
+{
+	return order == BY_TIME	    ? pause->start_ns
+	       : order == BY_LENGTH ? pause->duration_ns
+				    : pause->to_stop_ns;
+}
+
+static int compare_pauses(const void *a, const void *b, void *order)
+{
+	int64_t first =
+		sort_key(&((const struct observation *)a)->event.pause, *(enum pause_order *)order);
+	int64_t second =
+		sort_key(&((const struct observation *)b)->event.pause, *(enum pause_order *)order);
+
+	return (first < second) - (first > second);
+}
+
+void snapshot_sort_pauses(struct snapshot *snapshot, enum pause_order order)
+{
+	qsort_r(snapshot->pauses, snapshot->pause_count, sizeof(snapshot->pauses[0]),
+		compare_pauses, &order);
+}

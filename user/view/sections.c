@@ -1,0 +1,227 @@
+#include "view/sections.h"
+
+#include "analysis/schema.h"
+#include "view/wording.h"
+
+static void add_line(struct table *table, const char *name, const struct phrase *line)
+{
+	if (!line->text[0])
+		return;
+	table_add(table, name);
+	table_add(table, line->text);
+}
+
+static struct phrase pauses_line(const struct report *report)
+{
+	const struct pause_figures *pauses = &report->figures.pauses;
+	struct phrase line = { "" };
+
+	phrase_item(&line, "%s", units_count(pauses->count).text);
+	phrase_item(&line, "%s in all (%s)", units_duration(pauses->stopped_ns).text,
+		    units_percent(100 * value_ratio(pauses->stopped_ns, report->duration_ns)).text);
+	if (pauses->count > 0)
+		phrase_item(&line, "median %s, 99th percentile %s, longest %s",
+			    units_duration(report->p50_ns).text,
+			    units_duration(report->p99_ns).text,
+			    units_duration(pauses->max_ns).text);
+	if (pauses->in_progress_ns > 0)
+		phrase_item(&line, "and one still going on after %s",
+			    units_duration(pauses->in_progress_ns).text);
+	return line;
+}
+
+static struct phrase gc_line(const struct report *report)
+{
+	const struct gc_figures *gc = &report->figures.gc;
+	struct phrase line = { "" };
+
+	phrase_item(&line, "%s", units_percent(gc->percent).text);
+	if (gc->band)
+		phrase_append(&line, " (%s)", gc->band);
+	phrase_append(&line, " in %s pauses", units_count(report->figures.pauses.gc_count).text);
+	if (!isnan(gc->jvm_percent))
+		phrase_item(&line, "by the JVM's own figure %s",
+			    units_percent(gc->jvm_percent).text);
+	if (measured(gc->heap_used_bytes))
+		phrase_item(&line, "heap %s of %s after the last collection",
+			    units_bytes(gc->heap_used_bytes).text,
+			    units_bytes(report->target->heap_max_bytes).text);
+	return line;
+}
+
+void section_overview(struct table *table, const struct report *report)
+{
+	const struct figures *figures = &report->figures;
+	const struct code_cache_figures *code = &figures->code_cache;
+	struct phrase pauses = pauses_line(report), gc = gc_line(report),
+		      work = wording_work(&figures->work);
+	struct phrase running = { "" }, stalls = { "" }, cache = { "" }, lost = { "" };
+
+	phrase_append(&running, "%s in the worst %s, against a target of %s",
+		      units_percent(100 * report->min_utilization).text,
+		      units_duration(report->settings.window_ns).text,
+		      units_percent(report->settings.goal_percent).text);
+	if (measured(figures->gc.stalls))
+		phrase_item(&stalls, "%s", units_count(figures->gc.stalls).text);
+	if (figures->gc.stalls > 0)
+		phrase_item(&stalls, "longest %s", units_duration(figures->gc.max_stall_ns).text);
+	if (measured(code->used_bytes))
+		phrase_item(&cache, "%s of %s, full %s times, %s deoptimizations",
+			    units_bytes(code->used_bytes).text,
+			    units_bytes(code->capacity_bytes).text,
+			    units_count(code->full_count).text, units_count(code->deopts).text);
+	if (figures->lost_events > 0)
+		phrase_item(&lost, "%s events", units_count(figures->lost_events).text);
+	table_begin(table, "", "|", "ll");
+	add_line(table, "Pauses", &pauses);
+	add_line(table, "Running", &running);
+	add_line(table, "GC share", &gc);
+	add_line(table, "Stalls", &stalls);
+	add_line(table, "Work", &work);
+	add_line(table, "Code cache", &cache);
+	add_line(table, "Lost", &lost);
+}
+
+static void add_tally(struct table *table, const struct tally *tally)
+{
+	for (const struct tally_entry *entry = tally->entries;
+	     entry < tally->entries + tally->count; entry++) {
+		table_add(table, entry->name);
+		table_add(table, units_count(entry->count).text);
+		table_add(table, units_duration(entry->total_ns).text);
+		table_add(table, units_duration(entry->max_ns).text);
+	}
+}
+
+void section_operations(struct table *table, const struct report *report)
+{
+	table_begin(table, "Pauses by operation", "Operation|Count|Total|Longest", "lrrr");
+	add_tally(table, &report->details.operations);
+}
+
+void section_collections(struct table *table, const struct report *report)
+{
+	table_begin(table, "Collections", "Collection|Count|Total|Longest", "lrrr");
+	add_tally(table, &report->details.collections);
+}
+
+void section_longest_pauses(struct table *table, const struct report *report, size_t limit)
+{
+	table_begin(table, "Longest pauses", "Time|Pause|To stop|Operation|Details", "lrrll");
+	for (size_t i = 0; i < MIN(report->details.longest_pauses.count, limit); i++) {
+		const struct observation *observation = &report->details.longest_pauses.entries[i];
+		const struct pause *pause = &observation->event.pause;
+
+		table_add(table, units_clock_ms(observation->wall_ns).text);
+		table_add(table, units_duration(pause->duration_ns).text);
+		table_add(table, units_duration(pause->to_stop_ns).text);
+		table_add(table, or_dash(pause->operation));
+		table_add(table, wording_pause_details(pause).text);
+	}
+}
+
+void section_queues(struct table *table, const struct figures *figures)
+{
+	table_begin(table, "Compile queues",
+		    "JIT|added/s|removed/s|queued|peak|total|threads|busy|wait", "lrrrrrrrr");
+	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
+		const struct queue_figures *flow = &figures->queues[queue];
+
+		if (!measured(flow->added))
+			continue;
+		table_add(table, wording_queue(queue));
+		table_add(table, units_real(flow->added_per_s).text);
+		table_add(table, units_real(flow->removed_per_s).text);
+		table_add(table, units_count(flow->size).text);
+		table_add(table, units_count(flow->peak).text);
+		table_add(table, units_count(flow->total_added).text);
+		table_add(table, units_count(flow->threads).text);
+		table_add(table, units_percent(100 * flow->busy).text);
+		table_add(table, units_duration(flow->max_wait_ns).text);
+	}
+}
+
+void section_compiles(struct table *table, const char *title, const struct ranking *compiles,
+		      size_t limit)
+{
+	table_begin(table, title, "Waited|Compile|Tier|Method", "rrll");
+	for (size_t i = 0; i < MIN(compiles->count, limit); i++) {
+		const struct compile *compile = &compiles->entries[i].event.compile;
+
+		table_add(table, units_duration(compile->wait_ns).text);
+		table_add(table, units_duration(compile->duration_ns).text);
+		table_add(table, label_printf("%s%s", units_plain(compile->tier).text,
+					      compile->osr == 1 ? " OSR" : "")
+					 .text);
+		table_add(table, or_dash(compile->method));
+	}
+}
+
+void section_deopts(struct table *table, const struct report *report)
+{
+	table_begin(table, "Deoptimizations", "Reason|Count", "lr");
+	for (size_t i = 0; i < report->details.deopt_reasons.count; i++) {
+		table_add(table, report->details.deopt_reasons.entries[i].name);
+		table_add(table, units_count(report->details.deopt_reasons.entries[i].count).text);
+	}
+}
+
+static void add_distribution(struct table *table, const struct card_figures *cards,
+			     enum card_statistic statistic, const char *name)
+{
+	const struct distribution *values = &cards->statistics[statistic];
+	const double columns[] = { values->mean, values->p50, values->p90, values->p99,
+				   values->max };
+	bool is_share = statistic < CARD_OBJECTS;
+
+	table_add(table, name);
+	table_add(table, units_count(values->count).text);
+	for (size_t i = 0; i < COUNT_OF(columns); i++)
+		table_add(table,
+			  is_share ? units_percent(columns[i]).text : units_real(columns[i]).text);
+	table_add(table, is_share ? units_real(card_run_length(cards, values->p50)).text : "");
+}
+
+void section_cards(struct table *table, const struct figures *figures, enum card_phase phase)
+{
+	const struct card_figures *cards = &figures->cards[phase];
+	struct phrase title = { "" };
+	enum card_statistic statistic = 0;
+
+	phrase_append(&title, "Cards, %s: %s dirty, chunks of %s cards, sampled %s",
+		      wording_card_phase(phase), units_percent(card_dirty_percent(cards)).text,
+		      units_count(cards->chunk_cards).text, wording_sampling(cards).text);
+	table_begin(table, title.text, "Of a chunk|count|mean|p50|p90|p99|max|p50 cards",
+		    "lrrrrrrr");
+	for (const struct figure *figure = schema_cards;
+	     figure->name && measured(cards->chunks) && cards->chunks_sampled > 0; figure++) {
+		if (figure->members)
+			add_distribution(table, cards, statistic++, figure->help);
+	}
+}
+
+void section_missing(struct table *table, const struct target_info *target)
+{
+	table_begin(table, "Not measured", "What|Why", "ll");
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		if (target_measures(target, subject))
+			continue;
+		table_add(table, subject_figures(subject));
+		table_add(table, target->coverage[subject].missing);
+	}
+}
+
+void section_jvms(struct table *table, const struct target_info *jvms, size_t count)
+{
+	table_begin(table, "", "PID|JVM|HEAP|CONTAINER|INNER PID|NAME", "rlrlrl");
+	for (const struct target_info *jvm = jvms; jvm < jvms + count; jvm++) {
+		table_add(table, units_plain(jvm->pid).text);
+		table_add(table, jvm->vm[0] ? wording_jvm(jvm).text : "-");
+		table_add(table, units_bytes(jvm->heap_max_bytes).text);
+		table_add(table, or_dash(jvm->container));
+		table_add(table,
+			  units_plain(jvm->inner_pid == jvm->pid ? NOT_MEASURED : jvm->inner_pid)
+				  .text);
+		table_add(table, jvm->name);
+	}
+}

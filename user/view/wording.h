@@ -1,0 +1,33 @@
+/* wording.h: words that several views share. */
+#ifndef JVMLAG_VIEW_WORDING_H
+#define JVMLAG_VIEW_WORDING_H
+
+#include "analysis/summary.h"
+#include "base/phrase.h"
+#include "base/units.h"
+#include "event/target_info.h"
+
+static inline const char *or_dash(const char *text)
+{
+	return text && *text ? text : "-";
+}
+
+/* "HotSpot 21.0.10 G1" */
+struct phrase wording_jvm(const struct target_info *target);
+/* "4242 kafka.Kafka, HotSpot 21.0.10 G1" */
+struct phrase wording_target(const struct target_info *target);
+/* "2m10s from 2026-05-01 12:02:21 CEST" */
+struct phrase wording_span(const struct report *report);
+/* "130 classes unloaded, 5,000 finalizable": only what is above 0. */
+struct phrase wording_work(const struct work *work);
+/* The last thread to stop, if the wait for it is worth a mention; else empty. */
+const char *wording_holder(const struct pause *pause);
+/* The cause, the holder, the wait for a CPU and the work, where they are worth a mention. */
+struct phrase wording_pause_details(const struct pause *pause);
+/* "1 in 8", or "all" */
+struct label wording_sampling(const struct card_figures *cards);
+
+const char *wording_queue(enum queue queue);
+const char *wording_card_phase(enum card_phase phase);
+
+#endif
