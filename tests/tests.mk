@@ -113,7 +113,7 @@ $(BUILD)/fuzzed/%.o: %.c
 $(BUILD)/fuzz/fuzz_recording: $(call fuzzed,base/*.c event/*.c recording/*.c analysis/*.c diagnosis/*.c view/*.c view/html/*.c)
 $(BUILD)/fuzz/fuzz_ddr: $(call fuzzed,jvm/openj9/ddr.c)
 $(BUILD)/fuzz/fuzz_elf: $(call fuzzed,base/text.c process/elf_file.c process/symbols.c process/debug_file.c process/usdt.c)
-$(BUILD)/fuzz/fuzz_usdt: $(call fuzzed,target/usdt.c)
+$(BUILD)/fuzz/fuzz_usdt: $(call fuzzed,process/usdt.c)
 $(BUILD)/fuzz/fuzz_vmstructs: $(call fuzzed,jvm/hotspot/vmstructs.c)
 $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o
 	@mkdir -p $@.corpus

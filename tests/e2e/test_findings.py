@@ -48,7 +48,7 @@ def healthy(setup):
 
 def test_healthy_workload_raises_none(healthy):
     assert healthy.report()["findings"] == []
-    assert "The JVM is not the cause" in healthy.text("report").splitlines()[3]
+    assert "No lag found" in healthy.text("report").splitlines()[3]
 
 
 def test_advice_names_only_flags_that_this_jvm_has(setup, healthy):

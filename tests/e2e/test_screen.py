@@ -22,7 +22,7 @@ def slow_jvm(java):
 def test_pages_show_an_incident_and_outlast_the_jvm(slow_jvm, tmp_path, size):
     # With this limit, the collections that wait for a CPU beside the compilers are too short to be a finding.
     with Terminal(tmp_path, slow_jvm.pid, "-i", "200ms", "--max-slice", "1s", size=size) as terminal:
-        terminal.shows("The JVM is not the cause")
+        terminal.shows("No lag found")
         slow_jvm.run("Compile 300", "Churn 200", f"SlowToStop 700 {quote('late' + chr(27) + '[2J')} dump")
         lines = terminal.shows(r"Thread late\\x1b\[2J \(tid").splitlines()
         assert re.match(rf" jvmlag  {slow_jvm.pid} Driver +HotSpot [\d.]+ Parallel ", lines[0])

@@ -14,9 +14,14 @@
 #include "view/text_report.h"
 #include "view/trace.h"
 
+/* A short input makes a pool of this size take turns, and fill up. */
+#define SMALL_POOL_ENTRIES 64
+
 struct replay {
 	FILE *out;
 	struct target_info target;
+	struct pool *pool;
+	struct sample_lines lines;
 	struct summary *summary;
 	struct series series;
 	struct trace trace;
@@ -39,15 +44,16 @@ static void on_sample(void *context, const struct sample *sample)
 {
 	struct replay *replay = context;
 
-	lines_print_sample(replay->out, &replay->target, sample);
+	lines_print_sample(&replay->lines, sample);
 	json_print_sample(replay->out, sample);
 }
 
 static void play(struct reader *reader, struct replay *replay)
 {
 	const struct settings settings = { NS_PER_S, NS_PER_S, 200 * NS_PER_MS, 70, 5, 13 };
-	struct monitor *monitor = monitor_new(
-		&replay->target, &settings, (struct observer){ on_observation, on_sample, replay });
+	struct monitor *monitor =
+		monitor_new(&replay->target, replay->pool, &settings,
+			    (struct observer){ on_observation, on_sample, replay });
 	const struct event *event;
 	struct report report;
 	struct error error;
@@ -84,9 +90,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	gzclose(members);
 	lseek(fd, 0, SEEK_SET);
 	replay.out = fopen("/dev/null", "w");
-	if (reader_new(fd, "input", &replay.target, &reader, &error) == 0)
+	replay.pool = pool_new(SMALL_POOL_ENTRIES);
+	replay.lines = (struct sample_lines){ replay.out, &replay.target };
+	if (reader_new(fd, "input", &replay.target, replay.pool, &reader, &error) == 0)
 		play(reader, &replay);
 	reader_free(reader);
+	pool_free(replay.pool);
 	fclose(replay.out);
 	close(fd);
 	return 0;

@@ -22,6 +22,7 @@ struct run {
 };
 
 static struct run run;
+static struct pool *pool;
 
 static void begin_run(int64_t length_ns)
 {
@@ -158,7 +159,7 @@ static struct event tick_at(int64_t time_ns)
 static const struct report *play(int64_t from_ns, int64_t to_ns)
 {
 	struct monitor *monitor =
-		monitor_new(&run.target, &run.settings,
+		monitor_new(&run.target, pool, &run.settings,
 			    (struct observer){ check_observation, check_sample, NULL });
 	static struct report report;
 	size_t next = 0;
@@ -267,15 +268,16 @@ static void keep_sample(void *context, const struct sample *sample)
 
 TEST(test_lost_pauses_count_but_leave_utilization_unknown_for_a_window)
 {
-	struct event lost = { EVENT_LOST_PAUSES, .lost_pauses = { 900 * MS, 7, 70 * MS, 20 * MS,
-								  "G1CollectFull", true } };
+	struct event lost = { EVENT_LOST_PAUSES,
+			      .lost_pauses = { 900 * MS, 7, .gc = true,
+					       .durations = { 70 * MS, 20 * MS } } };
 	struct event ticks[] = { tick_at(0), tick_at(NS_PER_S), tick_at(2 * NS_PER_S),
 				 tick_at(3 * NS_PER_S) };
 	struct sample sample = { 0 };
 	struct monitor *monitor;
 
 	begin_run(0);
-	monitor = monitor_new(&run.target, &run.settings,
+	monitor = monitor_new(&run.target, pool, &run.settings,
 			      (struct observer){ NULL, keep_sample, &sample });
 	monitor_add(monitor, &ticks[0]);
 	monitor_add(monitor, &lost);
@@ -305,7 +307,7 @@ TEST(test_queue_rate_uses_the_real_length_and_is_zero_if_a_counter_went_back)
 	late.tick.queues[QUEUE_C2] = (struct queue_reading){
 		.added = 150, .removed = 5, .threads = 2, .busy_ns = NS_PER_S
 	};
-	monitor = monitor_new(&run.target, &run.settings,
+	monitor = monitor_new(&run.target, pool, &run.settings,
 			      (struct observer){ NULL, keep_sample, &sample });
 	monitor_add(monitor, &first);
 	monitor_add(monitor, &late);
@@ -328,5 +330,6 @@ int main(void)
 			test_queue_rate_uses_the_real_length_and_is_zero_if_a_counter_went_back),
 	};
 
+	pool = pool_new(POOL_ENTRIES);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,8 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/label.h"
 #include "base/text.h"
-#include "recording/format.h"
+#include "recording/payload.h"
 #include "recording/reader.h"
 #include "recording/writer.h"
 
@@ -16,6 +17,29 @@ static size_t event_count;
 /* The file's size after each event. */
 static off_t sizes[MAX_EVENTS];
 
+static struct pool *written_pool;
+
+/* More texts than the file's dictionary has places for, and some that come again and again. */
+static struct pool_id random_text(uint64_t *seed)
+{
+	int64_t number = random_below(seed, random_below(seed, 2) ? 4 : 3 * DICTIONARY_PLACES);
+
+	return pool_add_text(written_pool,
+			     number ? label_printf("naïve %d", (int)number).text : "");
+}
+
+static struct pool_id random_stack(uint64_t *seed)
+{
+	struct stack stack = { random_below(seed, 2),
+			       random_below(seed, 50) ? 1 + random_below(seed, 3) : MAX_FRAMES };
+
+	for (size_t i = 0; i < stack.depth; i++)
+		stack.frames[i] = (struct frame){ random_text(seed), random_text(seed),
+						  random_below(seed, 4) ? random_below(seed, 5000)
+									: NOT_MEASURED };
+	return random_below(seed, 4) ? pool_add_stack(written_pool, &stack) : (struct pool_id){ 0 };
+}
+
 static void randomise(const struct field *fields, void *object, uint64_t *seed)
 {
 	for (const struct field *field = fields; field->size; field++) {
@@ -23,23 +47,63 @@ static void randomise(const struct field *fields, void *object, uint64_t *seed)
 			value_clamp(random_below(seed, INT64_C(1) << random_below(seed, 40)) - 100,
 				    field->lowest, field->highest);
 
-		if (field->kind == FIELD_TEXT)
-			text_copy(field_text(field, object), field->size,
+		if (field->kind == FIELD_CHARACTERS)
+			text_copy(field_characters(field, object), field->size,
 				  random_below(seed, 2) ? "" : "naïve");
+		else if (field_is_pooled(field))
+			*field_id(field, object) =
+				field->kind == FIELD_TEXT ? random_text(seed) : random_stack(seed);
 		else
 			*field_number(field, object) =
 				field->required || random_below(seed, 4) ? value : NOT_MEASURED;
 	}
 }
 
+static void assert_same_stack(const struct stack *a, const struct stack *b)
+{
+	assert_int_equal(!a, !b);
+	if (!a || !b)
+		return;
+	assert_int_equal(a->depth, b->depth);
+	assert_int_equal(a->cut, b->cut);
+	for (size_t i = 0; i < a->depth; i++) {
+		assert_string_equal(pool_text(a->frames[i].method), pool_text(b->frames[i].method));
+		assert_string_equal(pool_text(a->frames[i].file), pool_text(b->frames[i].file));
+		assert_int_equal(a->frames[i].line, b->frames[i].line);
+	}
+}
+
 static void assert_same(const struct field *fields, const void *a, const void *b)
 {
 	for (const struct field *field = fields; field->size; field++) {
-		if (field->kind == FIELD_TEXT)
-			assert_string_equal(field_text(field, a), field_text(field, b));
+		if (field->kind == FIELD_CHARACTERS)
+			assert_string_equal(field_characters(field, a), field_characters(field, b));
+		else if (field->kind == FIELD_TEXT)
+			assert_string_equal(pool_text(*field_id(field, a)),
+					    pool_text(*field_id(field, b)));
+		else if (field->kind == FIELD_STACK)
+			assert_same_stack(pool_stack(*field_id(field, a)),
+					  pool_stack(*field_id(field, b)));
 		else
 			assert_int_equal(*field_number(field, a), *field_number(field, b));
 	}
+}
+
+static void add_random_event(enum event_type type, uint64_t *seed)
+{
+	struct event *event = &events[event_count];
+	uint64_t turns = pool_turns(written_pool);
+
+	while (!event_fields(type).list || (type == EVENT_TICK && event_count % 2))
+		type = random_below(seed, EVENT_TYPE_LIMIT);
+	event->type = type;
+	randomise(event_fields(type).list, event, seed);
+	if (type == EVENT_COVERAGE)
+		event->coverage.subject %= SUBJECT_COUNT;
+	if (type == EVENT_LOSS)
+		event->loss.subject %= SUBJECT_COUNT;
+	for (size_t i = 0; turns != pool_turns(written_pool) && i <= event_count; i++)
+		event_keep(&events[i]);
 }
 
 static int record_random(struct target_info *target, int64_t length_ns, uint64_t seed)
@@ -47,17 +111,16 @@ static int record_random(struct target_info *target, int64_t length_ns, uint64_t
 	int fd = memfd_create("recording", 0);
 	struct writer *writer = NULL;
 
-	randomise(target_fields(), target, &seed);
-	assert_int_equal(writer_new(fd, target, &writer), 0);
+	pool_free(written_pool);
+	written_pool = pool_new(POOL_ENTRIES);
+	target_info_init(target, 1);
+	randomise(target_fields().list, target, &seed);
+	assert_int_equal(writer_new(fd, target, written_pool, &writer), 0);
 	event_count = 0;
 	for (int64_t time_ns = 0; time_ns <= length_ns; event_count++) {
 		struct event *event = &events[event_count];
 
-		event->type =
-			event_count % 2
-				? EVENT_PAUSE + random_below(&seed, EVENT_TYPE_LIMIT - EVENT_PAUSE)
-				: EVENT_TICK;
-		randomise(event_fields(event->type), event, &seed);
+		add_random_event(event_count % 2 ? 0 : EVENT_TICK, &seed);
 		if (event->type == EVENT_TICK) {
 			event->tick.time_ns = time_ns;
 			time_ns += TICK_NS;
@@ -72,6 +135,7 @@ static int record_random(struct target_info *target, int64_t length_ns, uint64_t
 /* Checks each event that is read, and returns how the reading ended. */
 static int read_back(int fd, const struct target_info *written, size_t *count)
 {
+	struct pool *pool = pool_new(POOL_ENTRIES);
 	struct reader *reader = NULL;
 	const struct event *event = NULL;
 	struct target_info target;
@@ -80,27 +144,33 @@ static int read_back(int fd, const struct target_info *written, size_t *count)
 
 	*count = 0;
 	lseek(fd, 0, SEEK_SET);
-	result = reader_new(fd, "file", &target, &reader, &error);
-	if (result)
-		return result;
-	assert_same(target_fields(), &target, written);
-	for (; (result = reader_next(reader, &event, &error)) == READER_EVENT; ++*count) {
+	result = reader_new(fd, "file", &target, pool, &reader, &error);
+	if (!result)
+		assert_same(target_fields().list, &target, written);
+	for (; reader && (result = reader_next(reader, &event, &error)) == READER_EVENT; ++*count) {
 		assert_int_equal(event->type, events[*count].type);
-		assert_same(event_fields(event->type), event, &events[*count]);
+		assert_same(event_fields(event->type).list, event, &events[*count]);
 	}
 	reader_free(reader);
+	pool_free(pool);
 	return result;
 }
 
-TEST(test_every_field_comes_back_across_gzip_members)
+TEST(test_every_field_comes_back_with_its_texts_and_stacks)
 {
 	struct target_info target;
-	int fd = record_random(&target, 700 * NS_PER_S, 1);
+	int fd = record_random(&target, 300 * NS_PER_S, 1);
 	size_t count;
 
 	assert_int_equal(read_back(fd, &target, &count), READER_COMPLETE);
 	assert_int_equal(count, event_count);
 	close(fd);
+}
+
+/* Every other event is a tick that is TICK_NS after the last. */
+static bool begins_a_second(size_t event)
+{
+	return event % (2 * NS_PER_S / TICK_NS) == 0;
 }
 
 TEST(test_file_cut_at_any_byte_opens_up_to_its_last_whole_second)
@@ -112,8 +182,10 @@ TEST(test_file_cut_at_any_byte_opens_up_to_its_last_whole_second)
 		size_t count, flushed = 0;
 		int result;
 
-		for (size_t i = 0; i < event_count; i += 20)
-			flushed = sizes[i] <= size ? i + 1 : flushed;
+		for (size_t i = 0; i < event_count; i++) {
+			if (sizes[i] <= size && begins_a_second(i))
+				flushed = i + 1;
+		}
 		assert_int_equal(ftruncate(fd, size), 0);
 		result = read_back(fd, &target, &count);
 		assert_true(result == READER_CUT || (!flushed && result < 0));
@@ -133,34 +205,63 @@ TEST(test_wrong_checksum_is_damage)
 	close(fd);
 }
 
+/* An unfinished file has no gzip trailer, so only the blocks' checksums can tell. */
+TEST(test_no_flipped_bit_in_an_unfinished_file_gives_an_altered_event)
+{
+	struct target_info target;
+	int fd = record_random(&target, 2500 * MS, 4);
+	off_t size = sizes[event_count - 1];
+	size_t whole_count, count, noticed = 0;
+	uint64_t seed = 5;
+
+	assert_int_equal(ftruncate(fd, size), 0);
+	assert_int_equal(read_back(fd, &target, &whole_count), READER_CUT);
+	for (int round = 0; round < 1000; round++) {
+		off_t place = random_below(&seed, size);
+		uint8_t byte = 0, flipped;
+
+		assert_int_equal(pread(fd, &byte, 1, place), 1);
+		flipped = byte ^ 1 << random_below(&seed, 8);
+		assert_int_equal(pwrite(fd, &flipped, 1, place), 1);
+		assert_int_not_equal(read_back(fd, &target, &count), READER_COMPLETE);
+		noticed += count < whole_count;
+		assert_int_equal(pwrite(fd, &byte, 1, place), 1);
+	}
+	assert_true(noticed > 900);
+	close(fd);
+}
+
+static int decode_stall(const uint8_t *bytes, size_t length, struct event *event)
+{
+	static struct dictionary as_in_format1 = { .is_unused = true };
+
+	as_in_format1.pool = written_pool;
+	return payload_decode(event_fields(EVENT_STALL).list, bytes, length, &as_in_format1, event);
+}
+
 TEST(test_payload_may_have_fewer_or_more_fields_than_we_know)
 {
 	/* Starts 3 ns after the last, lasts 1 ns, and has a reason. */
 	static const uint8_t shorter[] = { 6, 3, 2, 'h', '\033' },
-			     longer[] = { 0, 3, 0, 0, 0, 0x7f, 0x7f };
+			     longer[] = { 0, 3, 0, 0, 0, 0, 0x7f, 0x7f };
 	struct event event = { EVENT_STALL, .stall = { .start_ns = 10 } };
 
-	assert_int_equal(
-		payload_decode(event_fields(EVENT_STALL), shorter, sizeof(shorter), &event), 0);
+	assert_int_equal(decode_stall(shorter, sizeof(shorter), &event), 0);
 	assert_true(event.stall.start_ns == 13 && event.stall.duration_ns == 1 &&
 		    !measured(event.stall.thread.tid));
-	assert_string_equal(event.stall.reason, "h\\x1b");
-	assert_int_equal(payload_decode(event_fields(EVENT_STALL), longer, sizeof(longer), &event),
-			 0);
-	assert_int_equal(
-		payload_decode(event_fields(EVENT_STALL), shorter, sizeof(shorter) - 1, &event),
-		-EBADMSG);
-	assert_int_equal(
-		payload_decode(event_fields(EVENT_STALL), (const uint8_t[]){ 0, 2 }, 2, &event),
-		-EBADMSG);
+	assert_string_equal(pool_text(event.stall.reason), "h\\x1b");
+	assert_int_equal(decode_stall(longer, sizeof(longer), &event), 0);
+	assert_int_equal(decode_stall(shorter, sizeof(shorter) - 1, &event), -EBADMSG);
+	assert_int_equal(decode_stall((const uint8_t[]){ 0, 2 }, 2, &event), -EBADMSG);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(test_every_field_comes_back_across_gzip_members),
+		cmocka_unit_test(test_every_field_comes_back_with_its_texts_and_stacks),
 		cmocka_unit_test(test_file_cut_at_any_byte_opens_up_to_its_last_whole_second),
 		cmocka_unit_test(test_wrong_checksum_is_damage),
+		cmocka_unit_test(test_no_flipped_bit_in_an_unfinished_file_gives_an_altered_event),
 		cmocka_unit_test(test_payload_may_have_fewer_or_more_fields_than_we_know),
 	};
 

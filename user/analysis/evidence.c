@@ -2,7 +2,6 @@
 
 /* A shorter dip into the band does not end a stretch. */
 #define GC_DIP_NS NS_PER_S
-#define GC_STRETCH_NS (3 * NS_PER_S)
 #define FREQUENT_DEOPTS_PER_S 100
 
 static const struct gc_stretch no_stretch = { .start_ns = NOT_MEASURED };
@@ -30,13 +29,13 @@ static void add_pause(struct evidence *evidence, const struct settings *settings
 
 	/* A thread that is late for want of a CPU is not to blame. */
 	if (is_long && pause->cpu_wait_ns >= pause->duration_ns / 2)
-		add_to_group(&evidence->starved, observation);
+		add_to_group(&evidence->groups[PAUSES_STARVED], observation);
 	else if (is_long && pause->to_stop_ns >= pause->duration_ns / 2)
-		add_to_group(&evidence->slow_to_stop, observation);
+		add_to_group(&evidence->groups[PAUSES_SLOW_TO_STOP], observation);
 	if (!pause->gc)
-		add_to_group(&evidence->not_gc, observation);
+		add_to_group(&evidence->groups[PAUSES_NOT_GC], observation);
 	else if (pause->requested == 1)
-		add_to_group(&evidence->requested, observation);
+		add_to_group(&evidence->groups[PAUSES_REQUESTED], observation);
 	if (pause->gc && measured(evidence->gc_now.start_ns))
 		evidence->gc_now.gc_ns = value_add(
 			evidence->gc_now.gc_ns, value_clamp(pause->start_ns + pause->duration_ns -
@@ -110,5 +109,13 @@ void evidence_add(struct evidence *evidence, const struct settings *settings,
 		   measured(event->collection.heap_after_bytes)) {
 		if (!measured(*least_bytes) || event->collection.heap_after_bytes < *least_bytes)
 			*least_bytes = event->collection.heap_after_bytes;
+	}
+}
+
+void evidence_keep(const struct evidence *evidence)
+{
+	for (size_t i = 0; i < PAUSE_GROUPS; i++) {
+		if (evidence->groups[i].count)
+			event_keep(&evidence->groups[i].longest.event);
 	}
 }

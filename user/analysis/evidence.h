@@ -5,11 +5,22 @@
 #include "analysis/figures.h"
 #include "analysis/settings.h"
 
-/* Some of the pauses. */
+/* A pause may be in several of these groups. */
+enum pause_group_id {
+	PAUSES_SLOW_TO_STOP,
+	PAUSES_STARVED,
+	PAUSES_REQUESTED,
+	PAUSES_NOT_GC,
+	PAUSE_GROUPS,
+};
+
 struct pause_group {
 	int64_t count, total_ns;
 	struct observation longest;
 };
+
+/* A stretch counts from this length on. */
+#define GC_STRETCH_NS (3 * NS_PER_S)
 
 /* A time during which the GC share was above its band. */
 struct gc_stretch {
@@ -23,7 +34,7 @@ struct streak {
 };
 
 struct evidence {
-	struct pause_group slow_to_stop, starved, requested, not_gc;
+	struct pause_group groups[PAUSE_GROUPS];
 	struct gc_stretch gc_now, gc_worst;
 	struct streak deopts_now, deopts_worst;
 	struct streak growth_now[QUEUE_COUNT], growth_worst[QUEUE_COUNT];
@@ -39,5 +50,7 @@ static inline int64_t long_pause_ns(const struct settings *settings)
 void evidence_begin(struct evidence *evidence, const struct tick *tick);
 void evidence_add(struct evidence *evidence, const struct settings *settings,
 		  const struct observation *observation);
+/* See event_keep(). */
+void evidence_keep(const struct evidence *evidence);
 
 #endif

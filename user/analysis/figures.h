@@ -3,6 +3,7 @@
 #define JVMLAG_FIGURES_H
 
 #include "event/event.h"
+#include "event/subject.h"
 
 struct pause_figures {
 	int64_t count, gc_count, stopped_ns, gc_ns, max_ns, max_to_stop_ns, in_progress_ns;
@@ -47,6 +48,11 @@ struct code_cache_figures {
 	int64_t used_bytes, capacity_bytes, full_count, deopts;
 };
 
+/* For each subject, why some or all of its figures are null or incomplete; else NULL. */
+struct reasons {
+	const char *reasons[SUBJECT_COUNT];
+};
+
 /* What samples and reports have in common. */
 struct figures {
 	struct pause_figures pauses;
@@ -56,6 +62,7 @@ struct figures {
 	struct code_cache_figures code_cache;
 	struct card_figures cards[CARD_PHASES];
 	int64_t lost_events;
+	struct reasons not_measured;
 };
 
 struct sample {
@@ -70,6 +77,7 @@ struct observation {
 	double gc_percent; /* at a pause's start, or at a tick */
 	double utilization; /* at a pause's end, or at a tick */
 	int64_t slice_left_ns;
+	bool pool_turned; /* since the last observation: whoever holds events must now keep them */
 	struct event event;
 };
 

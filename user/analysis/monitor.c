@@ -9,6 +9,8 @@
 struct monitor {
 	struct settings settings;
 	struct observer observer;
+	const struct pool *pool;
+	uint64_t pool_turns;
 	int64_t allowance_ns; /* of pause in a window that just meets the target */
 	bool started;
 	int64_t sample_end_ns;
@@ -21,8 +23,8 @@ struct monitor {
 	struct period period;
 };
 
-struct monitor *monitor_new(const struct target_info *target, const struct settings *settings,
-			    struct observer observer)
+struct monitor *monitor_new(const struct target_info *target, const struct pool *pool,
+			    const struct settings *settings, struct observer observer)
 {
 	struct monitor *monitor = calloc(1, sizeof(*monitor));
 
@@ -30,6 +32,7 @@ struct monitor *monitor_new(const struct target_info *target, const struct setti
 		return NULL;
 	monitor->settings = *settings;
 	monitor->observer = observer;
+	monitor->pool = pool;
 	monitor->allowance_ns =
 		llround((double)settings->window_ns * (100 - settings->goal_percent) / 100);
 	period_init(&monitor->period, target);
@@ -140,6 +143,9 @@ void monitor_add(struct monitor *monitor, const struct event *event)
 {
 	struct observation *observation = &monitor->observation;
 
+	observation->pool_turned = monitor->pool_turns != pool_turns(monitor->pool);
+	monitor->pool_turns = pool_turns(monitor->pool);
+	pool_keep(monitor->period.last.pause_operation);
 	if (!monitor->started) {
 		/* A rotated file begins later than 0, and what came before is not in it. */
 		timeline_lose(&monitor->timeline, event->tick.time_ns);

@@ -15,9 +15,9 @@ struct observer {
 
 struct monitor;
 
-/* NULL if out of memory. The target must outlive it. */
-struct monitor *monitor_new(const struct target_info *target, const struct settings *settings,
-			    struct observer observer);
+/* NULL if out of memory. The target and the pool of the events must outlive it. */
+struct monitor *monitor_new(const struct target_info *target, const struct pool *pool,
+			    const struct settings *settings, struct observer observer);
 void monitor_free(struct monitor *monitor);
 
 /* The first event must be a tick. */

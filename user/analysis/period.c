@@ -18,6 +18,7 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 	period->from_ns = from_ns;
 	period->to_ns = to_ns;
 	period->first = period->last = *tick;
+	period->longest_gap_ns = 0;
 	period->pauses = (struct pause_figures){ .max_to_stop_ns = zero_if_measured(
 							 period, SUBJECT_TIME_TO_STOP) };
 	period->last_pause_end_ns = period->jvm_utilization_ppm = NOT_MEASURED;
@@ -77,6 +78,7 @@ static void add_tick(struct period *period, const struct tick *tick)
 		period->thread_ns[queue] +=
 			value_real(threads) * (double)(tick->time_ns - period->last.time_ns);
 	}
+	period->longest_gap_ns = MAX(period->longest_gap_ns, tick->time_ns - period->last.time_ns);
 	period->last = *tick;
 }
 
@@ -102,7 +104,8 @@ void period_add(struct period *period, const struct event *event)
 		add_pause(period, &event->pause);
 		break;
 	case EVENT_LOST_PAUSES:
-		count_pauses(&period->pauses, lost->count, lost->total_ns, lost->max_ns, lost->gc);
+		count_pauses(&period->pauses, lost->count, lost->durations.total_ns,
+			     lost->durations.max_ns, lost->gc);
 		period->pauses.max_to_stop_ns = NOT_MEASURED;
 		break;
 	case EVENT_COLLECTION:
@@ -150,7 +153,7 @@ static void pause_figures(const struct period *period, struct pause_figures *pau
 		count_pauses(pauses, 0, overlap_ns(period, open_since_ns, end_ns), 0,
 			     period->last.pause_gc == 1);
 		pauses->in_progress_ns = end_ns - open_since_ns;
-		TEXT_SET(pauses->in_progress_operation, period->last.pause_operation);
+		TEXT_SET(pauses->in_progress_operation, pool_text(period->last.pause_operation));
 	}
 	/* A lost pause is added whole, though it may have begun before the period. */
 	pauses->stopped_ns = MIN(pauses->stopped_ns, end_ns - period->from_ns);
@@ -244,4 +247,6 @@ void period_figures(const struct period *period, struct figures *figures)
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++)
 		card_figures(period, phase, &figures->cards[phase]);
 	figures->lost_events = value_rise(first->lost_events, last->lost_events);
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
+		figures->not_measured.reasons[subject] = target_reason(period->target, subject);
 }

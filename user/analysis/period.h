@@ -16,6 +16,7 @@ struct period {
 	const struct target_info *target;
 	int64_t from_ns, to_ns;
 	struct tick first, last;
+	int64_t longest_gap_ns;
 	struct pause_figures pauses;
 	int64_t last_pause_end_ns, jvm_utilization_ppm;
 	struct work most_work; /* in any one pause, for the items that are maxima */

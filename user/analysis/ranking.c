@@ -17,6 +17,12 @@ void ranking_add(struct ranking *ranking, int64_t score, const struct observatio
 	ranking->entries[place] = *observation;
 }
 
+void ranking_keep(const struct ranking *ranking)
+{
+	for (size_t i = 0; i < ranking->count; i++)
+		event_keep(&ranking->entries[i].event);
+}
+
 static struct tally_entry *find(struct tally *tally, const char *name)
 {
 	for (size_t i = 0; i < tally->count; i++) {
@@ -35,7 +41,12 @@ void tally_add(struct tally *tally, const char *name, int64_t count, int64_t tot
 	       int64_t max_ns, bool gc)
 {
 	struct tally_entry *entry;
+	char shortened[NAME_SIZE];
 
+	if (strlen(name) >= sizeof(shortened)) {
+		TEXT_SET(shortened, name);
+		name = shortened;
+	}
 	name = *name ? name : "(unknown)";
 	entry = find(tally, name);
 	if (!entry && tally->count >= TALLY_SIZE - 1) {

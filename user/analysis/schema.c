@@ -251,7 +251,7 @@ const struct figure schema_mmu_point[] = { NAMED(window_ns, LEVEL, NULL), NAMED(
 
 #undef OWNER
 #define OWNER struct thread
-static const struct figure thread[] = { NAMED(tid, LEVEL, NULL), NAMED(name, TEXT, NULL), END };
+static const struct figure thread[] = { NAMED(tid, LEVEL, NULL), NAMED(name, POOLED_TEXT, NULL), END };
 
 #undef OWNER
 #define OWNER struct quantum
@@ -266,30 +266,30 @@ static const struct figure quantum[] = {
 #define WHEN(type) FIGURE("time", TIME, wall_ns, NULL), OF(type, start_ns, LEVEL)
 
 static const struct figure pause[] = {
-	WHEN(pause), OF(pause, duration_ns, LEVEL), OF(pause, to_stop_ns, LEVEL), OF(pause, operation, TEXT),
-	OF(pause, gc, FLAG), OF(pause, cause, TEXT), NAMED(gc_percent, REAL, NULL), NAMED(slice_left_ns, LEVEL, NULL),
+	WHEN(pause), OF(pause, duration_ns, LEVEL), OF(pause, to_stop_ns, LEVEL), OF(pause, operation, POOLED_TEXT),
+	OF(pause, gc, FLAG), OF(pause, cause, POOLED_TEXT), NAMED(gc_percent, REAL, NULL), NAMED(slice_left_ns, LEVEL, NULL),
 	OPTIONAL("last_thread", event.pause.last_thread, thread, NULL, NULL), OF(pause, cpu_wait_ns, LEVEL),
 	OF(pause, throttled_ns, LEVEL), GROUP("work", event.pause.work, work),
 	OPTIONAL("quantum", event.pause.quantum, quantum, NULL, NULL), END,
 };
 
 static const struct figure collection[] = {
-	WHEN(collection), OF(collection, duration_ns, LEVEL), OF(collection, id, LEVEL), OF(collection, name, TEXT),
-	OF(collection, cause, TEXT), OF(collection, concurrent, FLAG), OF(collection, heap_before_bytes, LEVEL),
+	WHEN(collection), OF(collection, duration_ns, LEVEL), OF(collection, id, LEVEL), OF(collection, name, POOLED_TEXT),
+	OF(collection, cause, POOLED_TEXT), OF(collection, concurrent, FLAG), OF(collection, heap_before_bytes, LEVEL),
 	OF(collection, heap_after_bytes, LEVEL), GROUP("work", event.collection.work, work), END,
 };
 
 static const struct figure stall[] = {
-	WHEN(stall), OF(stall, duration_ns, LEVEL), OF(stall, reason, TEXT),
+	WHEN(stall), OF(stall, duration_ns, LEVEL), OF(stall, reason, POOLED_TEXT),
 	OPTIONAL("thread", event.stall.thread, thread, NULL, NULL), END,
 };
 
 static const struct figure compile[] = {
 	WHEN(compile), OF(compile, duration_ns, LEVEL), OF(compile, id, LEVEL), OF(compile, queue, QUEUE),
-	OF(compile, tier, LEVEL), OF(compile, osr, FLAG), OF(compile, method, TEXT), OF(compile, wait_ns, LEVEL), END,
+	OF(compile, tier, LEVEL), OF(compile, osr, FLAG), OF(compile, method, POOLED_TEXT), OF(compile, wait_ns, LEVEL), END,
 };
 
-static const struct figure deopt[] = { WHEN(deopt), OF(deopt, reason, TEXT), OF(deopt, action, TEXT), END };
+static const struct figure deopt[] = { WHEN(deopt), OF(deopt, reason, POOLED_TEXT), OF(deopt, action, POOLED_TEXT), END };
 /* clang-format on */
 
 const struct event_schema schema_events[SHOWN_EVENT_TYPES] = {
@@ -345,6 +345,8 @@ struct value figure_value(const struct figure *figure, const void *object, struc
 		return (struct value){ VALUE_GROUP, .group = place };
 	case FIGURE_TEXT:
 		return text_value(place);
+	case FIGURE_POOLED_TEXT:
+		return text_value(pool_text(*(const struct pool_id *)place));
 	case FIGURE_WORD:
 		return text_value(*(const char *const *)place);
 	case FIGURE_REAL:

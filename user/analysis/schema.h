@@ -18,6 +18,7 @@ enum figure_kind {
 	FIGURE_TROUGH, /* double: the least in this sample */
 	FIGURE_FLAG, /* int64_t, 0 or 1 */
 	FIGURE_TEXT, /* char[] */
+	FIGURE_POOLED_TEXT, /* struct pool_id */
 	FIGURE_WORD, /* const char * */
 	FIGURE_TIME, /* int64_t, since 1970 */
 	FIGURE_QUEUE, /* int64_t, an enum queue */

@@ -101,7 +101,7 @@ void series_add(struct series *series, const struct observation *observation)
 	} else if (event->type == EVENT_LOST_PAUSES) {
 		put(series, start_ns,
 		    event->lost_pauses.gc ? SERIES_LONGEST_GC_PAUSE : SERIES_LONGEST_OTHER_PAUSE,
-		    value_real(event->lost_pauses.max_ns));
+		    value_real(event->lost_pauses.durations.max_ns));
 	} else if (event->type == EVENT_STALL) {
 		put_length(series, SERIES_LONGEST_STALL, start_ns, end_ns - start_ns);
 	} else if (event->type == EVENT_COLLECTION) {

@@ -2,7 +2,7 @@
 #ifndef JVMLAG_SETTINGS_H
 #define JVMLAG_SETTINGS_H
 
-#include <stdint.h>
+#include "event/target_info.h"
 
 struct settings {
 	int64_t interval_ns;
@@ -10,5 +10,8 @@ struct settings {
 	double goal_percent;
 	double band_low_percent, band_high_percent; /* NAN if there is no band */
 };
+
+/* Fills in each limit that the user has not given: with the JVM's, if it has set one, else ours. */
+struct settings settings_complete(struct settings given, const struct target_info *target);
 
 #endif

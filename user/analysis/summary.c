@@ -62,7 +62,7 @@ static void add_pause(struct summary *summary, const struct observation *observa
 
 	mmu_add(&summary->mmu, start_ns - summary->from_ns, end_ns - summary->from_ns);
 	histogram_add(&summary->details.pause_lengths, pause->duration_ns, 1);
-	tally_add(&summary->details.operations, pause->operation, 1, end_ns - start_ns,
+	tally_add(&summary->details.operations, pool_text(pause->operation), 1, end_ns - start_ns,
 		  pause->duration_ns, pause->gc);
 	ranking_add(&summary->details.longest_pauses, pause->duration_ns, observation);
 }
@@ -80,11 +80,11 @@ static void add_details(struct summary *summary, const struct observation *obser
 	case EVENT_LOST_PAUSES:
 		summary->lost_pauses = true;
 		mmu_lose(&summary->mmu);
-		tally_add(&summary->details.operations, lost->operation, lost->count,
-			  lost->total_ns, lost->max_ns, lost->gc);
+		tally_add(&summary->details.operations, pool_text(lost->operation), lost->count,
+			  lost->durations.total_ns, lost->durations.max_ns, lost->gc);
 		break;
 	case EVENT_COLLECTION:
-		tally_add(&summary->details.collections, event->collection.name, 1,
+		tally_add(&summary->details.collections, pool_text(event->collection.name), 1,
 			  event->collection.duration_ns, event->collection.duration_ns, true);
 		break;
 	case EVENT_COMPILE:
@@ -95,11 +95,20 @@ static void add_details(struct summary *summary, const struct observation *obser
 				    observation);
 		break;
 	case EVENT_DEOPT:
-		tally_add(&summary->details.deopt_reasons, event->deopt.reason, 1, 0, 0, false);
+		tally_add(&summary->details.deopt_reasons, pool_text(event->deopt.reason), 1, 0, 0,
+			  false);
 		break;
 	default:
 		break;
 	}
+}
+
+void report_keep(const struct report_details *details)
+{
+	ranking_keep(&details->longest_pauses);
+	ranking_keep(&details->longest_compiles);
+	ranking_keep(&details->longest_waits);
+	evidence_keep(&details->evidence);
 }
 
 void summary_add(struct summary *summary, const struct observation *observation)
@@ -110,6 +119,10 @@ void summary_add(struct summary *summary, const struct observation *observation)
 		event,
 		summary->ticks_done ? summary->to_ns : summary->period.last.time_ns + TICK_NS / 2);
 
+	if (observation->pool_turned) {
+		report_keep(&summary->details);
+		pool_keep(summary->period.last.pause_operation);
+	}
 	if (event->type == EVENT_TICK) {
 		add_tick(summary, observation);
 		return;
@@ -143,6 +156,7 @@ bool summary_report(const struct summary *summary, struct report *report)
 		.wall_ns = period->first.wall_origin_ns + summary->from_ns,
 		.start_ns = summary->from_ns,
 		.duration_ns = period_end_ns(period) - summary->from_ns,
+		.longest_gap_ns = period->longest_gap_ns,
 		.p50_ns = summary->lost_pauses
 				  ? NOT_MEASURED
 				  : histogram_percentile(&summary->details.pause_lengths, 50),

@@ -22,6 +22,7 @@ struct report {
 	const struct target_info *target;
 	struct settings settings;
 	int64_t wall_ns, start_ns, duration_ns;
+	int64_t longest_gap_ns; /* between two ticks */
 	int64_t truncated; /* for the caller to set */
 	struct figures figures;
 	int64_t p50_ns, p99_ns;
@@ -40,5 +41,7 @@ void summary_add(struct summary *summary, const struct observation *observation)
 bool summary_complete(const struct summary *summary);
 /* False if no tick has come yet. */
 bool summary_report(const struct summary *summary, struct report *report);
+/* Whoever holds a report across events calls this: see event_keep(). */
+void report_keep(const struct report_details *details);
 
 #endif

@@ -90,7 +90,8 @@ void totals_observe(struct totals *totals, const struct observation *observation
 	const struct lost_pauses *lost = &observation->event.lost_pauses;
 
 	if (observation->event.type == EVENT_LOST_PAUSES)
-		count_lengths(&totals->pauses[lost->gc], lost->count, lost->total_ns, lost->max_ns);
+		count_lengths(&totals->pauses[lost->gc], lost->count, lost->durations.total_ns,
+			      lost->durations.max_ns);
 	if (observation->event.type != EVENT_PAUSE)
 		return;
 	count_lengths(&totals->pauses[pause->gc], 1, pause->duration_ns, pause->duration_ns);

@@ -7,7 +7,6 @@
 #include "analysis/schema.h"
 
 #define MAX_METRICS 256
-#define LENGTH_BOUNDS 13
 /* Of ten seconds each. The newest is only partly over, so six more cover a whole minute. */
 #define WORST_PERIODS 7
 

@@ -71,19 +71,21 @@ static void note_dependents(struct target_info *target)
 	static const enum subject needs[][2] = {
 		{ SUBJECT_LAST_THREAD, SUBJECT_TIME_TO_STOP },
 		{ SUBJECT_SCANNED_OBJECTS, SUBJECT_CARDS },
+		{ SUBJECT_QUEUE_WAIT, SUBJECT_JIT },
 	};
 
-	for (size_t i = 0; i < COUNT_OF(needs); i++) {
-		if (!target_measures(target, needs[i][1]))
-			target_lacks(target, needs[i][0], "%s",
-				     target->coverage[needs[i][1]].missing);
+	for (size_t i = 0; i < COUNT_OF(needs); i++)
+		target_depends(target, needs[i][0], needs[i][1]);
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		if (target->coverage[subject].state == COVERAGE_UNSTATED)
+			target_lacks(target, subject, "it is not measured on this kind of JVM");
 	}
 	if (!target_measures(target, SUBJECT_CARDS))
 		target->card_phases = 0;
 }
 
 struct capture *capture_new(struct jvm *jvm, const struct plan_options *options,
-			    struct target_info *target)
+			    struct target_info *target, struct pool *pool)
 {
 	struct capture *capture = calloc(1, sizeof(*capture));
 
@@ -91,6 +93,7 @@ struct capture *capture_new(struct jvm *jvm, const struct plan_options *options,
 		return NULL;
 	capture->jvm = jvm;
 	capture->target = target;
+	capture->pool = pool;
 	capture->clock_offset_ns = process_clock_offset_ns(NULL);
 	jvm->operations->plan(jvm, options, &capture->plan, target);
 	return capture;
@@ -141,7 +144,7 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 			pid);
 	if (!target_measures(target, SUBJECT_PAUSES))
 		return error_set(error, -ENOTSUP, "cannot see the pauses of process %d: %s", pid,
-				 target->coverage[SUBJECT_PAUSES].missing);
+				 target_reason(target, SUBJECT_PAUSES));
 	return 0;
 }
 

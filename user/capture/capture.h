@@ -8,11 +8,11 @@
 struct capture;
 
 /*
- * Plans for a JVM that has started, and fills in the target. Both must outlive the capture. NULL
- * without memory.
+ * Plans for a JVM that has started, and fills in the target. The texts of the events go
+ * to the pool. All three must outlive the capture. NULL without memory.
  */
 struct capture *capture_new(struct jvm *jvm, const struct plan_options *options,
-			    struct target_info *target);
+			    struct target_info *target, struct pool *pool);
 /* For struct probes_options. */
 uint64_t capture_site_kinds(const struct capture *capture);
 /* A subject that cannot be attached is missing in the target; only pauses are a must. */

@@ -46,6 +46,8 @@ static void emit(struct capture *capture, struct open_collection *open)
 {
 	struct event event = { EVENT_COLLECTION, .collection = open->collection };
 
+	event.collection.name = pool_add_text(capture->pool, open->name);
+	event.collection.cause = pool_add_text(capture->pool, open->kind.cause);
 	open->key = 0;
 	event_emit(&capture->sink, &event);
 }
@@ -140,8 +142,7 @@ static void start(struct capture *capture, const struct collection_record *recor
 	open->collection.start_ns = tracker->last_start_ns;
 	open->collection.id = checked_id(tracker, &kind);
 	open->collection.concurrent = kind.concurrent;
-	TEXT_SET(open->collection.name, kind.name);
-	TEXT_SET(open->collection.cause, kind.cause);
+	open->name = kind.name;
 }
 
 static int64_t checked_heap_bytes(const struct capture *capture, uint64_t bytes)
@@ -224,11 +225,11 @@ void capture_place_pause(struct capture *capture, const struct pause_kind *kind,
 	else if (kind->gc && cycles == 1)
 		owner = &cycle->kind;
 	if (owner && owner->cause[0]) {
-		TEXT_SET(pause->cause, owner->cause);
+		pause->cause = pool_add_text(capture->pool, owner->cause);
 		pause->requested = owner->requested;
 	}
 	if (kind->takes_over && cycles == 1) {
-		TEXT_SET(cycle->collection.name, kind->takes_over);
+		cycle->name = kind->takes_over;
 		cycle->collection.concurrent = false;
 	}
 }
@@ -243,7 +244,8 @@ void capture_on_stall(struct capture *capture, const struct stall_record *record
 	event.stall.duration_ns = capture_amount(record->duration_ns);
 	event.stall.start_ns = capture_time(capture, record->header.time_ns - record->duration_ns);
 	capture_name_thread(capture, record->tid, record->kernel_name, NULL, &event.stall.thread);
-	TEXT_SET(event.stall.reason, ended ? "Allocation Stall" : "Allocation Failure");
+	event.stall.reason =
+		pool_add_text(capture->pool, ended ? "Allocation Stall" : "Allocation Failure");
 	if (ended && measured(event.stall.duration_ns))
 		event_emit(&capture->sink, &event);
 	else if (!ended && tracker->stall_count < WAITING_STALLS)

@@ -28,6 +28,7 @@ struct open_collection {
 	uint64_t key; /* 0 if the entry is free */
 	struct collection_kind kind;
 	bool heap_before_is_whole;
+	const char *name; /* its kind's, unless another collection has taken it over */
 	struct collection collection; /* it has a duration once it has ended */
 	uint64_t work_before[PROBED_WORK]; /* with that of collections within it added */
 };
@@ -74,6 +75,7 @@ struct capture {
 	struct slot *slot;
 	struct jvm *jvm;
 	struct target_info *target;
+	struct pool *pool;
 	struct plan plan;
 	struct link_set groups[SITE_GROUPS];
 	struct event_sink sink;

@@ -38,17 +38,20 @@ void capture_on_compile(struct capture *capture, const struct compile_record *re
 			 record->method_length, record->method_name);
 	for (char *slash = name; (slash = strchr(slash, '/'));)
 		*slash = '.';
-	TEXT_SET(event.compile.method, name);
+	event.compile.method = pool_add_text(capture->pool, name);
 	event_emit(&capture->sink, &event);
 }
 
 void capture_on_deopt(struct capture *capture, const struct deopt_record *record)
 {
+	struct deopt_kind kind;
 	struct event event;
 
 	event_blank(&event, EVENT_DEOPT);
 	event.deopt.start_ns = whole_us(capture_time(capture, record->header.time_ns));
-	capture->jvm->operations->name_deopt(capture->jvm, record->request, &event.deopt);
+	capture->jvm->operations->name_deopt(capture->jvm, record->request, &kind);
+	event.deopt.reason = pool_add_text(capture->pool, kind.reason);
+	event.deopt.action = pool_add_text(capture->pool, kind.action);
 	event_emit(&capture->sink, &event);
 }
 

@@ -30,10 +30,11 @@ static void emit_lost(struct capture *capture, const struct lost_operation *lost
 	event_blank(&event, EVENT_LOST_PAUSES);
 	event.lost_pauses.end_ns = end_ns;
 	event.lost_pauses.count = (int64_t)lost->count;
-	event.lost_pauses.total_ns = value_clamp((int64_t)lost->total_ns, 0, DURATION_MAX_NS);
-	event.lost_pauses.max_ns = capture_amount(lost->max_ns);
+	event.lost_pauses.durations.total_ns =
+		value_clamp((int64_t)lost->total_ns, 0, DURATION_MAX_NS);
+	event.lost_pauses.durations.max_ns = capture_amount(lost->max_ns);
 	event.lost_pauses.gc = kind.gc;
-	TEXT_SET(event.lost_pauses.operation, kind.operation);
+	event.lost_pauses.operation = pool_add_text(capture->pool, kind.operation);
 	event_emit(&capture->sink, &event);
 }
 
@@ -118,7 +119,8 @@ static void report_unseen_begin(struct capture *capture, int64_t end_ns)
 	struct event event;
 
 	event_blank(&event, EVENT_LOST_PAUSES);
-	event.lost_pauses = (struct lost_pauses){ end_ns, 1, end_ns, NOT_MEASURED, "", false };
+	event.lost_pauses.end_ns = event.lost_pauses.durations.total_ns = end_ns;
+	event.lost_pauses.count = 1;
 	capture->lost_events++;
 	event_emit(&capture->sink, &event);
 }
@@ -150,7 +152,7 @@ void capture_on_pause(struct capture *capture, const struct pause_record *record
 	event.pause.start_ns = capture_time(capture, seen.begin_ns);
 	event.pause.duration_ns = value_clamp(end_ns - event.pause.start_ns, 0, DURATION_MAX_NS);
 	event.pause.gc = kind.gc;
-	TEXT_SET(event.pause.operation, kind.operation);
+	event.pause.operation = pool_add_text(capture->pool, kind.operation);
 	describe(capture, record, &event.pause);
 	capture_place_pause(capture, &kind, &event.pause);
 	pauses->gc_pauses += kind.gc;
@@ -226,10 +228,11 @@ static void show_open_pause(struct capture *capture, const struct pause_reading 
 		     start_ns < tick->time_ns;
 	struct pause_kind kind;
 
-	if (lasts && start_ns == tick->pause_start_ns && tick->pause_operation[0])
+	pool_keep(tick->pause_operation);
+	if (lasts && start_ns == tick->pause_start_ns && pool_holds(tick->pause_operation))
 		return;
 	tick->pause_start_ns = tick->pause_gc = NOT_MEASURED;
-	tick->pause_operation[0] = '\0';
+	tick->pause_operation = (struct pool_id){ 0 };
 	/* The pause in which a JVM exits never ends, and is no lag. */
 	if (!lasts || is_exiting(capture))
 		return;
@@ -239,7 +242,7 @@ static void show_open_pause(struct capture *capture, const struct pause_reading 
 	tick->pause_start_ns = start_ns;
 	if (open->operation) {
 		tick->pause_gc = kind.gc;
-		TEXT_SET(tick->pause_operation, kind.operation);
+		tick->pause_operation = pool_add_text(capture->pool, kind.operation);
 	}
 }
 

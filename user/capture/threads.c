@@ -69,18 +69,22 @@ void capture_name_thread(struct capture *capture, uint32_t tid,
 			 const char kernel_name[KERNEL_NAME_SIZE],
 			 const struct java_name *java_name, struct thread *thread)
 {
+	char name[POOL_TEXT_SIZE];
+
 	thread->tid = tid;
 	if (java_name && java_name->length) {
-		text_from_java(thread->name, sizeof(thread->name), java_name->characters,
-			       java_name->length, java_name->width);
-		if (is_believable(capture, java_name, kernel_name, thread->name))
+		text_from_java(name, sizeof(name), java_name->characters, java_name->length,
+			       java_name->width);
+		if (is_believable(capture, java_name, kernel_name, name)) {
+			thread->name = pool_add_text(capture->pool, name);
 			return;
+		}
 	}
 	/* The JVM names the threads that it starts, but the main one keeps its launcher's name. */
 	if (tid == capture->plan.main_tid &&
 	    strncmp(kernel_name, capture->plan.launcher_name, KEPT_BYTES) == 0)
-		TEXT_SET(thread->name, MAIN_THREAD);
+		thread->name = pool_add_text(capture->pool, MAIN_THREAD);
 	else
-		text_clean(thread->name, sizeof(thread->name), kernel_name,
-			   strnlen(kernel_name, KEPT_BYTES));
+		thread->name = pool_add_bytes(capture->pool, kernel_name,
+					      strnlen(kernel_name, KEPT_BYTES));
 }

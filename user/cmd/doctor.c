@@ -5,7 +5,7 @@
 #include "session/console.h"
 #include "session/session.h"
 #include "view/json.h"
-#include "view/text_report.h"
+#include "view/text_checks.h"
 
 static bool check(FILE *out, enum format format, bool ok, const char *what, const char *remedy)
 {

@@ -6,7 +6,7 @@
 #include "session/console.h"
 #include "session/session.h"
 #include "view/json.h"
-#include "view/text_report.h"
+#include "view/text_table.h"
 
 static void print(FILE *out, enum format format)
 {

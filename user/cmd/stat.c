@@ -6,43 +6,41 @@
 #include "view/json.h"
 #include "view/lines.h"
 
-#define LINES_BETWEEN_HEADERS 22
-
-static void print_text(const struct session *session, const struct sample *sample)
-{
-	FILE *out = session->output.file;
-
-	if (!session->samples ||
-	    (session->samples % LINES_BETWEEN_HEADERS == 0 && isatty(fileno(out))))
-		lines_print_sample_header(out, &session->target, sample);
-	lines_print_sample(out, &session->target, sample);
-}
+struct statistics {
+	struct session session;
+	struct sample_lines lines;
+};
 
 static void on_sample(void *context, const struct sample *sample)
 {
-	struct session *session = context;
+	struct statistics *statistics = context;
+	struct session *session = &statistics->session;
 
 	if (session->options->format == FORMAT_JSON)
 		json_print_sample(session->output.file, sample);
 	else if (session->options->format == FORMAT_CSV)
 		csv_print_sample(session->output.file, sample);
 	else
-		print_text(session, sample);
+		lines_print_sample(&statistics->lines, sample);
 	session_flush(session);
 }
 
 int command_stat(const struct options *options)
 {
-	struct session session;
+	struct statistics statistics;
+	struct session *session = &statistics.session;
 
-	if (session_open(&session, options)) {
+	if (session_open(session, options)) {
+		statistics.lines = (struct sample_lines){ session->output.file, &session->target,
+							  .repeats_header = isatty(
+								  fileno(session->output.file)) };
 		if (options->format == FORMAT_JSON)
-			json_print_target(session.output.file, &session.target, true);
+			json_print_target(session->output.file, &session->target, true);
 		else if (options->format == FORMAT_CSV)
-			csv_print_sample_header(session.output.file);
-		session_flush(&session);
-		session_run(&session,
-			    (struct observer){ .sample = on_sample, .context = &session });
+			csv_print_sample_header(session->output.file);
+		session_flush(session);
+		session_run(session,
+			    (struct observer){ .sample = on_sample, .context = &statistics });
 	}
-	return session_close(&session);
+	return session_close(session);
 }

@@ -28,6 +28,8 @@ static void on_observation(void *context, const struct observation *observation)
 	struct top *top = context;
 
 	history_observe(top->history, observation);
+	if (observation->pool_turned && top->has_snapshot)
+		snapshot_keep(&top->snapshot);
 }
 
 static void on_sample(void *context, const struct sample *sample)
@@ -145,7 +147,7 @@ static void toggle_recording(struct top *top)
 		notify(top, error.message, "");
 		return;
 	}
-	recorder_start(&session->recorder, &session->target);
+	recorder_start(&session->recorder, &session->target, session->pool);
 	notify(top, "Recording to ", session->recorder.path);
 }
 

@@ -42,7 +42,7 @@ static void await_warmth(struct waiting *waiting)
 	if (!target_measures(&session->target, SUBJECT_JIT) && !session->target.interpreted) {
 		session_check(session, error_set(&session->error, -ENOTSUP,
 						 "cannot tell when the JIT has settled: %s",
-						 session->target.coverage[SUBJECT_JIT].missing));
+						 target_reason(&session->target, SUBJECT_JIT)));
 		return;
 	}
 	session_run(session, (struct observer){ on_observation, on_sample, waiting });

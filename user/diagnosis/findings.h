@@ -2,14 +2,16 @@
 #ifndef JVMLAG_FINDINGS_H
 #define JVMLAG_FINDINGS_H
 
-#include "analysis/summary.h"
-#include "base/phrase.h"
+#include "diagnosis/verdict.h"
 
+#define MAX_FINDINGS 32
+
+/* Worse is higher. */
 enum severity {
-	SEVERITY_NONE,
-	SEVERITY_INFO,
-	SEVERITY_WARNING,
-	SEVERITY_CRITICAL,
+	SEVERITY_NONE = 0,
+	SEVERITY_INFO = 1,
+	SEVERITY_WARNING = 2,
+	SEVERITY_CRITICAL = 3,
 };
 
 struct finding {
@@ -20,13 +22,12 @@ struct finding {
 
 /* Worst first. */
 struct findings {
+	struct verdict verdict;
 	size_t count;
-	struct finding list[FINDING_COUNT];
+	struct finding list[MAX_FINDINGS];
 };
 
 void findings_judge(const struct report *report, struct findings *findings);
-/* What to say when there are none. */
-struct phrase findings_all_clear(const struct report *report);
 
 const char *severity_name(enum severity severity);
 

@@ -2,29 +2,35 @@
 
 #include "event/fields.h"
 
+const int64_t length_bounds_ns[LENGTH_BOUNDS] = {
+	100 * NS_PER_US, NS_PER_MS,	 2 * NS_PER_MS,	  5 * NS_PER_MS,   10 * NS_PER_MS,
+	20 * NS_PER_MS,	 50 * NS_PER_MS, 100 * NS_PER_MS, 200 * NS_PER_MS, 500 * NS_PER_MS,
+	NS_PER_S,	 5 * NS_PER_S,	 30 * NS_PER_S,
+};
+
 void event_blank(struct event *event, enum event_type type)
 {
 	event->type = type;
-	for (const struct field *field = event_fields(type); field->size; field++) {
-		if (field->kind == FIELD_TEXT)
-			*field_text(field, event) = '\0';
-		else
-			*field_number(field, event) = NOT_MEASURED;
+	for (const struct field *field = event_fields(type).list; field->size; field++)
+		field_clear(field, event);
+}
+
+void event_keep(const struct event *event)
+{
+	for (const struct field *field = event_fields(event->type).list; field->size; field++) {
+		if (field_is_pooled(field))
+			pool_keep(*field_id(field, event));
 	}
 }
 
 const char *queue_name(enum queue queue)
 {
-	static const char *const names[QUEUE_COUNT] = { "c1", "c2", "main" };
+	static const char *const names[] = {
+		[QUEUE_C1] = "c1", [QUEUE_C2] = "c2", [QUEUE_MAIN] = "main"
+	};
+	_Static_assert(COUNT_OF(names) == QUEUE_COUNT, "each queue needs a name");
 
 	return names[queue];
-}
-
-const char *card_phase_name(enum card_phase phase)
-{
-	static const char *const names[CARD_PHASES] = { "scan", "update_refs", "update_rs" };
-
-	return names[phase];
 }
 
 int64_t event_start_ns(const struct event *event, int64_t otherwise_ns)
@@ -44,9 +50,15 @@ int64_t event_start_ns(const struct event *event, int64_t otherwise_ns)
 		return event->compile.start_ns;
 	case EVENT_DEOPT:
 		return event->deopt.start_ns;
-	default:
-		return otherwise_ns;
+	case EVENT_COVERAGE:
+		return event->coverage.time_ns;
+	case EVENT_LOSS:
+		return event->loss.end_ns;
+	case EVENT_CARD_SCAN:
+	case EVENT_CARD_VALUE:
+		break;
 	}
+	return otherwise_ns;
 }
 
 int64_t event_duration_ns(const struct event *event)
@@ -60,7 +72,14 @@ int64_t event_duration_ns(const struct event *event)
 		return event->stall.duration_ns;
 	case EVENT_COMPILE:
 		return event->compile.duration_ns;
-	default:
-		return 0;
+	case EVENT_TICK:
+	case EVENT_LOST_PAUSES:
+	case EVENT_DEOPT:
+	case EVENT_CARD_SCAN:
+	case EVENT_CARD_VALUE:
+	case EVENT_COVERAGE:
+	case EVENT_LOSS:
+		break;
 	}
+	return 0;
 }

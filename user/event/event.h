@@ -3,70 +3,88 @@
  * yield the same stream of these, and everything after that point is pure.
  *
  * Times count from the moment of attaching, so what began earlier starts below 0. Every number
- * is an int64_t that may be NOT_MEASURED, and all text is clean (see base/text.h).
+ * is an int64_t that may be NOT_MEASURED. Texts and stacks lie in the stream's pool.
+ *
+ * Each member of an event must also stand in its list in fields.c. A unit test holds them to that.
  */
 #ifndef JVMLAG_EVENT_H
 #define JVMLAG_EVENT_H
 
 #include "base/duration.h"
 #include "base/value.h"
+#include "event/pool.h"
 
 #define TICK_NS (100 * NS_PER_MS)
 #define NAME_SIZE 48
 
-/* Recordings hold the numbers of all the enums here: only append. */
+/* Recordings hold the numbers of all the enums here, so a new member takes the next number. */
 enum event_type {
 	EVENT_TICK = 2,
-	EVENT_PAUSE,
-	EVENT_LOST_PAUSES,
-	EVENT_COLLECTION,
-	EVENT_STALL,
-	EVENT_COMPILE,
-	EVENT_DEOPT,
-	EVENT_CARD_SCAN,
-	EVENT_CARD_VALUE,
-	EVENT_TYPE_LIMIT,
+	EVENT_PAUSE = 3,
+	EVENT_LOST_PAUSES = 4,
+	EVENT_COLLECTION = 5,
+	EVENT_STALL = 6,
+	EVENT_COMPILE = 7,
+	EVENT_DEOPT = 8,
+	EVENT_CARD_SCAN = 9,
+	EVENT_CARD_VALUE = 10,
+	EVENT_COVERAGE = 11,
+	EVENT_LOSS = 12,
 };
 
+/* Every type's number is below this. */
+#define EVENT_TYPE_LIMIT 32
+
 enum work_item {
-	WORK_LOADERS,
-	WORK_CLASSES,
-	WORK_ANONYMOUS_CLASSES,
-	WORK_FINALIZABLE,
-	WORK_PACKET_OVERFLOWS,
-	WORK_OBJECT_OVERFLOWS,
-	WORK_SWEEPS,
-	WORK_SWEEPS_CONSECUTIVE,
-	WORK_SWEEP_DELAY_NS,
+	WORK_LOADERS = 0,
+	WORK_CLASSES = 1,
+	WORK_ANONYMOUS_CLASSES = 2,
+	WORK_FINALIZABLE = 3,
+	WORK_PACKET_OVERFLOWS = 4,
+	WORK_OBJECT_OVERFLOWS = 5,
+	WORK_SWEEPS = 6,
+	WORK_SWEEPS_CONSECUTIVE = 7,
+	WORK_SWEEP_DELAY_NS = 8,
 	WORK_ITEMS,
 };
 
+/* These items are the most in one pause, and so do not add up as the others do. */
+static inline bool work_is_maximum(enum work_item item)
+{
+	return item == WORK_SWEEPS_CONSECUTIVE || item == WORK_SWEEP_DELAY_NS;
+}
+
 enum queue {
-	QUEUE_C1,
-	QUEUE_C2,
-	QUEUE_MAIN,
+	QUEUE_C1 = 0,
+	QUEUE_C2 = 1,
+	QUEUE_MAIN = 2,
 	QUEUE_COUNT,
 };
 
 enum card_phase {
-	CARDS_SCAN,
-	CARDS_UPDATE_REFS,
-	CARDS_UPDATE_RS,
+	CARDS_SCAN = 0,
+	CARDS_UPDATE_REFS = 1,
+	CARDS_UPDATE_RS = 2,
 	CARD_PHASES,
 };
 
-/* Those before CARD_OBJECTS are shares of a chunk, where CARD_WHOLE_CHUNK is all of it. */
 enum card_statistic {
-	CARD_DIRTY_RUN,
-	CARD_CLEAN_RUN,
-	CARD_DIRTY_SHARE,
-	CARD_CLEAN_SHARE,
-	CARD_MAX_DIRTY_RUN,
-	CARD_MAX_CLEAN_RUN,
-	CARD_OBJECTS,
-	CARD_ALTERNATIONS,
+	CARD_DIRTY_RUN = 0,
+	CARD_CLEAN_RUN = 1,
+	CARD_DIRTY_SHARE = 2,
+	CARD_CLEAN_SHARE = 3,
+	CARD_MAX_DIRTY_RUN = 4,
+	CARD_MAX_CLEAN_RUN = 5,
+	CARD_OBJECTS = 6,
+	CARD_ALTERNATIONS = 7,
 	CARD_STATISTICS,
 };
+
+/* A share is of a chunk, where CARD_WHOLE_CHUNK is all of it. The other statistics are counts. */
+static inline bool card_statistic_is_share(enum card_statistic statistic)
+{
+	return statistic != CARD_OBJECTS && statistic != CARD_ALTERNATIONS;
+}
 
 #define CARD_WHOLE_CHUNK (1 << 20)
 
@@ -76,7 +94,7 @@ struct work {
 
 struct thread {
 	int64_t tid;
-	char name[128];
+	struct pool_id name, stack;
 };
 
 #define PPM 1000000
@@ -89,9 +107,9 @@ struct quantum {
 
 struct pause {
 	int64_t start_ns, duration_ns, to_stop_ns;
-	char operation[NAME_SIZE];
+	struct pool_id operation;
 	int64_t gc;
-	char cause[NAME_SIZE]; /* of the collection that it belongs to */
+	struct pool_id cause; /* of the collection that it belongs to */
 	int64_t requested; /* that cause is the application's, or an operator's, own request */
 	struct thread last_thread;
 	int64_t cpu_wait_ns, throttled_ns;
@@ -99,34 +117,59 @@ struct pause {
 	struct work work;
 };
 
-/* Pauses of one operation that were counted, but whose times are lost. They ended by end_ns. */
+#define LENGTH_BOUNDS 13
+
+/* The upper bounds by which lengths are sorted for a histogram. */
+extern const int64_t length_bounds_ns[LENGTH_BOUNDS];
+
+/* The lengths of some pauses, or of their times to stop. */
+struct lengths {
+	int64_t total_ns, max_ns;
+	int64_t within[LENGTH_BOUNDS]; /* how many were no longer than each bound */
+};
+
+/* Pauses of one operation that were counted in a map, but whose single times are lost. */
 struct lost_pauses {
-	int64_t end_ns, count, total_ns, max_ns;
-	char operation[NAME_SIZE];
+	int64_t end_ns; /* they ended after the previous tick, and by this time */
+	int64_t count;
+	struct pool_id operation;
 	int64_t gc;
+	struct lengths durations, to_stop;
+};
+
+/* Single events of another subject that were lost after the previous tick, and by end_ns. */
+struct loss {
+	int64_t end_ns, subject;
+	int64_t count, max_ns; /* from a map, where there is one for them */
+};
+
+/* From time_ns on, a subject's coverage is this. See struct coverage. */
+struct coverage_change {
+	int64_t time_ns, subject, state;
+	struct pool_id probes, reason;
 };
 
 struct collection {
 	int64_t start_ns, duration_ns, id;
-	char name[NAME_SIZE], cause[NAME_SIZE];
+	struct pool_id name, cause;
 	int64_t concurrent, heap_before_bytes, heap_after_bytes;
 	struct work work;
 };
 
 struct stall {
 	int64_t start_ns, duration_ns;
-	char reason[NAME_SIZE];
+	struct pool_id reason;
 	struct thread thread;
 };
 
 struct compile {
 	int64_t start_ns, duration_ns, id, queue, tier, osr, wait_ns;
-	char method[256];
+	struct pool_id method;
 };
 
 struct deopt {
 	int64_t start_ns;
-	char reason[NAME_SIZE], action[NAME_SIZE];
+	struct pool_id reason, action;
 };
 
 /* What one phase scanned since the last tick. */
@@ -156,7 +199,7 @@ struct tick {
 	int64_t wall_origin_ns; /* what the wall clock makes of time 0; it moves if that is set */
 	int64_t lost_events;
 	int64_t pause_start_ns; /* of the pause in progress, if there is one */
-	char pause_operation[NAME_SIZE];
+	struct pool_id pause_operation;
 	int64_t pause_gc;
 	struct work work; /* running totals */
 	struct queue_reading queues[QUEUE_COUNT];
@@ -176,6 +219,8 @@ struct event {
 		struct deopt deopt;
 		struct card_scan card_scan;
 		struct card_value card_value;
+		struct coverage_change coverage;
+		struct loss loss;
 	};
 };
 
@@ -192,12 +237,14 @@ static inline void event_emit(const struct event_sink *sink, const struct event 
 /* An event of the type with nothing measured. */
 void event_blank(struct event *event, enum event_type type);
 
-/* Card events have no time of their own. */
+/* Whoever holds on to an event calls this after each turn of the pool: see pool.h. */
+void event_keep(const struct event *event);
+
+/* `otherwise_ns` stands in for card events, which have no time of their own. */
 int64_t event_start_ns(const struct event *event, int64_t otherwise_ns);
 /* 0 for what has no length. */
 int64_t event_duration_ns(const struct event *event);
 
 const char *queue_name(enum queue queue);
-const char *card_phase_name(enum card_phase phase);
 
 #endif

@@ -8,6 +8,8 @@
 #define MEMBER(member) offsetof(OWNER, member), sizeof(((OWNER *)0)->member)
 /* clang-format off */
 #define TEXT(member) { MEMBER(member), FIELD_TEXT, false, 0, 0 }
+#define STACK(member) { MEMBER(member), FIELD_STACK, false, 0, 0 }
+#define CHARACTERS(member) { MEMBER(member), FIELD_CHARACTERS, false, 0, 0 }
 #define AMOUNT(member) { MEMBER(member), FIELD_NUMBER, false, 0, LIMIT }
 #define WITHIN(member, lowest, highest) { MEMBER(member), FIELD_NUMBER, false, lowest, highest }
 #define REQUIRED(member) { MEMBER(member), FIELD_NUMBER, true, 0, LIMIT }
@@ -17,17 +19,25 @@
 #define WALL_TIME(member) { MEMBER(member), FIELD_SERIES, true, 0, WALL_LIMIT }
 #define END { 0 }
 
-#define WORK(KIND, owner) \
-	KIND(owner.work.items[0]), KIND(owner.work.items[1]), KIND(owner.work.items[2]), \
-	KIND(owner.work.items[3]), KIND(owner.work.items[4]), KIND(owner.work.items[5]), \
-	KIND(owner.work.items[6]), KIND(owner.work.items[7]), KIND(owner.work.items[8])
+/* A later item cannot join these, since other fields follow them. It goes at each list's end. */
+#define FIRST_WORK(KIND, owner) \
+	KIND(owner.work.items[WORK_LOADERS]), KIND(owner.work.items[WORK_CLASSES]), \
+	KIND(owner.work.items[WORK_ANONYMOUS_CLASSES]), KIND(owner.work.items[WORK_FINALIZABLE]), \
+	KIND(owner.work.items[WORK_PACKET_OVERFLOWS]), KIND(owner.work.items[WORK_OBJECT_OVERFLOWS]), \
+	KIND(owner.work.items[WORK_SWEEPS]), KIND(owner.work.items[WORK_SWEEPS_CONSECUTIVE]), \
+	KIND(owner.work.items[WORK_SWEEP_DELAY_NS])
+
+#define BUCKETS(lengths) \
+	AMOUNT(lengths.within[0]), AMOUNT(lengths.within[1]), AMOUNT(lengths.within[2]), \
+	AMOUNT(lengths.within[3]), AMOUNT(lengths.within[4]), AMOUNT(lengths.within[5]), \
+	AMOUNT(lengths.within[6]), AMOUNT(lengths.within[7]), AMOUNT(lengths.within[8]), \
+	AMOUNT(lengths.within[9]), AMOUNT(lengths.within[10]), AMOUNT(lengths.within[11]), \
+	AMOUNT(lengths.within[12])
 
 #define QUEUE(n) \
 	SERIES(tick.queues[n].added), SERIES(tick.queues[n].removed), \
 	SERIES(tick.queues[n].busy_ns), SERIES(tick.queues[n].size), SERIES(tick.queues[n].peak), \
 	SERIES(tick.queues[n].threads), SERIES(tick.queues[n].max_wait_ns)
-
-#define COVERAGE(n) TEXT(coverage[n].probes), TEXT(coverage[n].missing)
 
 #define OWNER struct event
 
@@ -35,7 +45,7 @@ static const struct field tick[] = {
 	TIME(tick.time_ns), SERIES(tick.code_used_bytes), SERIES(tick.deopts),
 	QUEUE(QUEUE_C1), QUEUE(QUEUE_C2), QUEUE(QUEUE_MAIN),
 	WITHIN(tick.pause_start_ns, -LIMIT, LIMIT),
-	TEXT(tick.pause_operation), AMOUNT(tick.pause_gc), WORK(SERIES, tick),
+	TEXT(tick.pause_operation), AMOUNT(tick.pause_gc), FIRST_WORK(SERIES, tick),
 	SERIES(tick.code_capacity_bytes), SERIES(tick.code_full_count), SERIES(tick.lost_events),
 	WALL_TIME(tick.wall_origin_ns), SERIES(tick.jvm_gc_percent), END,
 };
@@ -43,26 +53,30 @@ static const struct field tick[] = {
 static const struct field pause[] = {
 	TIME(pause.start_ns), REQUIRED(pause.duration_ns), AMOUNT(pause.to_stop_ns),
 	AMOUNT(pause.cpu_wait_ns), AMOUNT(pause.throttled_ns), TEXT(pause.operation),
-	BELOW(pause.gc, 2), TEXT(pause.cause), AMOUNT(pause.requested), WORK(AMOUNT, pause), AMOUNT(pause.last_thread.tid),
+	BELOW(pause.gc, 2), TEXT(pause.cause), AMOUNT(pause.requested),
+	FIRST_WORK(AMOUNT, pause), AMOUNT(pause.last_thread.tid),
 	TEXT(pause.last_thread.name), AMOUNT(pause.quantum.delay_ns), AMOUNT(pause.quantum.duration_ns),
-	AMOUNT(pause.quantum.to_stop_ns), WITHIN(pause.quantum.utilization_ppm, 0, PPM), END,
+	AMOUNT(pause.quantum.to_stop_ns), WITHIN(pause.quantum.utilization_ppm, 0, PPM),
+	STACK(pause.last_thread.stack), END,
 };
 
 static const struct field lost_pauses[] = {
-	TIME(lost_pauses.end_ns), REQUIRED(lost_pauses.count), REQUIRED(lost_pauses.total_ns),
-	AMOUNT(lost_pauses.max_ns), TEXT(lost_pauses.operation), BELOW(lost_pauses.gc, 2), END,
+	TIME(lost_pauses.end_ns), AMOUNT(lost_pauses.count), AMOUNT(lost_pauses.durations.total_ns),
+	AMOUNT(lost_pauses.durations.max_ns), TEXT(lost_pauses.operation), WITHIN(lost_pauses.gc, 0, 1),
+	AMOUNT(lost_pauses.to_stop.total_ns), AMOUNT(lost_pauses.to_stop.max_ns),
+	BUCKETS(lost_pauses.durations), BUCKETS(lost_pauses.to_stop), END,
 };
 
 static const struct field collection[] = {
 	TIME(collection.start_ns), REQUIRED(collection.duration_ns),
 	AMOUNT(collection.heap_before_bytes), AMOUNT(collection.heap_after_bytes),
 	SERIES(collection.id), TEXT(collection.name), TEXT(collection.cause),
-	AMOUNT(collection.concurrent), WORK(AMOUNT, collection), END,
+	AMOUNT(collection.concurrent), FIRST_WORK(AMOUNT, collection), END,
 };
 
 static const struct field stall[] = {
 	TIME(stall.start_ns), REQUIRED(stall.duration_ns), TEXT(stall.reason),
-	AMOUNT(stall.thread.tid), TEXT(stall.thread.name), END,
+	AMOUNT(stall.thread.tid), TEXT(stall.thread.name), STACK(stall.thread.stack), END,
 };
 
 static const struct field compile[] = {
@@ -86,46 +100,79 @@ static const struct field card_value[] = {
 	{ MEMBER(card_value.value), FIELD_SERIES, true, 0, LIMIT }, REQUIRED(card_value.count), END,
 };
 
+/* A subject may be a later release's, so the reader checks that it knows it. */
+static const struct field coverage[] = {
+	TIME(coverage.time_ns), REQUIRED(coverage.subject), BELOW(coverage.state, COVERAGE_STATES),
+	TEXT(coverage.probes), TEXT(coverage.reason), END,
+};
+
+static const struct field loss[] = {
+	TIME(loss.end_ns), REQUIRED(loss.subject), AMOUNT(loss.count), AMOUNT(loss.max_ns), END,
+};
+
 #undef OWNER
 #define OWNER struct target_info
 
 static const struct field target[] = {
-	WALL_TIME(wall_ns), REQUIRED(pid), TEXT(name), TEXT(vm), TEXT(version), TEXT(collector),
-	TEXT(container), AMOUNT(inner_pid), AMOUNT(java_release), AMOUNT(generational), AMOUNT(heap_max_bytes),
-	BELOW(totals_from_start, 2), REQUIRED(card_phases), BELOW(interpreted, 2),
-	COVERAGE(0), COVERAGE(1), COVERAGE(2), COVERAGE(3), COVERAGE(4), COVERAGE(5), COVERAGE(6),
-	COVERAGE(7), COVERAGE(8), COVERAGE(9), COVERAGE(10), COVERAGE(11), COVERAGE(12),
-	COVERAGE(13), COVERAGE(14), COVERAGE(15),
-	TEXT(advice[0]), TEXT(advice[1]), TEXT(advice[2]), TEXT(advice[3]), TEXT(advice[4]),
-	TEXT(advice[5]), TEXT(advice[6]), TEXT(advice[7]), TEXT(advice[8]), TEXT(advice[9]),
-	TEXT(advice[10]), TEXT(advice[11]), TEXT(advice[12]),
-	WITHIN(jvm_window_ns, 1, NS_PER_HOUR), WITHIN(jvm_max_slice_ns, 1, NS_PER_HOUR),
+	WALL_TIME(wall_ns), REQUIRED(pid), CHARACTERS(name), CHARACTERS(vm), CHARACTERS(version),
+	CHARACTERS(collector), CHARACTERS(container), AMOUNT(inner_pid), AMOUNT(java_release),
+	AMOUNT(generational), AMOUNT(heap_max_bytes), BELOW(totals_from_start, 2), REQUIRED(card_phases),
+	BELOW(interpreted, 2), WITHIN(jvm_window_ns, 1, NS_PER_HOUR), WITHIN(jvm_max_slice_ns, 1, NS_PER_HOUR),
 	WITHIN(jvm_goal_percent, 0, 100), WITHIN(jvm_band_low_percent, 0, 100),
 	WITHIN(jvm_band_high_percent, 0, 100), WITHIN(has_no_band, 0, 1), END,
 };
+
+#define FIELDS_OF(member) \
+	((struct fields){ member, offsetof(struct event, member), sizeof(((struct event *)0)->member) })
 /* clang-format on */
 
-_Static_assert(SUBJECT_COUNT == 16 && FINDING_COUNT == 13 && WORK_ITEMS == 9 && QUEUE_COUNT == 3,
-	       "append the new members to their lists of fields");
-
-const struct field *event_fields(enum event_type type)
+struct fields event_fields(enum event_type type)
 {
-	static const struct field *const lists[EVENT_TYPE_LIMIT] = {
-		[EVENT_TICK] = tick,
-		[EVENT_PAUSE] = pause,
-		[EVENT_LOST_PAUSES] = lost_pauses,
-		[EVENT_COLLECTION] = collection,
-		[EVENT_STALL] = stall,
-		[EVENT_COMPILE] = compile,
-		[EVENT_DEOPT] = deopt,
-		[EVENT_CARD_SCAN] = card_scan,
-		[EVENT_CARD_VALUE] = card_value,
-	};
-
-	return lists[type];
+	switch (type) {
+	case EVENT_TICK:
+		return FIELDS_OF(tick);
+	case EVENT_PAUSE:
+		return FIELDS_OF(pause);
+	case EVENT_LOST_PAUSES:
+		return FIELDS_OF(lost_pauses);
+	case EVENT_COLLECTION:
+		return FIELDS_OF(collection);
+	case EVENT_STALL:
+		return FIELDS_OF(stall);
+	case EVENT_COMPILE:
+		return FIELDS_OF(compile);
+	case EVENT_DEOPT:
+		return FIELDS_OF(deopt);
+	case EVENT_CARD_SCAN:
+		return FIELDS_OF(card_scan);
+	case EVENT_CARD_VALUE:
+		return FIELDS_OF(card_value);
+	case EVENT_COVERAGE:
+		return FIELDS_OF(coverage);
+	case EVENT_LOSS:
+		return FIELDS_OF(loss);
+	}
+	return (struct fields){ NULL };
 }
 
-const struct field *target_fields(void)
+struct fields target_fields(void)
 {
-	return target;
+	return (struct fields){ target, 0, offsetof(struct target_info, coverage) };
+}
+
+void field_clear(const struct field *field, void *object)
+{
+	switch (field->kind) {
+	case FIELD_NUMBER:
+	case FIELD_SERIES:
+		*field_number(field, object) = NOT_MEASURED;
+		break;
+	case FIELD_TEXT:
+	case FIELD_STACK:
+		*field_id(field, object) = (struct pool_id){ 0 };
+		break;
+	case FIELD_CHARACTERS:
+		*field_characters(field, object) = '\0';
+		break;
+	}
 }

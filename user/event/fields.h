@@ -1,5 +1,4 @@
-/* fields.h: the members of each event and the values they may take, for code that treats all alike.
- */
+/* fields.h: each event's members and their ranges, for code that treats all events alike. */
 #ifndef JVMLAG_FIELDS_H
 #define JVMLAG_FIELDS_H
 
@@ -10,7 +9,9 @@
 enum field_kind {
 	FIELD_NUMBER,
 	FIELD_SERIES, /* a number that is close to its value in the last event of the type */
-	FIELD_TEXT,
+	FIELD_TEXT, /* this and the next are a struct pool_id */
+	FIELD_STACK,
+	FIELD_CHARACTERS, /* a char[], as the target has */
 };
 
 /* A list of these ends with one of size 0. Recordings keep their order: only append. */
@@ -21,17 +22,35 @@ struct field {
 	int64_t lowest, highest;
 };
 
-/* Offsets count from the struct event. */
-const struct field *event_fields(enum event_type type);
-/* Offsets count from the struct target_info. */
-const struct field *target_fields(void);
+struct fields {
+	const struct field *list;
+	size_t offset, size; /* the bytes that the list must account for */
+};
+
+/* Offsets count from the struct event. The list is NULL for a number that is no event type. */
+struct fields event_fields(enum event_type type);
+/* Offsets count from the struct target_info. Its coverage is recorded as events instead. */
+struct fields target_fields(void);
+
+/* Makes it not measured, or empty. */
+void field_clear(const struct field *field, void *object);
+
+static inline bool field_is_pooled(const struct field *field)
+{
+	return field->kind == FIELD_TEXT || field->kind == FIELD_STACK;
+}
+
+static inline struct pool_id *field_id(const struct field *field, const void *object)
+{
+	return (struct pool_id *)((char *)object + field->offset);
+}
 
 static inline int64_t *field_number(const struct field *field, const void *object)
 {
 	return (int64_t *)((char *)object + field->offset);
 }
 
-static inline char *field_text(const struct field *field, const void *object)
+static inline char *field_characters(const struct field *field, const void *object)
 {
 	return (char *)object + field->offset;
 }

@@ -6,27 +6,6 @@
 #include "base/text.h"
 #include "base/value.h"
 
-static const struct {
-	const char *name, *figures;
-} subjects[SUBJECT_COUNT] = {
-	[SUBJECT_PAUSES] = { "pauses", "pauses, GC share, utilization, MMU" },
-	[SUBJECT_COLLECTIONS] = { "collections", "collections, causes, heap sizes" },
-	[SUBJECT_JIT] = { "jit", "compile queues, compiles" },
-	[SUBJECT_CARDS] = { "cards", "card-scan statistics" },
-	[SUBJECT_TIME_TO_STOP] = { "time_to_stop", "time to stop the threads" },
-	[SUBJECT_LAST_THREAD] = { "last_thread", "the thread that stopped last" },
-	[SUBJECT_CPU_WAIT] = { "cpu_wait", "time in a pause without a CPU" },
-	[SUBJECT_THROTTLING] = { "throttling", "time in a pause over the CPU quota" },
-	[SUBJECT_CLASS_UNLOADING] = { "class_unloading", "classes unloaded" },
-	[SUBJECT_LOADER_UNLOADING] = { "loader_unloading", "loaders and hidden classes unloaded" },
-	[SUBJECT_FINALIZERS] = { "finalizers", "objects queued for finalization" },
-	[SUBJECT_MARK_OVERFLOWS] = { "mark_overflows", "mark stack overflows" },
-	[SUBJECT_STALLS] = { "stalls", "allocation stalls" },
-	[SUBJECT_DEOPTS] = { "deopts", "deoptimizations" },
-	[SUBJECT_CODE_CACHE] = { "code_cache", "code cache use" },
-	[SUBJECT_SCANNED_OBJECTS] = { "scanned_objects", "objects scanned in dirty cards" },
-};
-
 void target_info_init(struct target_info *target, int64_t pid)
 {
 	*target = (struct target_info){
@@ -43,27 +22,50 @@ void target_info_init(struct target_info *target, int64_t pid)
 	};
 }
 
-const char *subject_name(enum subject subject)
-{
-	return subjects[subject].name;
-}
-
-const char *subject_figures(enum subject subject)
-{
-	return subjects[subject].figures;
-}
-
 void target_lacks(struct target_info *target, enum subject subject, const char *reason, ...)
 {
-	struct coverage *coverage = &target->coverage[subject];
-	char line[sizeof(coverage->missing)];
+	char line[REASON_SIZE];
 	va_list arguments;
 
-	if (!target_measures(target, subject))
-		return;
 	va_start(arguments, reason);
 	vsnprintf(line, sizeof(line), reason, arguments);
 	va_end(arguments);
-	TEXT_SET(coverage->missing, line);
-	coverage->probes[0] = '\0';
+	coverage_reduce(&target->coverage[subject], COVERAGE_MISSING, line);
+}
+
+void target_has_no(struct target_info *target, enum subject subject, const char *reason)
+{
+	coverage_reduce(&target->coverage[subject], COVERAGE_NO_SUCH_THING, reason);
+}
+
+void target_depends(struct target_info *target, enum subject subject, enum subject base)
+{
+	if (!target_measures(target, base))
+		coverage_reduce(&target->coverage[subject], target->coverage[base].state,
+				target->coverage[base].reason);
+}
+
+void target_coverage_event(const struct target_info *target, enum subject subject,
+			   struct pool *pool, struct event *event)
+{
+	const struct coverage *coverage = &target->coverage[subject];
+
+	event->type = EVENT_COVERAGE;
+	event->coverage = (struct coverage_change){
+		.time_ns = coverage->since_ns,
+		.subject = subject,
+		.state = coverage->state,
+		.probes = pool_add_text(pool, coverage->probes),
+		.reason = pool_add_text(pool, coverage->reason),
+	};
+}
+
+void target_apply_coverage(struct target_info *target, const struct coverage_change *change)
+{
+	struct coverage *coverage = &target->coverage[change->subject];
+
+	coverage->state = (enum coverage_state)change->state;
+	coverage->since_ns = change->time_ns;
+	TEXT_SET(coverage->probes, pool_text(change->probes));
+	TEXT_SET(coverage->reason, pool_text(change->reason));
 }

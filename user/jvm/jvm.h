@@ -23,6 +23,10 @@ struct pause_reading {
 	uint64_t begin_ns, operation;
 };
 
+struct deopt_kind {
+	char reason[NAME_SIZE], action[NAME_SIZE];
+};
+
 struct collection_kind {
 	const char *name;
 	char cause[NAME_SIZE];
@@ -57,7 +61,7 @@ struct jvm_operations {
 			   struct pause_kind *kind);
 	void (*name_collection)(struct jvm *jvm, const struct collection_record *start,
 				struct collection_kind *kind);
-	void (*name_deopt)(struct jvm *jvm, int32_t request, struct deopt *deopt);
+	void (*name_deopt)(struct jvm *jvm, int32_t request, struct deopt_kind *kind);
 
 	/* False if the JVM's memory does not tell. */
 	bool (*read_pause)(struct jvm *jvm, struct pause_reading *reading);
@@ -67,8 +71,8 @@ struct jvm_operations {
 	bool (*has_gc_history)(struct jvm *jvm);
 	/* The JVM's own count, which wraps at 32 bits. */
 	int64_t (*count_deopts)(struct jvm *jvm);
-	/* Updates the tick's code cache, where that can be read. */
-	void (*read_code_cache)(struct jvm *jvm, struct tick *tick);
+	/* Updates the tick's code cache. False, with the tick as it was, if that cannot be read. */
+	bool (*read_code_cache)(struct jvm *jvm, struct tick *tick);
 };
 
 /* -ENOENT if the process is no JVM, -EAGAIN if it is only just becoming one. */

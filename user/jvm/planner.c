@@ -4,6 +4,12 @@
 
 #define MAX_SEARCHED_BYTES 2048
 
+void planner_begin(struct planner *planner, enum subject subject)
+{
+	planner->subject = subject;
+	coverage_claim(&planner->target->coverage[subject]);
+}
+
 bool planner_check(struct planner *planner, bool holds, const char *what)
 {
 	if (!holds && planner->stripped)
@@ -145,7 +151,7 @@ static void add_first_found(struct planner *planner, const struct site_row *row,
 {
 	const char *sought = NULL;
 
-	planner->subject = row->subject;
+	planner_begin(planner, row->subject);
 	for (; row < end && target_measures(planner->target, planner->subject); row++) {
 		if (!applies(planner, row))
 			continue;

@@ -65,6 +65,9 @@ struct planner {
 	enum subject subject; /* the one being planned, which the calls below may find missing */
 };
 
+/* Makes it the subject being planned. It is measured, unless a check from here on fails. */
+void planner_begin(struct planner *planner, enum subject subject);
+
 void planner_add_sites(struct planner *planner, const struct site_row *rows, size_t count);
 
 /* Marks the subject as missing because this build lacks `what`, unless `holds`. Returns `holds`. */

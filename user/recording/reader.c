@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/units.h"
-#include "recording/format.h"
+#include "recording/format1.h"
+#include "recording/payload.h"
+#include "recording/unpacker.h"
 
 /* Far more than the ring buffer and the card histograms can yield between two ticks. */
 #define MAX_BYTES_PER_TICK (16 << 20)
@@ -16,85 +17,30 @@
 #define MAX_TICKS_PER_SECOND 1000
 #define MAX_TICK_GAP_NS (366 * NS_PER_DAY)
 
-struct record {
-	int type;
-	const uint8_t *payload;
-	size_t length;
-};
-
 struct reader {
-	int fd;
 	const char *name;
-	z_stream stream;
-	bool between_members;
+	int version;
+	struct target_info *target;
 	int64_t tick_ns; /* NOT_MEASURED before the first tick */
 	size_t bytes_since_tick, ticks_this_second;
 	struct event previous[EVENT_TYPE_LIMIT];
-	size_t next, end;
-	uint8_t records[4 * RECORD_MAX_SIZE];
-	uint8_t compressed[16384];
+	struct dictionary dictionary;
+	struct unpacker unpacker;
+
+	/* A tick of format 1 is held back until the losses that it shows have been given out. */
+	struct format1_losses format1_losses;
+	const struct event *held_tick;
+	uint64_t subjects_with_losses;
 };
-
-/* The bytes inflated, 0 at the end of the file, or a negative errno. */
-static ssize_t inflate_more(struct reader *reader)
-{
-	z_stream *stream = &reader->stream;
-	size_t kept = reader->end - reader->next;
-
-	memmove(reader->records, reader->records + reader->next, kept);
-	reader->next = 0;
-	reader->end = kept;
-	for (;;) {
-		ssize_t got;
-		int status;
-
-		if (reader->between_members && stream->avail_in) {
-			inflateReset(stream);
-			reader->between_members = false;
-		}
-		stream->next_out = reader->records + kept;
-		stream->avail_out = (uInt)(sizeof(reader->records) - kept);
-		status = inflate(stream, Z_SYNC_FLUSH);
-		reader->between_members = status == Z_STREAM_END;
-		reader->end = sizeof(reader->records) - stream->avail_out;
-		/* What came before any damage is still good; the next call meets the damage. */
-		if (reader->end > kept)
-			return (ssize_t)(reader->end - kept);
-		if (status != Z_OK && status != Z_BUF_ERROR && status != Z_STREAM_END)
-			return -EBADMSG;
-		if (stream->avail_in)
-			continue;
-		got = read(reader->fd, reader->compressed, sizeof(reader->compressed));
-		if (got <= 0)
-			return got < 0 ? -errno : 0;
-		stream->next_in = reader->compressed;
-		stream->avail_in = (uInt)got;
-	}
-}
 
 static int next_record(struct reader *reader, struct record *record)
 {
-	for (;;) {
-		const uint8_t *bytes = reader->records + reader->next;
-		size_t available = reader->end - reader->next;
-		uint64_t length = 0;
-		int used = available ? varint_get(bytes + 1, available - 1, &length) : 0;
-		size_t size = 1 + (size_t)used + length;
-		ssize_t more;
+	int result = unpacker_next(&reader->unpacker, record);
 
-		if (used < 0 || length > RECORD_MAX_PAYLOAD)
-			return -EBADMSG;
-		if (used && size <= available) {
-			*record = (struct record){ bytes[0], bytes + 1 + used, length };
-			reader->next += size;
-			reader->bytes_since_tick += size;
-			return reader->bytes_since_tick > MAX_BYTES_PER_TICK ? -EBADMSG
-									     : READER_EVENT;
-		}
-		more = inflate_more(reader);
-		if (more <= 0)
-			return more < 0 ? (int)more : READER_CUT;
-	}
+	if (result <= 0)
+		return result < 0 ? result : READER_CUT;
+	reader->bytes_since_tick += 2 + record->length;
+	return reader->bytes_since_tick > MAX_BYTES_PER_TICK ? -EBADMSG : READER_EVENT;
 }
 
 static bool accept_tick(struct reader *reader, const struct tick *tick)
@@ -110,42 +56,87 @@ static bool accept_tick(struct reader *reader, const struct tick *tick)
 	return ++reader->ticks_this_second <= MAX_TICKS_PER_SECOND;
 }
 
-/* The end record is followed only by its member's checksum, which must hold too. */
-static int finish(struct reader *reader)
+static bool is_of_later_subject(const struct event *event)
 {
-	while (!reader->between_members && reader->next == reader->end) {
-		ssize_t more = inflate_more(reader);
+	return (event->type == EVENT_COVERAGE && event->coverage.subject >= SUBJECT_COUNT) ||
+	       (event->type == EVENT_LOSS && event->loss.subject >= SUBJECT_COUNT);
+}
 
-		if (more < 0)
-			return (int)more;
-		if (more == 0 && !reader->between_members)
-			return READER_CUT;
-	}
-	return reader->next == reader->end && !reader->stream.avail_in ? READER_COMPLETE : -EBADMSG;
+/* 0, with *out left as it is, for a record that yields no event, such as one of a later release. */
+static int decode(struct reader *reader, const struct record *record, const struct event **out)
+{
+	struct event *event;
+
+	if (reader->version == 1 && record->type > FORMAT1_LAST_TYPE)
+		return 0;
+	if (record->type == RECORD_TARGET)
+		return -EBADMSG;
+	if (record->type == RECORD_TEXT || record->type == RECORD_STACK)
+		return payload_define(&reader->dictionary, record->type, record->payload,
+				      record->length);
+	if (record->type >= EVENT_TYPE_LIMIT || !reader->previous[record->type].type)
+		return 0;
+	event = &reader->previous[record->type];
+	if (payload_decode(event_fields(event->type).list, record->payload, record->length,
+			   &reader->dictionary, event))
+		return -EBADMSG;
+	if (is_of_later_subject(event))
+		return 0;
+	if (event->type == EVENT_COVERAGE)
+		target_apply_coverage(reader->target, &event->coverage);
+	*out = event;
+	return 0;
 }
 
 static int next_event(struct reader *reader, const struct event **out)
 {
-	struct record record = { 0 };
-	struct event *event;
+	const struct event *event = NULL;
 
-	do {
+	while (!event) {
+		struct record record = { 0 };
 		int result = next_record(reader, &record);
 
 		if (result != READER_EVENT)
 			return result;
-		if (record.type == RECORD_END)
-			return finish(reader);
-	} while (record.type >= EVENT_TYPE_LIMIT); /* from a later release */
-	if (record.type == RECORD_TARGET)
-		return -EBADMSG;
-	event = &reader->previous[record.type];
-	if (payload_decode(event_fields(event->type), record.payload, record.length, event))
-		return -EBADMSG;
+		if (record.type == RECORD_END) {
+			result = unpacker_finish(&reader->unpacker);
+			return result > 0 ? READER_COMPLETE : result == 0 ? READER_CUT : result;
+		}
+		result = decode(reader, &record, &event);
+		if (result)
+			return result;
+	}
 	if (event->type == EVENT_TICK ? !accept_tick(reader, &event->tick)
 				      : !measured(reader->tick_ns))
 		return -EBADMSG;
 	*out = event;
+	return READER_EVENT;
+}
+
+static int next_event_of_format1(struct reader *reader, const struct event **out)
+{
+	struct event *loss = &reader->previous[EVENT_LOSS];
+
+	if (!reader->held_tick) {
+		int result = next_event(reader, out);
+
+		if (result != READER_EVENT)
+			return result;
+		reader->subjects_with_losses = format1_find_losses(&reader->format1_losses, *out);
+		reader->held_tick = *out;
+	}
+	for (enum subject subject = 0; reader->subjects_with_losses; subject++) {
+		if (!(reader->subjects_with_losses & SUBJECT_BIT(subject)))
+			continue;
+		reader->subjects_with_losses &= ~SUBJECT_BIT(subject);
+		if (!target_measures(reader->target, subject))
+			continue;
+		loss->loss = (struct loss){ reader->tick_ns, subject, NOT_MEASURED, NOT_MEASURED };
+		*out = loss;
+		return READER_EVENT;
+	}
+	*out = reader->held_tick;
+	reader->held_tick = NULL;
 	return READER_EVENT;
 }
 
@@ -164,7 +155,10 @@ static int explain(const struct reader *reader, int result, struct error *error)
 
 int reader_next(struct reader *reader, const struct event **event, struct error *error)
 {
-	return explain(reader, next_event(reader, event), error);
+	return explain(reader,
+		       reader->version == 1 ? next_event_of_format1(reader, event)
+					    : next_event(reader, event),
+		       error);
 }
 
 bool reader_recognises(const char *path)
@@ -179,14 +173,14 @@ bool reader_recognises(const char *path)
 	return memcmp(magic, RECORDING_MAGIC, sizeof(magic)) == 0;
 }
 
-static int read_header(struct reader *reader, struct error *error)
+static int read_header(struct reader *reader, int fd, struct error *error)
 {
 	uint8_t header[RECORDING_MAGIC_SIZE + 1];
 	size_t used = 0;
 	ssize_t got = 1;
 
 	while (used < sizeof(header) && got > 0) {
-		got = read(reader->fd, header + used, sizeof(header) - used);
+		got = read(fd, header + used, sizeof(header) - used);
 		if (got < 0)
 			return explain(reader, -errno, error);
 		used += (size_t)got;
@@ -196,15 +190,32 @@ static int read_header(struct reader *reader, struct error *error)
 			error, -EBADMSG,
 			"%s is not a jvmlag recording; make one with 'jvmlag record PID -o FILE'",
 			reader->name);
-	if (header[RECORDING_MAGIC_SIZE] != RECORDING_VERSION)
+	reader->version = header[RECORDING_MAGIC_SIZE];
+	if (reader->version < 1 || reader->version > RECORDING_VERSION)
 		return error_set(error, -ENOTSUP,
-				 "%s has format version %d, and this jvmlag reads version %d; use "
-				 "a newer jvmlag",
-				 reader->name, header[RECORDING_MAGIC_SIZE], RECORDING_VERSION);
+				 "%s has format version %d, and this jvmlag reads up to version "
+				 "%d; use a newer jvmlag",
+				 reader->name, reader->version, RECORDING_VERSION);
+	reader->dictionary.is_unused = reader->version == 1;
+	return unpacker_begin(&reader->unpacker, fd, reader->version > 1) ? 0
+									  : error_no_memory(error);
+}
+
+/* The rest of the first block states the coverage as of the file's first tick. */
+static int read_coverage(struct reader *reader)
+{
+	while (reader->unpacker.left_in_block) {
+		const struct event *event = NULL;
+		struct record record = { 0 };
+
+		if (next_record(reader, &record) != READER_EVENT || record.type == RECORD_END ||
+		    decode(reader, &record, &event) || (event && event->type != EVENT_COVERAGE))
+			return -EBADMSG;
+	}
 	return 0;
 }
 
-static int read_target(struct reader *reader, struct target_info *target, struct error *error)
+static int read_target(struct reader *reader, struct error *error)
 {
 	struct record record = { 0 };
 	int result = next_record(reader, &record);
@@ -214,32 +225,34 @@ static int read_target(struct reader *reader, struct target_info *target, struct
 			error, -ENODATA,
 			"%s is cut before its first second and holds nothing; record again",
 			reader->name);
-	if (result < 0)
-		return explain(reader, result, error);
-	target->wall_ns = NOT_MEASURED;
-	if (record.type != RECORD_TARGET ||
-	    payload_decode(target_fields(), record.payload, record.length, target))
-		return explain(reader, -EBADMSG, error);
-	return 0;
+	if (result < 0 || record.type != RECORD_TARGET)
+		return explain(reader, result < 0 ? result : -EBADMSG, error);
+	target_info_init(reader->target, NOT_MEASURED);
+	reader->target->wall_ns = NOT_MEASURED;
+	if (reader->version == 1)
+		result = format1_decode_target(record.payload, record.length, reader->target);
+	else
+		result = payload_decode(target_fields().list, record.payload, record.length,
+					&reader->dictionary, reader->target);
+	return explain(reader, result ? result : read_coverage(reader), error);
 }
 
-int reader_new(int fd, const char *name, struct target_info *target, struct reader **out,
-	       struct error *error)
+int reader_new(int fd, const char *name, struct target_info *target, struct pool *pool,
+	       struct reader **out, struct error *error)
 {
 	struct reader *reader = calloc(1, sizeof(*reader));
 	int result;
 
-	if (!reader || inflateInit2(&reader->stream, GZIP_WINDOW_BITS) != Z_OK) {
-		free(reader);
+	if (!reader)
 		return error_no_memory(error);
-	}
-	reader->fd = fd;
 	reader->name = name;
+	reader->target = target;
 	reader->tick_ns = NOT_MEASURED;
+	reader->dictionary.pool = pool;
 	payload_start(reader->previous);
-	result = read_header(reader, error);
+	result = read_header(reader, fd, error);
 	if (!result)
-		result = read_target(reader, target, error);
+		result = read_target(reader, error);
 	if (result) {
 		reader_free(reader);
 		return result;
@@ -251,6 +264,6 @@ int reader_new(int fd, const char *name, struct target_info *target, struct read
 void reader_free(struct reader *reader)
 {
 	if (reader)
-		inflateEnd(&reader->stream);
+		unpacker_end(&reader->unpacker);
 	free(reader);
 }

@@ -17,9 +17,12 @@ enum reader_result {
 /* Whether a regular file begins like a recording. */
 bool reader_recognises(const char *path);
 
-/* Reads up to the target. The descriptor, which may be a pipe, and `name` stay the caller's. */
-int reader_new(int fd, const char *name, struct target_info *target, struct reader **out,
-	       struct error *error);
+/*
+ * Reads up to the target, and keeps its coverage up to date from then on. The descriptor may be a
+ * pipe. It, the name, the target and the pool stay the caller's, and must outlive the reader.
+ */
+int reader_new(int fd, const char *name, struct target_info *target, struct pool *pool,
+	       struct reader **out, struct error *error);
 void reader_free(struct reader *reader);
 
 /*

@@ -1,25 +1,39 @@
 #include "recording/writer.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "recording/format.h"
+#include "recording/payload.h"
 
-/* A gzip member ends with a checksum, which bounds how long damage can go unnoticed. */
-#define MEMBER_SECONDS 600
+/*
+ * A text that was defined longer ago is defined anew. So the texts and stacks that one event brings
+ * with it, which are fewer than the other half, never take the place of one that it refers to.
+ */
+#define MAX_DEFINITION_AGE (DICTIONARY_PLACES / 2)
+
+/* When an entry of the pool was last written to the file. */
+struct definition {
+	uint64_t serial;
+	uint64_t number; /* how many definitions came before it */
+};
 
 struct writer {
 	int fd;
 	int failure;
 	int64_t size;
 	z_stream stream;
-	int64_t flushed_second, member_second;
+	int64_t flushed_second;
+	uint32_t checksum; /* of all the blocks so far */
+	struct pool *pool;
 	struct event previous[EVENT_TYPE_LIMIT];
-	size_t pending;
-	uint8_t records[2 * RECORD_MAX_SIZE];
+	size_t block_bytes;
+	uint8_t block[BLOCK_MAX_RECORD_BYTES];
+	uint64_t defined;
+	struct definition definitions[POOL_ENTRIES]; /* by pool_index() */
 };
 
 static void write_all(struct writer *writer, const void *bytes, size_t length)
@@ -37,40 +51,124 @@ static void write_all(struct writer *writer, const void *bytes, size_t length)
 	}
 }
 
-static void compress_pending(struct writer *writer, int flush)
+static void compress_bytes(struct writer *writer, void *bytes, size_t length, int flush)
 {
 	uint8_t compressed[16384];
 
-	writer->stream.next_in = writer->records;
-	writer->stream.avail_in = (uInt)writer->pending;
+	writer->stream.next_in = bytes;
+	writer->stream.avail_in = (uInt)length;
 	do {
 		writer->stream.next_out = compressed;
 		writer->stream.avail_out = sizeof(compressed);
 		deflate(&writer->stream, flush);
 		write_all(writer, compressed, sizeof(compressed) - writer->stream.avail_out);
 	} while (writer->stream.avail_out == 0);
-	writer->pending = 0;
-	if (flush == Z_FINISH)
-		deflateReset(&writer->stream);
 }
 
-static void add_record(struct writer *writer, int type, const uint8_t *payload, size_t length)
+static void end_block(struct writer *writer, int flush)
 {
-	uint8_t *next = writer->records + writer->pending;
+	uint8_t length[VARINT_MAX_SIZE];
+	uint32_t stored;
 
+	writer->checksum = (uint32_t)crc32_z(writer->checksum, writer->block, writer->block_bytes);
+	stored = htole32(writer->checksum);
+	compress_bytes(writer, length, varint_put(length, writer->block_bytes), Z_NO_FLUSH);
+	compress_bytes(writer, writer->block, writer->block_bytes, Z_NO_FLUSH);
+	compress_bytes(writer, &stored, sizeof(stored), flush);
+	writer->block_bytes = 0;
+}
+
+static void add_record(struct writer *writer, int type, const void *payload, size_t length)
+{
+	uint8_t *next;
+
+	if (writer->block_bytes + 1 + VARINT_MAX_SIZE + length > sizeof(writer->block))
+		end_block(writer, Z_NO_FLUSH);
+	next = writer->block + writer->block_bytes;
 	*next++ = (uint8_t)type;
 	next += varint_put(next, length);
 	memcpy(next, payload, length);
-	writer->pending = (size_t)(next - writer->records) + length;
-	if (writer->pending > RECORD_MAX_SIZE)
-		compress_pending(writer, Z_NO_FLUSH);
+	writer->block_bytes = (size_t)(next - writer->block) + length;
 }
 
-int writer_new(int fd, const struct target_info *target, struct writer **out)
+static const struct definition *definition_of(const struct writer *writer, struct pool_id id)
+{
+	return &writer->definitions[pool_index(writer->pool, id)];
+}
+
+/* For an id that define() has seen since the last event was written. */
+static uint64_t refer(void *context, struct pool_id id)
+{
+	const struct writer *writer = context;
+
+	if (!pool_holds(id))
+		return REFERENCE_TO_NOTHING;
+	/* A compile's method is mostly new. With this code such records look alike, and compress.
+	 */
+	if (definition_of(writer, id)->number + 1 == writer->defined)
+		return REFERENCE_TO_NEWEST;
+	return REFERENCE_TO_PLACE + definition_of(writer, id)->number % DICTIONARY_PLACES;
+}
+
+static void define(struct writer *writer, struct pool_id id)
+{
+	const struct stack *stack = pool_stack(id);
+
+	if (!pool_holds(id) ||
+	    (definition_of(writer, id)->serial == id.serial &&
+	     writer->defined - definition_of(writer, id)->number <= MAX_DEFINITION_AGE))
+		return;
+	if (stack) {
+		uint8_t payload[RECORD_MAX_PAYLOAD];
+
+		for (size_t i = 0; i < stack->depth; i++) {
+			define(writer, stack->frames[i].method);
+			define(writer, stack->frames[i].file);
+		}
+		add_record(
+			writer, RECORD_STACK, payload,
+			payload_encode_stack(stack, &(struct referrer){ refer, writer }, payload));
+	} else {
+		add_record(writer, RECORD_TEXT, pool_text(id), strlen(pool_text(id)));
+	}
+	writer->definitions[pool_index(writer->pool, id)] =
+		(struct definition){ id.serial, writer->defined++ };
+}
+
+static void add_event(struct writer *writer, const struct event *event)
+{
+	const struct field *fields = event_fields(event->type).list;
+	uint8_t payload[RECORD_MAX_PAYLOAD];
+
+	for (const struct field *field = fields; field->size; field++) {
+		if (field_is_pooled(field))
+			define(writer, *field_id(field, event));
+	}
+	add_record(writer, (int)event->type, payload,
+		   payload_encode(fields, event, &writer->previous[event->type],
+				  &(struct referrer){ refer, writer }, payload));
+}
+
+static void add_first_block(struct writer *writer, const struct target_info *target)
+{
+	struct target_info previous = { .wall_ns = NOT_MEASURED };
+	uint8_t payload[RECORD_MAX_PAYLOAD];
+	struct event event;
+
+	add_record(writer, RECORD_TARGET, payload,
+		   payload_encode(target_fields().list, target, &previous,
+				  &(struct referrer){ refer, writer }, payload));
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		target_coverage_event(target, subject, writer->pool, &event);
+		add_event(writer, &event);
+	}
+	end_block(writer, Z_SYNC_FLUSH);
+}
+
+int writer_new(int fd, const struct target_info *target, struct pool *pool, struct writer **out)
 {
 	struct writer *writer = calloc(1, sizeof(*writer));
-	struct target_info previous = { .wall_ns = NOT_MEASURED };
-	uint8_t payload[RECORD_MAX_PAYLOAD], version = RECORDING_VERSION;
+	uint8_t version = RECORDING_VERSION;
 
 	if (!writer || deflateInit2(&writer->stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
 				    GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
@@ -78,40 +176,25 @@ int writer_new(int fd, const struct target_info *target, struct writer **out)
 		return -ENOMEM;
 	}
 	writer->fd = fd;
+	writer->pool = pool;
 	writer->flushed_second = -1;
 	payload_start(writer->previous);
 	write_all(writer, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
 	write_all(writer, &version, sizeof(version));
-	add_record(writer, RECORD_TARGET, payload,
-		   payload_encode(target_fields(), target, &previous, payload));
-	compress_pending(writer, Z_SYNC_FLUSH);
+	add_first_block(writer, target);
 	if (writer->failure)
 		return writer_finish(writer);
 	*out = writer;
 	return 0;
 }
 
-static void flush_each_second(struct writer *writer, int64_t second)
-{
-	bool ends_member = second >= writer->member_second + MEMBER_SECONDS;
-
-	if (second == writer->flushed_second)
-		return;
-	compress_pending(writer, ends_member ? Z_FINISH : Z_SYNC_FLUSH);
-	writer->flushed_second = second;
-	if (ends_member)
-		writer->member_second = second;
-}
-
 int writer_add(struct writer *writer, const struct event *event)
 {
-	uint8_t payload[RECORD_MAX_PAYLOAD];
-	size_t length = payload_encode(event_fields(event->type), event,
-				       &writer->previous[event->type], payload);
-
-	add_record(writer, (int)event->type, payload, length);
-	if (event->type == EVENT_TICK)
-		flush_each_second(writer, event->tick.time_ns / NS_PER_S);
+	add_event(writer, event);
+	if (event->type == EVENT_TICK && event->tick.time_ns / NS_PER_S != writer->flushed_second) {
+		writer->flushed_second = event->tick.time_ns / NS_PER_S;
+		end_block(writer, Z_SYNC_FLUSH);
+	}
 	return writer->failure;
 }
 
@@ -126,8 +209,8 @@ int writer_finish(struct writer *writer)
 
 	if (!writer)
 		return 0;
-	add_record(writer, RECORD_END, (const uint8_t *)"", 0);
-	compress_pending(writer, Z_FINISH);
+	add_record(writer, RECORD_END, "", 0);
+	end_block(writer, Z_FINISH);
 	failure = writer->failure;
 	deflateEnd(&writer->stream);
 	free(writer);

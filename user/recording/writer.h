@@ -8,8 +8,11 @@
 
 struct writer;
 
-/* The descriptor stays the caller's. Errors are those of write(2), here and below. */
-int writer_new(int fd, const struct target_info *target, struct writer **out);
+/*
+ * The descriptor stays the caller's, and the pool is the one of the events, of at most
+ * POOL_ENTRIES. Errors are those of write(2), here and below.
+ */
+int writer_new(int fd, const struct target_info *target, struct pool *pool, struct writer **out);
 /* After one failure all later calls fail too, so the file stays a valid, cut recording. */
 int writer_add(struct writer *writer, const struct event *event);
 /* The bytes written so far. */

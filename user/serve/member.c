@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "session/session.h"
-
 #define TICKS_PER_EXIT_CHECK 8
+/* Nothing that is served holds on to a text. */
+#define MEMBER_POOL_ENTRIES 512
 
 static void on_observation(void *context, const struct observation *observation)
 {
@@ -63,6 +63,7 @@ void member_free(struct member *member)
 {
 	let_go(member);
 	monitor_free(member->monitor);
+	pool_free(member->pool);
 	free(member);
 }
 
@@ -73,14 +74,18 @@ static int attach(struct member *member, struct error *error)
 	int result;
 
 	jvm_describe(member->jvm, &member->target);
-	member->capture = capture_new(member->jvm, &commons->options->plan, &member->target);
+	member->pool = pool_new(MEMBER_POOL_ENTRIES);
+	if (member->pool)
+		member->capture = capture_new(member->jvm, &commons->options->plan, &member->target,
+					      member->pool);
 	if (!member->capture)
 		return error_no_memory(error);
 	result = capture_attach(member->capture, commons->probes, error);
 	if (result)
 		return result;
-	settings = session_settings(commons->options, &member->target);
-	member->monitor = monitor_new(&member->target, &settings, member_observer(member));
+	settings = settings_complete(commons->options->settings, &member->target);
+	member->monitor =
+		monitor_new(&member->target, member->pool, &settings, member_observer(member));
 	if (!member->monitor)
 		return error_no_memory(error);
 	metrics_init_jvm(&member->exported, &member->target);

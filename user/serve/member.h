@@ -23,6 +23,7 @@ struct member {
 	struct job tick; /* first, so that the job's address is the member's */
 	struct commons *commons;
 	struct target_info target;
+	struct pool *pool;
 	struct exported_jvm exported;
 	struct jvm *jvm; /* NULL for a guest, and once a tick has found that it exited */
 	struct capture *capture;

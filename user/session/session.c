@@ -67,49 +67,25 @@ static int open_files(struct session *session)
 			   &session->error);
 }
 
-/* The user's, else the JVM's own, else ours. */
-static int64_t first_known(int64_t given, int64_t own, int64_t usual)
-{
-	return measured(given) ? given : measured(own) ? own : usual;
-}
-
-struct settings session_settings(const struct options *options, const struct target_info *target)
-{
-	struct settings settings = options->settings;
-
-	settings.window_ns = first_known(settings.window_ns, target->jvm_window_ns, NS_PER_S);
-	settings.max_slice_ns =
-		first_known(settings.max_slice_ns, target->jvm_max_slice_ns, 200 * NS_PER_MS);
-	if (isnan(settings.goal_percent))
-		settings.goal_percent =
-			(double)first_known(NOT_MEASURED, target->jvm_goal_percent, 70);
-	if (isnan(settings.band_high_percent) && target->has_no_band != 1) {
-		settings.band_low_percent =
-			(double)first_known(NOT_MEASURED, target->jvm_band_low_percent, 5);
-		settings.band_high_percent =
-			(double)first_known(NOT_MEASURED, target->jvm_band_high_percent, 13);
-	}
-	return settings;
-}
-
 bool session_open(struct session *session, const struct options *options)
 {
 	bool recorded = options->source_count > 1 ||
 			(options->source_count && names_recording(options->sources[0]));
 	int result;
 
-	*session = (struct session){ .options = options };
-	result = open_files(session);
+	*session = (struct session){ .options = options, .pool = pool_new(POOL_ENTRIES) };
+	result = session->pool ? open_files(session) : error_no_memory(&session->error);
 	if (!result && recorded)
 		result = replay_open(options->sources, options->source_count, &session->target,
-				     &session->replay, &session->error);
+				     session->pool, &session->replay, &session->error);
 	else if (!result && (options->source_count || options->launch))
-		result = live_open(&session->live, options, &session->target, &session->error);
+		result = live_open(&session->live, options, &session->target, session->pool,
+				   &session->error);
 	if (!result)
 		result = output_begin(&session->output, &session->error);
 	session_check(session, result);
-	session->settings = session_settings(options, &session->target);
-	recorder_start(&session->recorder, &session->target);
+	session->settings = settings_complete(options->settings, &session->target);
+	recorder_start(&session->recorder, &session->target, session->pool);
 	return !result;
 }
 
@@ -168,7 +144,7 @@ void session_start(struct session *session, struct observer observer)
 	session->samples = session->tick_ns = 0;
 	session->first_tick_ns = INT64_MAX;
 	session->monitor =
-		monitor_new(&session->target, &session->settings,
+		monitor_new(&session->target, session->pool, &session->settings,
 			    (struct observer){ observer.observe ? on_observation : NULL,
 					       wants_samples ? on_sample : NULL, session });
 	if (!session->monitor)
@@ -250,6 +226,7 @@ int session_close(struct session *session)
 	monitor_free(session->monitor);
 	replay_close(session->replay);
 	command_code = live_close(&session->live, !session->leave_command);
+	pool_free(session->pool);
 	if (command_code || (never_attached && session->failure == -EINTR))
 		return command_code;
 	return session->failure ? EXIT_FAILED : EXIT_DONE;

@@ -12,6 +12,7 @@
 struct session {
 	const struct options *options;
 	struct target_info target;
+	struct pool *pool;
 	struct settings settings;
 	struct output output;
 	struct recorder recorder;
@@ -53,8 +54,5 @@ void session_flush(struct session *session);
 void session_check(struct session *session, int result);
 /* Says what went wrong, if anything did, and returns the exit code. */
 int session_close(struct session *session);
-
-/* The options' limits, with defaults for those not given. */
-struct settings session_settings(const struct options *options, const struct target_info *target);
 
 #endif

@@ -49,7 +49,7 @@ static int attach(struct live *live, const struct options *options, bool from_st
 
 	jvm_describe(live->jvm, target);
 	target->totals_from_start = from_start;
-	live->capture = capture_new(live->jvm, &options->plan, target);
+	live->capture = capture_new(live->jvm, &options->plan, target, live->pool);
 	if (!live->capture)
 		return error_no_memory(error);
 	result = live->probes ? 0 : load_probes(live, error);
@@ -130,10 +130,11 @@ static int open_launched(struct live *live, const struct options *options,
 }
 
 int live_open(struct live *live, const struct options *options, struct target_info *target,
-	      struct error *error)
+	      struct pool *pool, struct error *error)
 {
 	int result;
 
+	live->pool = pool;
 	memory_keep_freed();
 	result = options->launch ? open_launched(live, options, target, error)
 				 : open_running(live, options, target, error);

@@ -10,6 +10,7 @@
 
 /* Closed when zeroed. */
 struct live {
+	struct pool *pool;
 	struct probes *probes;
 	struct launch *launch;
 	struct jvm *jvm;
@@ -22,7 +23,7 @@ struct live {
 int live_find(const char *source, pid_t *pid, struct error *error);
 /* Attaches and starts counting. Close it even after a failure. */
 int live_open(struct live *live, const struct options *options, struct target_info *target,
-	      struct error *error);
+	      struct pool *pool, struct error *error);
 
 /*
  * Sleeps until the next tick is due, the JVM exits, a signal comes, or `other` is ready. Returns

@@ -18,6 +18,8 @@ struct part {
 
 struct replay {
 	struct reader *reader;
+	struct target_info *target;
+	struct pool *pool;
 	int64_t wall_ns, pid, tick_ns;
 	const char *cut_file;
 	bool repeatable;
@@ -30,9 +32,9 @@ static const char *name_of(const struct part *part)
 	return text_equal(part->path, "-") ? "stdin" : part->path;
 }
 
-static int open_part(struct replay *replay, struct part *part, struct target_info *target,
-		     struct error *error)
+static int open_part(struct replay *replay, struct part *part, struct error *error)
 {
+	struct target_info *target = replay->target;
 	bool is_stdin = text_equal(part->path, "-");
 	struct stat status;
 	int result;
@@ -47,7 +49,7 @@ static int open_part(struct replay *replay, struct part *part, struct target_inf
 				 part->path, strerror(errno));
 	replay->repeatable = !is_stdin && fstat(part->fd, &status) == 0 &&
 			     S_ISREG(status.st_mode) && lseek(part->fd, 0, SEEK_SET) == 0;
-	result = reader_new(part->fd, name_of(part), target, &replay->reader, error);
+	result = reader_new(part->fd, name_of(part), target, replay->pool, &replay->reader, error);
 	if (result)
 		return result;
 	if (measured(replay->pid) &&
@@ -69,11 +71,11 @@ static int by_start(const void *a, const void *b)
 	return (first > second) - (first < second);
 }
 
-static int sort_parts(struct replay *replay, struct target_info *target, struct error *error)
+static int sort_parts(struct replay *replay, struct error *error)
 {
 	for (struct part *part = replay->parts; part < replay->parts + replay->count; part++) {
 		const struct event *tick = NULL;
-		int result = open_part(replay, part, target, error);
+		int result = open_part(replay, part, error);
 
 		if (!result && !replay->repeatable)
 			result = error_set(error, -EINVAL,
@@ -91,20 +93,22 @@ static int sort_parts(struct replay *replay, struct target_info *target, struct 
 }
 
 int replay_open(const char *const *paths, size_t count, struct target_info *target,
-		struct replay **out, struct error *error)
+		struct pool *pool, struct replay **out, struct error *error)
 {
 	struct replay *replay = calloc(1, sizeof(*replay) + count * sizeof(struct part));
 	int result;
 
 	if (!replay)
 		return error_no_memory(error);
-	*replay = (struct replay){ .pid = NOT_MEASURED, .count = count };
+	*replay = (struct replay){
+		.target = target, .pool = pool, .pid = NOT_MEASURED, .count = count
+	};
 	for (size_t i = 0; i < count; i++)
 		replay->parts[i] = (struct part){ paths[i], .fd = -1 };
 	descriptors_raise_limit();
-	result = count > 1 ? sort_parts(replay, target, error) : 0;
+	result = count > 1 ? sort_parts(replay, error) : 0;
 	if (!result)
-		result = open_part(replay, &replay->parts[0], target, error);
+		result = open_part(replay, &replay->parts[0], error);
 	if (result)
 		replay_close(replay);
 	else
@@ -126,19 +130,16 @@ void replay_close(struct replay *replay)
 
 int replay_rewind(struct replay *replay, struct error *error)
 {
-	struct target_info target;
-
 	replay->current = 0;
 	replay->tick_ns = 0;
 	replay->cut_file = NULL;
-	return open_part(replay, &replay->parts[0], &target, error);
+	return open_part(replay, &replay->parts[0], error);
 }
 
 /* A file begins with the tick that ended the one before, which must not count twice. */
 static int join_next_part(struct replay *replay, struct error *error)
 {
 	struct part *part = &replay->parts[++replay->current];
-	struct target_info target;
 	const struct event *tick;
 	int result;
 
@@ -147,7 +148,7 @@ static int join_next_part(struct replay *replay, struct error *error)
 				 "%s does not begin where %s ends; give each file of the rotation "
 				 "once, or report on them one at a time",
 				 part->path, part[-1].path);
-	result = open_part(replay, part, &target, error);
+	result = open_part(replay, part, error);
 	return result ? result : reader_next(replay->reader, &tick, error);
 }
 

@@ -10,7 +10,7 @@ struct replay;
 
 /* The paths may come in any order, and must outlive the replay. "-" is stdin. */
 int replay_open(const char *const *paths, size_t count, struct target_info *target,
-		struct replay **out, struct error *error);
+		struct pool *pool, struct replay **out, struct error *error);
 void replay_close(struct replay *replay);
 /* Back to the start of a repeatable one. After a failure, it must not be advanced. */
 int replay_rewind(struct replay *replay, struct error *error);

@@ -70,9 +70,10 @@ int recorder_open(struct recorder *recorder, const char *path, const struct opti
 		       : output_open(&recorder->output, recorder->path, overwrite, error);
 }
 
-void recorder_start(struct recorder *recorder, const struct target_info *target)
+void recorder_start(struct recorder *recorder, const struct target_info *target, struct pool *pool)
 {
 	recorder->target = target;
+	recorder->pool = pool;
 }
 
 static int begin_file(struct recorder *recorder, const struct event *tick, struct error *error)
@@ -80,7 +81,7 @@ static int begin_file(struct recorder *recorder, const struct event *tick, struc
 	int result = output_begin(&recorder->output, error);
 
 	if (!result)
-		result = writer_new(fileno(recorder->output.file), recorder->target,
+		result = writer_new(fileno(recorder->output.file), recorder->target, recorder->pool,
 				    &recorder->writer);
 	if (!result)
 		result = writer_add(recorder->writer, tick);

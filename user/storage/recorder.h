@@ -10,6 +10,7 @@
 struct recorder {
 	char path[PATH_MAX];
 	const struct target_info *target;
+	struct pool *pool;
 	int64_t rotate_bytes, keep;
 	int directory; /* held while rotating, so that no link can lead the renaming elsewhere */
 	struct output output;
@@ -18,8 +19,8 @@ struct recorder {
 
 int recorder_open(struct recorder *recorder, const char *path, const struct options *options,
 		  struct error *error);
-/* The recording begins with the next tick. The target must outlive the recorder. */
-void recorder_start(struct recorder *recorder, const struct target_info *target);
+/* The recording begins with the next tick. The target and the pool must outlive the recorder. */
+void recorder_start(struct recorder *recorder, const struct target_info *target, struct pool *pool);
 int recorder_add(struct recorder *recorder, const struct event *event, struct error *error);
 int recorder_close(struct recorder *recorder, struct error *error);
 

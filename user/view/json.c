@@ -88,12 +88,12 @@ static struct json_object *of_target(const struct target_info *target, bool atta
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
 		const struct coverage *coverage = &target->coverage[subject];
 
-		if (subject < MAIN_SUBJECTS)
-			add(probes, subject_name(subject),
+		if (subject_info(subject)->shows_probes)
+			add(probes, subject_info(subject)->name,
 			    coverage->probes[0] ? json_object_new_string(coverage->probes) : NULL);
-		if (coverage->missing[0])
-			add(missing, subject_name(subject),
-			    json_object_new_string(coverage->missing));
+		if (!coverage_measures(coverage))
+			add(missing, subject_info(subject)->name,
+			    json_object_new_string(coverage_reason(coverage)));
 	}
 	add(object, "probes", probes);
 	add(object, "missing", missing);

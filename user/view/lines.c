@@ -5,6 +5,8 @@
 #include "analysis/schema.h"
 #include "view/wording.h"
 
+#define LINES_BETWEEN_HEADERS 22
+
 struct row {
 	FILE *out;
 	bool is_header;
@@ -31,7 +33,7 @@ static void queue_cells(const struct row *row, enum queue queue,
 	cell(row, "busy%", 5, units_fixed(100 * figures->busy, 0));
 }
 
-static void sample_cells(const struct row *row, const struct target_info *target,
+static void sample_cells(const struct row *row, const struct sample_lines *lines,
 			 const struct sample *sample)
 {
 	const struct figures *figures = &sample->figures;
@@ -43,34 +45,45 @@ static void sample_cells(const struct row *row, const struct target_info *target
 	cell(row, "max_ms", 7, units_ms(figures->pauses.max_ns, 1));
 	cell(row, "gc%", 5, units_fixed(figures->gc.percent, 1));
 	cell(row, "heap_mb", 7, megabytes(figures->gc.heap_used_bytes));
-	if (target_measures(target, SUBJECT_STALLS))
+	if (lines->subjects & SUBJECT_BIT(SUBJECT_STALLS))
 		cell(row, "stalls", 6, units_plain(figures->gc.stalls));
-	if (target_measures(target, SUBJECT_CARDS))
+	if (lines->subjects & SUBJECT_BIT(SUBJECT_CARDS))
 		cell(row, "dirty%", 6,
 		     units_fixed(card_dirty_percent(&figures->cards[CARDS_SCAN]), 1));
 	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
-		if (measured(figures->queues[queue].added))
+		if (lines->queues[queue])
 			queue_cells(row, queue, &figures->queues[queue]);
 	}
-	if (target_measures(target, SUBJECT_CODE_CACHE))
+	if (lines->subjects & SUBJECT_BIT(SUBJECT_CODE_CACHE))
 		cell(row, "code_mb", 7, megabytes(figures->code_cache.used_bytes));
-	if (target_measures(target, SUBJECT_DEOPTS))
+	if (lines->subjects & SUBJECT_BIT(SUBJECT_DEOPTS))
 		cell(row, "deopts", 6, units_plain(figures->code_cache.deopts));
 }
 
-void lines_print_sample_header(FILE *out, const struct target_info *target,
-			       const struct sample *sample)
+static void choose_columns(struct sample_lines *lines, const struct sample *sample)
 {
-	sample_cells(&(struct row){ out, true }, target, sample);
-	fputc('\n', out);
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
+		lines->subjects |=
+			target_measures(lines->target, subject) ? SUBJECT_BIT(subject) : 0;
+	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
+		lines->queues[queue] = measured(sample->figures.queues[queue].added);
 }
 
-void lines_print_sample(FILE *out, const struct target_info *target, const struct sample *sample)
+void lines_print_sample(struct sample_lines *lines, const struct sample *sample)
 {
 	const struct pause_figures *pauses = &sample->figures.pauses;
 	struct phrase notes = wording_work(&sample->figures.work);
+	FILE *out = lines->out;
 
-	sample_cells(&(struct row){ out, false }, target, sample);
+	if (!lines->printed)
+		choose_columns(lines, sample);
+	if (!lines->printed ||
+	    (lines->repeats_header && lines->printed % LINES_BETWEEN_HEADERS == 0)) {
+		sample_cells(&(struct row){ out, true }, lines, sample);
+		fputc('\n', out);
+	}
+	lines->printed++;
+	sample_cells(&(struct row){ out, false }, lines, sample);
 	if (pauses->in_progress_ns >= TICK_NS)
 		phrase_item(&notes, "FROZEN for %s in %s",
 			    units_duration(pauses->in_progress_ns).text,
@@ -91,7 +104,7 @@ static struct phrase describe_pause(const struct pause *pause)
 {
 	struct phrase phrase = { "" }, details = wording_pause_details(pause);
 
-	phrase_item(&phrase, "%s", or_dash(pause->operation));
+	phrase_item(&phrase, "%s", or_dash(pool_text(pause->operation)));
 	if (measured(pause->to_stop_ns))
 		phrase_item(&phrase, "%s to stop", units_duration(pause->to_stop_ns).text);
 	if (details.text[0])
@@ -104,8 +117,8 @@ static struct phrase describe_collection(const struct collection *collection)
 	struct phrase phrase = { "" }, work = wording_work(&collection->work);
 
 	phrase_item(&phrase, "GC(%s) %s", units_plain(collection->id).text,
-		    or_dash(collection->name));
-	phrase_item(&phrase, "%s", or_dash(collection->cause));
+		    or_dash(pool_text(collection->name)));
+	phrase_item(&phrase, "%s", or_dash(pool_text(collection->cause)));
 	phrase_item(&phrase, "heap %s to %s", units_bytes(collection->heap_before_bytes).text,
 		    units_bytes(collection->heap_after_bytes).text);
 	if (work.text[0])
@@ -124,18 +137,20 @@ static struct phrase describe(const struct event *event)
 	case EVENT_COLLECTION:
 		return describe_collection(&event->collection);
 	case EVENT_STALL:
-		phrase_append(&phrase, "%s in %s (tid %s)", event->stall.reason,
-			      event->stall.thread.name, units_plain(event->stall.thread.tid).text);
+		phrase_append(&phrase, "%s in %s (tid %s)", pool_text(event->stall.reason),
+			      pool_text(event->stall.thread.name),
+			      units_plain(event->stall.thread.tid).text);
 		return phrase;
 	case EVENT_COMPILE:
 		phrase_append(&phrase, "%s, %s tier %s%s, id %s, waited %s",
-			      or_dash(compile->method), wording_queue((enum queue)compile->queue),
+			      or_dash(pool_text(compile->method)),
+			      wording_queue((enum queue)compile->queue),
 			      units_plain(compile->tier).text, compile->osr == 1 ? " OSR" : "",
 			      units_plain(compile->id).text, units_duration(compile->wait_ns).text);
 		return phrase;
 	default:
-		phrase_append(&phrase, "%s, %s", or_dash(event->deopt.reason),
-			      or_dash(event->deopt.action));
+		phrase_append(&phrase, "%s, %s", or_dash(pool_text(event->deopt.reason)),
+			      or_dash(pool_text(event->deopt.action)));
 		return phrase;
 	}
 }

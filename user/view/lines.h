@@ -7,10 +7,19 @@
 #include "analysis/figures.h"
 #include "event/target_info.h"
 
-/* Columns for what this JVM does not have are left out; the sample shows which those are. */
-void lines_print_sample_header(FILE *out, const struct target_info *target,
-			       const struct sample *sample);
-void lines_print_sample(FILE *out, const struct target_info *target, const struct sample *sample);
+/* The first sample settles the columns: those for what is not measured then are left out. */
+struct sample_lines {
+	FILE *out;
+	const struct target_info *target;
+	bool repeats_header;
+
+	/* These start zeroed. */
+	int64_t printed;
+	uint64_t subjects; /* a SUBJECT_BIT for each that has columns */
+	bool queues[QUEUE_COUNT];
+};
+
+void lines_print_sample(struct sample_lines *lines, const struct sample *sample);
 
 void lines_print_event_header(FILE *out);
 void lines_print_event(FILE *out, const struct observation *observation);

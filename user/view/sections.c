@@ -115,7 +115,7 @@ void section_longest_pauses(struct table *table, const struct report *report, si
 		table_add(table, units_clock_ms(observation->wall_ns).text);
 		table_add(table, units_duration(pause->duration_ns).text);
 		table_add(table, units_duration(pause->to_stop_ns).text);
-		table_add(table, or_dash(pause->operation));
+		table_add(table, or_dash(pool_text(pause->operation)));
 		table_add(table, wording_pause_details(pause).text);
 	}
 }
@@ -153,7 +153,7 @@ void section_compiles(struct table *table, const char *title, const struct ranki
 		table_add(table, label_printf("%s%s", units_plain(compile->tier).text,
 					      compile->osr == 1 ? " OSR" : "")
 					 .text);
-		table_add(table, or_dash(compile->method));
+		table_add(table, or_dash(pool_text(compile->method)));
 	}
 }
 
@@ -206,8 +206,8 @@ void section_missing(struct table *table, const struct target_info *target)
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
 		if (target_measures(target, subject))
 			continue;
-		table_add(table, subject_figures(subject));
-		table_add(table, target->coverage[subject].missing);
+		table_add(table, subject_info(subject)->figures);
+		table_add(table, target_reason(target, subject));
 	}
 }
 

@@ -97,15 +97,15 @@ static const char *name_of(const struct event *event)
 {
 	switch (event->type) {
 	case EVENT_PAUSE:
-		return event->pause.operation;
+		return pool_text(event->pause.operation);
 	case EVENT_COLLECTION:
-		return event->collection.name;
+		return pool_text(event->collection.name);
 	case EVENT_STALL:
-		return event->stall.reason;
+		return pool_text(event->stall.reason);
 	case EVENT_COMPILE:
-		return event->compile.method;
+		return pool_text(event->compile.method);
 	default:
-		return event->deopt.reason;
+		return pool_text(event->deopt.reason);
 	}
 }
 

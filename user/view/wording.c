@@ -77,18 +77,18 @@ static bool is_notable(const struct pause *pause, int64_t part_ns)
 
 const char *wording_holder(const struct pause *pause)
 {
-	return is_notable(pause, pause->to_stop_ns) ? pause->last_thread.name : "";
+	return is_notable(pause, pause->to_stop_ns) ? pool_text(pause->last_thread.name) : "";
 }
 
 struct phrase wording_pause_details(const struct pause *pause)
 {
 	struct phrase phrase = { "" }, work = wording_work(&pause->work);
 
-	if (pause->cause[0])
-		phrase_item(&phrase, "%s", pause->cause);
+	if (pool_text(pause->cause)[0])
+		phrase_item(&phrase, "%s", pool_text(pause->cause));
 	if (*wording_holder(pause))
-		phrase_item(&phrase, "held up by %s (tid %" PRId64 ")", pause->last_thread.name,
-			    pause->last_thread.tid);
+		phrase_item(&phrase, "held up by %s (tid %" PRId64 ")",
+			    pool_text(pause->last_thread.name), pause->last_thread.tid);
 	if (is_notable(pause, pause->cpu_wait_ns))
 		phrase_item(&phrase, "%s without a CPU", units_duration(pause->cpu_wait_ns).text);
 	if (is_notable(pause, pause->throttled_ns))

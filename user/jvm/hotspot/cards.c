@@ -208,7 +208,7 @@ static void plan_objects(const struct hotspot *hotspot, struct planner *planner,
 	const struct process *process = hotspot->jvm.process;
 	bool compact = hotspot_flag(hotspot, "UseCompactObjectHeaders", 1);
 
-	planner->subject = SUBJECT_SCANNED_OBJECTS;
+	planner_begin(planner, SUBJECT_SCANNED_OBJECTS);
 	objects->array_length = hotspot_array_length_offset(hotspot);
 	objects->class_offset = compact ? 0 : 8;
 	objects->header_shift = compact ? COMPACT_HEADER_CLASS_SHIFT : 0;
@@ -259,12 +259,12 @@ void hotspot_plan_cards(struct hotspot *hotspot, struct planner *planner)
 	struct card_layout *layout = &planner->plan->layout.cards;
 	uint64_t owner;
 
-	planner->subject = SUBJECT_CARDS;
+	planner_begin(planner, SUBJECT_CARDS);
 	if (hotspot->traits & CMS)
 		target_lacks(planner->target, SUBJECT_CARDS,
 			     "the card scans of CMS are not supported");
 	else if (!(hotspot->traits & (SERIAL | PARALLEL | G1 | SHENANDOAH_GENERATIONAL)))
-		target_lacks(planner->target, SUBJECT_CARDS, "this collector has no card table");
+		target_has_no(planner->target, SUBJECT_CARDS, "this collector has no card table");
 	if (planner->options->cards == CARDS_OFF)
 		target_lacks(planner->target, SUBJECT_CARDS, "turned off with --cards off");
 	if (!target_measures(planner->target, SUBJECT_CARDS))

@@ -79,7 +79,7 @@ void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
 	uint64_t list, heaps;
 	int64_t count;
 
-	planner->subject = SUBJECT_CODE_CACHE;
+	planner_begin(planner, SUBJECT_CODE_CACHE);
 	if (hotspot->release <= 8) {
 		hotspot->code_full_count =
 			library_address(hotspot->library, "_ZN9CodeCache19_codemem_full_countE");
@@ -101,7 +101,7 @@ void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
 		hotspot->code_heap_count = 0;
 }
 
-void hotspot_read_code_cache(struct jvm *jvm, struct tick *tick)
+bool hotspot_read_code_cache(struct jvm *jvm, struct tick *tick)
 {
 	const struct hotspot *hotspot = hotspot_of(jvm);
 	int64_t used_bytes = 0, full_count = 0;
@@ -111,10 +111,11 @@ void hotspot_read_code_cache(struct jvm *jvm, struct tick *tick)
 	       read_heap(hotspot, hotspot->code_heaps[heap], &used_bytes, &full_count))
 		heap++;
 	if (!heap || heap < hotspot->code_heap_count || used_bytes > hotspot->code_capacity_bytes)
-		return;
+		return false;
 	if (hotspot->release <= 8)
 		full_count = process_number(jvm->process, hotspot->code_full_count, 4);
 	tick->code_used_bytes = used_bytes;
 	tick->code_capacity_bytes = hotspot->code_capacity_bytes;
 	tick->code_full_count = full_count >= 0 ? full_count : NOT_MEASURED;
+	return true;
 }

@@ -109,7 +109,7 @@ static void plan_classes(const struct hotspot *hotspot, struct planner *planner)
 	int64_t value_offset;
 	char name[NAME_SIZE];
 
-	planner->subject = SUBJECT_CLASS_UNLOADING;
+	planner_begin(planner, SUBJECT_CLASS_UNLOADING);
 	counter = process_word(
 		process,
 		planner_symbol(planner, "_ZN19ClassLoadingService23_classes_unloaded_countE"));
@@ -132,7 +132,7 @@ static void plan_loaders(const struct hotspot *hotspot, struct planner *planner)
 	struct loader_layout *layout = &planner->plan->layout.loaders;
 	const struct library *library = hotspot->library;
 
-	planner->subject = SUBJECT_LOADER_UNLOADING;
+	planner_begin(planner, SUBJECT_LOADER_UNLOADING);
 	layout->is_unloading = LOADER_UNLOADING_OFFSET;
 	layout->is_anonymous = hotspot->release <= 8
 				       ? JDK8_LOADER_ANONYMOUS_OFFSET
@@ -180,10 +180,10 @@ static uint32_t find_overflow_flag(const struct planner *planner)
 
 static void plan_mark_overflows(struct hotspot *hotspot, struct planner *planner)
 {
-	planner->subject = SUBJECT_MARK_OVERFLOWS;
+	planner_begin(planner, SUBJECT_MARK_OVERFLOWS);
 	if (!(hotspot->traits & (G1 | CMS)))
-		target_lacks(planner->target, planner->subject,
-			     "only G1 and CMS have a mark stack that can overflow");
+		target_has_no(planner->target, planner->subject,
+			      "only G1 and CMS have a mark stack that can overflow");
 	if (!(hotspot->traits & G1) || hotspot->release < 22)
 		return;
 	planner->late[LATE_OVERFLOW_FLAG] = find_overflow_flag(planner);
@@ -195,7 +195,7 @@ static void plan_finalizers(const struct hotspot *hotspot, struct planner *plann
 	/* The size of a ShenandoahRefProcThreadLocal. JDK 19 dropped one kind of reference. */
 	uint32_t stride = hotspot->release <= 18 ? 160 : 136;
 
-	planner->subject = SUBJECT_FINALIZERS;
+	planner_begin(planner, SUBJECT_FINALIZERS);
 	planner_check(planner, hotspot->traits, "the collector");
 	planner->plan->layout.has_compressed_references =
 		hotspot_flag(hotspot, "UseCompressedOops", 1) != 0;
@@ -229,7 +229,7 @@ static uint64_t find_g1_used(const struct hotspot *hotspot, struct planner *plan
 
 static void plan_stalls(struct hotspot *hotspot, struct planner *planner)
 {
-	planner->subject = SUBJECT_STALLS;
+	planner_begin(planner, SUBJECT_STALLS);
 	if (hotspot->traits & ZGC &&
 	    planner_check(planner, measured(hotspot->timer_origin_ns), "the origin of its timers"))
 		planner->late[LATE_STALL_PHASE] =
@@ -237,17 +237,17 @@ static void plan_stalls(struct hotspot *hotspot, struct planner *planner)
 							? "_ZL29XCriticalPhaseAllocationStall"
 							: "_ZL29ZCriticalPhaseAllocationStall");
 	else if (!(hotspot->traits & (ZGC | SHENANDOAH)))
-		target_lacks(planner->target, planner->subject,
-			     "only ZGC and Shenandoah make threads wait outside a pause");
+		target_has_no(planner->target, planner->subject,
+			      "only ZGC and Shenandoah make threads wait outside a pause");
 }
 
 void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
 {
 	if (hotspot->traits & EPSILON) {
-		target_lacks(planner->target, SUBJECT_COLLECTIONS, "Epsilon never collects");
-		target_lacks(planner->target, SUBJECT_FINALIZERS, "Epsilon never collects");
+		target_has_no(planner->target, SUBJECT_COLLECTIONS, "Epsilon never collects");
+		target_has_no(planner->target, SUBJECT_FINALIZERS, "Epsilon never collects");
 	}
-	planner->subject = SUBJECT_COLLECTIONS;
+	planner_begin(planner, SUBJECT_COLLECTIONS);
 	planner->traits |= hotspot->traits & STOP_THE_WORLD && hotspot->release >= 17
 				   ? ENDS_WITH_HEAP
 				   : ENDS_APART;

@@ -170,7 +170,7 @@ static void hotspot_plan(struct jvm *jvm, const struct plan_options *options, st
 			 struct target_info *target)
 {
 	struct hotspot *hotspot = hotspot_of(jvm);
-	char stripped[sizeof(target->coverage[0].missing)];
+	char stripped[REASON_SIZE];
 	struct planner planner = { options, plan, target, hotspot->library,
 				   .traits = hotspot->traits };
 
@@ -186,7 +186,6 @@ static void hotspot_plan(struct jvm *jvm, const struct plan_options *options, st
 	hotspot_plan_code_cache(hotspot, &planner);
 	hotspot_plan_cards(hotspot, &planner);
 	hotspot_plan_sites(&planner);
-	hotspot_advise(hotspot, target);
 }
 
 const struct jvm_operations hotspot_operations = {

@@ -123,7 +123,6 @@ typedef bool name_finder(const struct hotspot *hotspot, uint64_t token, char nam
 const char *hotspot_token_name(struct hotspot *hotspot, struct token_names *names, uint64_t token,
 			       name_finder *find);
 
-void hotspot_advise(const struct hotspot *hotspot, struct target_info *target);
 void hotspot_plan_sites(struct planner *planner);
 
 void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner);
@@ -143,10 +142,10 @@ void hotspot_plan_jit(struct hotspot *hotspot, struct planner *planner);
 bool hotspot_has_queues(const struct hotspot *hotspot);
 void hotspot_read_queue(struct jvm *jvm, enum queue queue, struct queue_gauges *gauges);
 int64_t hotspot_count_deopts(struct jvm *jvm);
-void hotspot_name_deopt(struct jvm *jvm, int32_t request, struct deopt *deopt);
+void hotspot_name_deopt(struct jvm *jvm, int32_t request, struct deopt_kind *kind);
 
 void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner);
-void hotspot_read_code_cache(struct jvm *jvm, struct tick *tick);
+bool hotspot_read_code_cache(struct jvm *jvm, struct tick *tick);
 
 void hotspot_plan_cards(struct hotspot *hotspot, struct planner *planner);
 

@@ -173,18 +173,18 @@ static bool find_action(const struct hotspot *hotspot, uint64_t action, char nam
 	return hotspot_listed_name(hotspot, &hotspot->deopt_actions, action, name);
 }
 
-void hotspot_name_deopt(struct jvm *jvm, int32_t request, struct deopt *deopt)
+void hotspot_name_deopt(struct jvm *jvm, int32_t request, struct deopt_kind *kind)
 {
 	struct hotspot *hotspot = hotspot_of(jvm);
 	uint32_t bits = ~(uint32_t)request;
 
 	/* The others are indexes of classes that are not loaded. */
-	TEXT_SET(deopt->reason,
+	TEXT_SET(kind->reason,
 		 request >= 0 ? "unloaded"
 			      : hotspot_token_name(hotspot, &hotspot->reasons,
 						   bits >> ACTION_BITS & ((1 << REASON_BITS) - 1),
 						   find_reason));
-	TEXT_SET(deopt->action,
+	TEXT_SET(kind->action,
 		 request >= 0 ? "reinterpret"
 			      : hotspot_token_name(hotspot, &hotspot->actions,
 						   bits & ((1 << ACTION_BITS) - 1), find_action));
@@ -199,7 +199,7 @@ static bool has_width(const struct hotspot *hotspot, const char *constant, int64
 
 static void plan_deopts(struct hotspot *hotspot, struct planner *planner)
 {
-	planner->subject = SUBJECT_DEOPTS;
+	planner_begin(planner, SUBJECT_DEOPTS);
 	/* The first cell of the JVM's own statistics is its count of all deoptimizations. */
 	hotspot->deopt_count =
 		planner_symbol(planner, "_ZN14Deoptimization20_deoptimization_histE");
@@ -215,12 +215,14 @@ static void plan_deopts(struct hotspot *hotspot, struct planner *planner)
 
 void hotspot_plan_jit(struct hotspot *hotspot, struct planner *planner)
 {
-	planner->subject = SUBJECT_JIT;
+	planner_begin(planner, SUBJECT_JIT);
 	planner->target->interpreted = !hotspot_flag(hotspot, "UseCompiler", 1);
 	if (planner->target->interpreted)
-		target_lacks(planner->target, planner->subject,
-			     "this JVM runs without compilers, as with -Xint");
+		target_has_no(planner->target, planner->subject,
+			      "this JVM runs without compilers, as with -Xint");
 	plan_queues(hotspot, planner);
 	plan_tasks(hotspot, planner);
+	planner_begin(planner, SUBJECT_QUEUE_WAIT);
+	target_depends(planner->target, SUBJECT_QUEUE_WAIT, SUBJECT_JIT);
 	plan_deopts(hotspot, planner);
 }

@@ -16,7 +16,7 @@ void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 	const struct process *process = hotspot->jvm.process;
 	struct pause_layout *layout = &hotspot->pauses;
 
-	planner->subject = SUBJECT_PAUSES;
+	planner_begin(planner, SUBJECT_PAUSES);
 	layout->clock_offset_ns = process_clock_offset_ns(process);
 	layout->safepoint_state = library_address(library, "_ZN20SafepointSynchronize6_stateE");
 	layout->begin_time = library_address(library, TRACING "29_last_safepoint_begin_time_nsE");

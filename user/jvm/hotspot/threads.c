@@ -133,7 +133,10 @@ void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner)
 	};
 	int64_t workers = hotspot_flag(hotspot, "ParallelGCThreads", 4);
 
-	planner->subject = SUBJECT_LAST_THREAD;
+	/* These rest on the probes for pauses, and on what capture finds that the kernel keeps. */
+	planner_begin(planner, SUBJECT_CPU_WAIT);
+	planner_begin(planner, SUBJECT_THROTTLING);
+	planner_begin(planner, SUBJECT_LAST_THREAD);
 	planner_check(planner, hotspot->pauses.safepoint_state, "SafepointSynchronize::_state");
 	plan_java_names(hotspot, &planner->plan->layout.names);
 	/* The other collectors have no stalls, and the names of their late threads are never stale.

@@ -125,7 +125,8 @@ static void plan_pauses(struct openj9 *openj9, struct planner *planner)
 	struct pause_layout *pauses = &openj9->pauses;
 	uint64_t statistics;
 
-	planner->subject = SUBJECT_PAUSES;
+	planner_begin(planner, SUBJECT_TIME_TO_STOP);
+	planner_begin(planner, SUBJECT_PAUSES);
 	statistics = openj9->omr_vm + NEED("OMR_VM.exclusiveVMAccessStats");
 	pauses->begin_time = statistics + NEED("OMR_ExclusiveVMAccessStats.startTime");
 	pauses->stopped_time = statistics + NEED("OMR_ExclusiveVMAccessStats.endTime");
@@ -209,6 +210,8 @@ static void plan_metronome(const struct openj9 *openj9, struct planner *planner)
 	target->jvm_goal_percent =
 		setting(openj9, "MM_GCExtensionsBase.targetUtilizationPercentage", 1, MAX_PERCENT);
 	target->has_no_band = true;
+	planner_begin(planner, SUBJECT_FINALIZERS);
+	planner_begin(planner, SUBJECT_MARK_OVERFLOWS);
 }
 
 static int64_t threshold_percent(const struct openj9 *openj9, struct planner *planner,
@@ -228,10 +231,10 @@ static void plan_collections(struct openj9 *openj9, struct planner *planner)
 	for (size_t i = 0; i < COUNT_OF(quantum_work); i++)
 		target_lacks(planner->target, quantum_work[i],
 			     "on OpenJ9 it is measured only under Metronome");
-	planner->subject = SUBJECT_COLLECTIONS;
+	planner_begin(planner, SUBJECT_COLLECTIONS);
 	if (openj9->policy == NOGC)
-		target_lacks(planner->target, SUBJECT_COLLECTIONS,
-			     "the nogc policy never collects");
+		target_has_no(planner->target, SUBJECT_COLLECTIONS,
+			      "the nogc policy never collects");
 	planner->late[LATE_CYCLE_STATE] = NEED("MM_EnvironmentBase._cycleState");
 	layout->cause = NEED("MM_CycleState._gcCode") + NEED("MM_GCCode._gcCode");
 	layout->statistics = NEED("MM_CycleState._collectionStatistics");
@@ -294,27 +297,8 @@ static void note_unmeasured(const struct openj9 *openj9, struct target_info *tar
 		     "are not read");
 	target->interpreted = !openj9->jit_library;
 	if (target->interpreted)
-		target_lacks(target, SUBJECT_JIT,
-			     "this JVM runs without a compiler, as with -Xint");
-}
-
-static void advise(const struct openj9 *openj9, struct target_info *target)
-{
-	TEXT_SET(target->advice[FINDING_GC_OVERHEAD],
-		 openj9->policy == GENCON
-			 ? "Raise -Xmx, and the nursery with -Xmn, or allocate less."
-			 : "Raise -Xmx, or allocate less.");
-	TEXT_SET(target->advice[FINDING_EXPLICIT_GC],
-		 "-Xdisableexplicitgc makes the JVM ignore System.gc().");
-	TEXT_SET(target->advice[FINDING_LONG_PAUSE],
-		 openj9->policy == METRONOME
-			 ? "If they are synchronous collections, raise -Xmx or lower "
-			   "-Xgc:targetUtilization."
-			 : "If they are collections, raise -Xmx, or try -Xgcpolicy:metronome.");
-	TEXT_SET(target->advice[FINDING_MARK_OVERFLOW], "Raise -Xgcworkpackets.");
-	TEXT_SET(target->advice[FINDING_COMPILE_BACKLOG],
-		 "With CPUs to spare, raise -XcompilationThreads; -Xshareclasses keeps code "
-		 "between runs.");
+		target_has_no(target, SUBJECT_JIT,
+			      "this JVM runs without a compiler, as with -Xint");
 }
 
 static void use_library(struct planner *planner, struct library *library)
@@ -333,25 +317,24 @@ void openj9_plan(struct jvm *jvm, const struct plan_options *options, struct pla
 	struct planner planner = { options, plan, target, .traits = 1U << openj9->policy };
 
 	note_unmeasured(openj9, target);
-	advise(openj9, target);
 	use_library(&planner, openj9->vm_library);
 	plan_pauses(openj9, &planner);
 	planner_add_sites(&planner, vm_rows, COUNT_OF(vm_rows));
 	use_library(&planner, openj9->gc_library);
-	planner.subject = SUBJECT_PAUSES;
+	planner_begin(&planner, SUBJECT_PAUSES);
 	if (openj9->policy == METRONOME)
 		plan_metronome(openj9, &planner);
 	else
 		plan_collections(openj9, &planner);
 	planner_add_sites(&planner, gc_rows, COUNT_OF(gc_rows));
 	/* One site counts both. */
-	if (!target_measures(target, SUBJECT_LOADER_UNLOADING))
-		target_lacks(target, SUBJECT_CLASS_UNLOADING, "%s",
-			     target->coverage[SUBJECT_LOADER_UNLOADING].missing);
+	planner_begin(&planner, SUBJECT_CLASS_UNLOADING);
+	target_depends(target, SUBJECT_CLASS_UNLOADING, SUBJECT_LOADER_UNLOADING);
 	if (openj9->jit_library) {
 		use_library(&planner, openj9->jit_library);
-		planner.subject = SUBJECT_JIT;
+		planner_begin(&planner, SUBJECT_JIT);
 		plan_queue(openj9, &planner);
+		planner_begin(&planner, SUBJECT_QUEUE_WAIT);
 		planner_add_sites(&planner, jit_rows, COUNT_OF(jit_rows));
 	}
 	free(openj9->ddr_bytes);

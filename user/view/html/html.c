@@ -83,8 +83,10 @@ static void print_findings(FILE *out, const struct report *report)
 
 	findings_judge(report, &findings);
 	if (!findings.count)
-		print_element(out, "<div class=finding><p>", findings_all_clear(report).text,
-			      "</p></div>\n");
+		print_element(out,
+			      findings.verdict.is_all_clear ? "<div class=finding><p>"
+							    : "<div class=\"finding info\"><p>",
+			      findings.verdict.sentence.text, "</p></div>\n");
 	for (const struct finding *finding = findings.list;
 	     finding < findings.list + findings.count; finding++) {
 		fprintf(out, "<div class=\"finding %s\" id=%s><p><b>%s</b>",

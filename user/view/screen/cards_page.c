@@ -10,7 +10,7 @@ void draw_cards_page(struct area area, struct screen *screen, struct snapshot *s
 	(void)screen;
 	if (!target_measures(target, SUBJECT_CARDS)) {
 		phrase_append(&reason, "Cards are not measured: %s.",
-			      target->coverage[SUBJECT_CARDS].missing);
+			      target_reason(target, SUBJECT_CARDS));
 		draw_paragraph(&area, STYLE_PLAIN, reason.text);
 	}
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++) {

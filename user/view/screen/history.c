@@ -47,10 +47,18 @@ void history_free(struct history *history)
 	free(history);
 }
 
+static void keep_pauses(const struct observation *pauses, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		event_keep(&pauses[i].event);
+}
+
 void history_observe(struct history *history, const struct observation *observation)
 {
 	const struct event *event = &observation->event;
 
+	if (observation->pool_turned)
+		keep_pauses(history->latest_pauses, MIN(history->pauses, HISTORY_PAUSES));
 	if (event->type == EVENT_PAUSE)
 		history->latest_pauses[history->pauses++ % HISTORY_PAUSES] = *observation;
 	if (event->type == EVENT_TICK && event->tick.time_ns >= history->next_turn_ns) {
@@ -112,6 +120,13 @@ bool history_snapshot(const struct history *history, struct snapshot *snapshot)
 	}
 	copy_pauses(history, snapshot);
 	return true;
+}
+
+void snapshot_keep(const struct snapshot *snapshot)
+{
+	report_keep(&snapshot->whole.details);
+	report_keep(&snapshot->recent.details);
+	keep_pauses(snapshot->pauses, snapshot->pause_count);
 }
 
 static int64_t sort_key(const struct pause *pause, enum pause_order order)

@@ -49,6 +49,8 @@ void history_add_sample(struct history *history, const struct sample *sample);
 /* False before the first tick. The pauses come in no order. */
 bool history_snapshot(const struct history *history, struct snapshot *snapshot);
 
+/* Call it after each turn of the pool: see event_keep(). */
+void snapshot_keep(const struct snapshot *snapshot);
 /* Latest or largest first. */
 void snapshot_sort_pauses(struct snapshot *snapshot, enum pause_order order);
 

@@ -15,7 +15,7 @@ void draw_queues(struct area *area, const struct snapshot *snapshot)
 	if (!target_measures(target, SUBJECT_JIT)) {
 		struct phrase line = { "" };
 
-		phrase_append(&line, "JIT not measured: %s", target->coverage[SUBJECT_JIT].missing);
+		phrase_append(&line, "JIT not measured: %s", target_reason(target, SUBJECT_JIT));
 		draw_paragraph(area, STYLE_FAINT, line.text);
 		return;
 	}

@@ -13,7 +13,8 @@ static void draw_findings(struct area area, const struct snapshot *snapshot)
 	struct area marks = area_take_columns(&area, 2);
 
 	if (!findings->count)
-		draw_paragraph(&area, STYLE_GOOD, findings_all_clear(&snapshot->recent).text);
+		draw_paragraph(&area, findings->verdict.is_all_clear ? STYLE_GOOD : STYLE_STRONG,
+			       findings->verdict.sentence.text);
 	for (size_t i = 0; i < findings->count; i++) {
 		const struct finding *finding = &findings->list[i];
 		enum style style = finding->severity == SEVERITY_CRITICAL  ? STYLE_BAD

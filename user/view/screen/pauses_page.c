@@ -48,7 +48,7 @@ void draw_pause_row(struct area *area, const struct observation *observation, en
 		   (const char *[]){ units_clock_ms(observation->wall_ns).text,
 				     units_duration(pause->duration_ns).text,
 				     units_duration(pause->to_stop_ns).text,
-				     or_dash(pause->operation), pause->cause,
+				     or_dash(pool_text(pause->operation)), pool_text(pause->cause),
 				     wording_holder(pause) });
 }
 
@@ -57,11 +57,11 @@ static void draw_details(struct area area, const struct observation *observation
 	const struct pause *pause = &observation->event.pause;
 	struct phrase line = { "" }, work = wording_work(&pause->work);
 
-	phrase_item(&line, "%s", or_dash(pause->operation));
-	if (pause->cause[0])
-		phrase_append(&line, " (%s)", pause->cause);
+	phrase_item(&line, "%s", or_dash(pool_text(pause->operation)));
+	if (pool_text(pause->cause)[0])
+		phrase_append(&line, " (%s)", pool_text(pause->cause));
 	if (measured(pause->last_thread.tid))
-		phrase_item(&line, "last to stop %s (tid %s)", pause->last_thread.name,
+		phrase_item(&line, "last to stop %s (tid %s)", pool_text(pause->last_thread.name),
 			    units_plain(pause->last_thread.tid).text);
 	phrase_item(&line, "without a CPU %s, throttled %s, slice left %s, GC share %s",
 		    units_duration(pause->cpu_wait_ns).text,

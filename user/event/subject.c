@@ -1,0 +1,40 @@
+#include "event/subject.h"
+
+#include "base/value.h"
+
+/* clang-format off */
+static const struct subject_info subjects[] = {
+	[SUBJECT_PAUSES] = { "pauses", "pauses", "pauses, GC share, utilization, MMU", true,
+		"some pauses were lost, so the figures that need each pause's time are left out" },
+	[SUBJECT_COLLECTIONS] = { "collections", "collections", "collections, causes, heap sizes", true,
+		"some collections were lost, so their list is incomplete, and the heap in use is unknown until the next" },
+	[SUBJECT_JIT] = { "jit", "compile queues", "compile queues, compiles", true,
+		"some compiles were lost, so their list is incomplete; the queues' counts are exact" },
+	[SUBJECT_CARDS] = { "cards", "card scans", "card-scan statistics", true,
+		"the probes were off for a while to keep within their budget, so the counts leave that time out" },
+	[SUBJECT_TIME_TO_STOP] = { "time_to_stop", "time to stop", "time to stop the threads" },
+	[SUBJECT_LAST_THREAD] = { "last_thread", "late threads", "the thread that stopped last" },
+	[SUBJECT_CPU_WAIT] = { "cpu_wait", "CPU waits in pauses", "time in a pause without a CPU", false,
+		"in some collections no GC worker could be told by its name" },
+	[SUBJECT_THROTTLING] = { "throttling", "throttling in pauses", "time in a pause over the CPU quota" },
+	[SUBJECT_CLASS_UNLOADING] = { "class_unloading", "class unloading", "classes unloaded" },
+	[SUBJECT_LOADER_UNLOADING] = { "loader_unloading", "loader unloading", "loaders and hidden classes unloaded" },
+	[SUBJECT_FINALIZERS] = { "finalizers", "finalizers", "objects queued for finalization" },
+	[SUBJECT_MARK_OVERFLOWS] = { "mark_overflows", "mark overflows", "mark stack overflows" },
+	[SUBJECT_STALLS] = { "stalls", "allocation stalls", "allocation stalls", false,
+		"some stalls were lost, so their list is incomplete, and totals that they bear on are exact or left out" },
+	[SUBJECT_DEOPTS] = { "deopts", "deoptimizations", "deoptimizations", false,
+		"some deoptimizations were lost, so their reasons are incomplete; their count is exact" },
+	[SUBJECT_CODE_CACHE] = { "code_cache", "the code cache", "code cache use" },
+	[SUBJECT_SCANNED_OBJECTS] = { "scanned_objects", "scanned objects", "objects scanned in dirty cards" },
+	[SUBJECT_QUEUE_WAIT] = { "queue_wait", "waits in compile queues", "time in a compile queue", false,
+		"a task was compiled that had been queued before attaching, or whose time of queueing was not kept" },
+};
+/* clang-format on */
+
+_Static_assert(COUNT_OF(subjects) == SUBJECT_COUNT, "each subject needs a row above");
+
+const struct subject_info *subject_info(enum subject subject)
+{
+	return &subjects[subject];
+}

@@ -1,0 +1,38 @@
+/* unpacker.h: from a file's gzip members to its records. No record is given out unchecked. */
+#ifndef JVMLAG_RECORDING_UNPACKER_H
+#define JVMLAG_RECORDING_UNPACKER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <zlib.h>
+
+#include "recording/format.h"
+
+struct record {
+	int type;
+	const uint8_t *payload; /* valid until the next record is asked for */
+	size_t length;
+};
+
+struct unpacker {
+	int fd;
+	bool has_blocks; /* format 1 has none, and only each gzip member's checksum */
+	z_stream stream;
+	bool between_members;
+	uint32_t checksum; /* of all the blocks so far */
+	size_t left_in_block;
+	size_t next, end;
+	uint8_t bytes[BLOCK_MAX_RECORD_BYTES + RECORD_MAX_SIZE];
+	uint8_t compressed[16384];
+};
+
+/* For a zeroed unpacker, and a descriptor that stands after the version. False without memory. */
+bool unpacker_begin(struct unpacker *unpacker, int fd, bool has_blocks);
+void unpacker_end(struct unpacker *unpacker);
+
+/* 1, 0 where the file is cut, or a negative errno: -EBADMSG for damage. */
+int unpacker_next(struct unpacker *unpacker, struct record *record);
+/* After the end record: 1 if the file ends properly there, and else as above. */
+int unpacker_finish(struct unpacker *unpacker);
+
+#endif
