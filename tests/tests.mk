@@ -3,7 +3,7 @@
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 # All that needs neither root nor a JVM, built again under ASan and UBSan.
 PURE_SOURCES := $(wildcard $(addsuffix /*.c,user/base user/event user/analysis user/diagnosis user/recording)) \
-	user/process/usdt.c user/jvm/openj9/ddr.c user/cmd/values.c
+	$(wildcard user/arch/*.c user/arch/*/*.c) user/process/usdt.c user/jvm/openj9/ddr.c user/cmd/values.c
 PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST = PATH="$$PATH:$(abspath $(PROMETHEUS))/usr/bin" PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 BLACK := $(PYTHON) -m black --quiet --line-length 120 --skip-magic-trailing-comma
@@ -111,9 +111,10 @@ $(BUILD)/fuzzed/%.o: %.c
 	$(CLANG) $(FUZZ_FLAGS) -Wno-conversion -MMD -c $< -o $@
 
 $(BUILD)/fuzz/fuzz_recording: $(call fuzzed,base/*.c event/*.c recording/*.c analysis/*.c diagnosis/*.c view/*.c view/html/*.c)
+$(BUILD)/fuzz/fuzz_code: $(call fuzzed,arch/*.c arch/*/*.c)
 $(BUILD)/fuzz/fuzz_ddr: $(call fuzzed,jvm/openj9/ddr.c)
-$(BUILD)/fuzz/fuzz_elf: $(call fuzzed,base/text.c process/elf_file.c process/symbols.c process/debug_file.c process/usdt.c)
-$(BUILD)/fuzz/fuzz_usdt: $(call fuzzed,process/usdt.c)
+$(BUILD)/fuzz/fuzz_elf: $(call fuzzed,base/text.c process/elf_file.c process/symbols.c process/debug_file.c process/usdt.c arch/*/usdt_location.c)
+$(BUILD)/fuzz/fuzz_usdt: $(call fuzzed,process/usdt.c arch/*/usdt_location.c)
 $(BUILD)/fuzz/fuzz_vmstructs: $(call fuzzed,jvm/hotspot/vmstructs.c)
 $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o
 	@mkdir -p $@.corpus

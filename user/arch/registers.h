@@ -1,14 +1,18 @@
-/* registers.h: all that depends on the processor. Only x86-64 is tested. */
+/*
+ * registers.h: the calling convention, and the kernel's breakpoint. code.h has the questions about
+ * other instructions. Only x86-64 is tested.
+ */
 #ifndef JVMLAG_REGISTERS_H
 #define JVMLAG_REGISTERS_H
 
 #include <stddef.h>
 #include <sys/user.h>
 
-/* Offsets in struct pt_regs, which struct user_regs_struct mirrors. */
+/* A register's offset in struct pt_regs, which struct user_regs_struct mirrors. */
+#define REGISTER(name) offsetof(struct user_regs_struct, name)
+
 #if defined(__x86_64__)
 
-#define REGISTER(name) offsetof(struct user_regs_struct, name)
 #define ARGUMENT_REGISTER_0 REGISTER(rdi)
 #define ARGUMENT_REGISTER_1 REGISTER(rsi)
 #define ARGUMENT_REGISTER_2 REGISTER(rdx)
@@ -21,13 +25,10 @@
 		8, REGISTER(rsp), OPERAND_INDIRECT, size \
 	}
 
-#define INSTRUCTION_NOP "\x90"
 #define INSTRUCTION_BREAKPOINT "\xcc"
-#define INSTRUCTION_LANDING_PAD "\xf3\x0f\x1e\xfa" /* endbr64 */
 
 #elif defined(__aarch64__)
 
-#define REGISTER(name) offsetof(struct user_regs_struct, name)
 #define ARGUMENT_REGISTER_0 REGISTER(regs[0])
 #define ARGUMENT_REGISTER_1 REGISTER(regs[1])
 #define ARGUMENT_REGISTER_2 REGISTER(regs[2])
@@ -39,9 +40,7 @@
 		0, REGISTER(regs[6]), OPERAND_REGISTER, size \
 	}
 
-#define INSTRUCTION_NOP "\x1f\x20\x03\xd5"
 #define INSTRUCTION_BREAKPOINT "\xa0\x00\x20\xd4"
-#define INSTRUCTION_LANDING_PAD "\x5f\x24\x03\xd5" /* bti c */
 
 #else
 #error "jvmlag runs on x86-64"

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "arch/registers.h"
 #include "base/capabilities.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -157,12 +156,14 @@ bool library_name_at(const struct library *library, uint64_t address, char *out,
 	return symbols_name_at(library->symbols, address - library->bias, out, size);
 }
 
-static bool has_instruction(const struct library *library, uint64_t address, const char *bytes,
-			    size_t size)
+static bool read_code(const void *library, uint64_t address, void *out, size_t size)
 {
-	char code[8];
+	return library_read(library, address, out, size);
+}
 
-	return library_read(library, address, code, size) && memcmp(code, bytes, size) == 0;
+struct code library_code(const struct library *library, struct symbol function)
+{
+	return (struct code){ function.address, function.size, read_code, library };
 }
 
 bool library_next_usdt(const struct library *library, const char *probe, size_t *position,
@@ -170,14 +171,15 @@ bool library_next_usdt(const struct library *library, const char *probe, size_t 
 {
 	while (usdt_next(library->file->usdt_notes, library->file->usdt_size, position, note)) {
 		size_t length = strlen(note->provider);
+		struct code site;
 
 		if (!text_starts(probe, note->provider) || probe[length] != ':' ||
 		    !text_equal(probe + length + 1, note->name))
 			continue;
 		note->address += library->bias;
+		site = library_code(library, (struct symbol){ note->address });
 		/* A probe with a semaphore fires only after a write to the process's memory. */
-		if (!note->semaphore && has_instruction(library, note->address, INSTRUCTION_NOP,
-							sizeof(INSTRUCTION_NOP) - 1))
+		if (!note->semaphore && code_is_usdt_nop(&site))
 			return true;
 	}
 	return false;
@@ -208,8 +210,7 @@ bool library_string(const struct library *library, uint64_t address, char *out, 
 
 uint64_t library_function_body(const struct library *library, uint64_t address)
 {
-	size_t size = sizeof(INSTRUCTION_LANDING_PAD) - 1;
+	struct code function = library_code(library, (struct symbol){ address });
 
-	return has_instruction(library, address, INSTRUCTION_LANDING_PAD, size) ? address + size
-										: address;
+	return code_after_landing_pad(&function);
 }

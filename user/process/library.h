@@ -2,6 +2,7 @@
 #ifndef JVMLAG_LIBRARY_H
 #define JVMLAG_LIBRARY_H
 
+#include "arch/code.h"
 #include "process/process.h"
 #include "process/symbols.h"
 #include "process/usdt.h"
@@ -37,7 +38,9 @@ bool library_code_offset(const struct library *library, uint64_t address, uint64
 bool library_read(const struct library *library, uint64_t address, void *out, size_t size);
 /* A C string from the file, cleaned and cut to fit. */
 bool library_string(const struct library *library, uint64_t address, char *out, size_t size);
-/* A function's first instruction after any landing pad, which is ten times as costly to probe. */
+/* A function, for the questions in arch/code.h. */
+struct code library_code(const struct library *library, struct symbol function);
+/* See code_after_landing_pad(). */
 uint64_t library_function_body(const struct library *library, uint64_t address);
 
 #endif

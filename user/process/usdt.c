@@ -1,11 +1,9 @@
 #include "process/usdt.h"
 
 #include <elf.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include "arch/registers.h"
-#include "base/text.h"
-#include "base/value.h"
+#include "arch/usdt_location.h"
 
 #define NOTE_TYPE_STAPSDT 3
 
@@ -60,74 +58,6 @@ bool usdt_next(const void *section, size_t size, size_t *position, struct usdt_n
 	return false;
 }
 
-#if defined(__x86_64__)
-
-static const struct {
-	const char *wide, *narrow;
-	__u16 offset;
-} registers[] = {
-	{ "%rax", "%eax", REGISTER(rax) },  { "%rbx", "%ebx", REGISTER(rbx) },
-	{ "%rcx", "%ecx", REGISTER(rcx) },  { "%rdx", "%edx", REGISTER(rdx) },
-	{ "%rsi", "%esi", REGISTER(rsi) },  { "%rdi", "%edi", REGISTER(rdi) },
-	{ "%rbp", "%ebp", REGISTER(rbp) },  { "%rsp", "%esp", REGISTER(rsp) },
-	{ "%r8", "%r8d", REGISTER(r8) },    { "%r9", "%r9d", REGISTER(r9) },
-	{ "%r10", "%r10d", REGISTER(r10) }, { "%r11", "%r11d", REGISTER(r11) },
-	{ "%r12", "%r12d", REGISTER(r12) }, { "%r13", "%r13d", REGISTER(r13) },
-	{ "%r14", "%r14d", REGISTER(r14) }, { "%r15", "%r15d", REGISTER(r15) },
-};
-
-static bool is_named(const char *text, size_t length, const char *name)
-{
-	return length == strlen(name) && text_starts(text, name);
-}
-
-static bool parse_register(const char *text, size_t length, struct operand *operand)
-{
-	for (size_t i = 0; i < COUNT_OF(registers); i++) {
-		if (is_named(text, length, registers[i].wide) ||
-		    is_named(text, length, registers[i].narrow)) {
-			operand->register_offset = registers[i].offset;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* %rax, -176(%rbp) or $5 */
-static bool parse_location(const char *text, const char *end, struct operand *operand)
-{
-	char *rest;
-
-	if (*text == '%') {
-		operand->kind = OPERAND_REGISTER;
-		return parse_register(text, (size_t)(end - text), operand);
-	}
-	if (*text == '$') {
-		operand->kind = OPERAND_CONSTANT;
-		operand->value = strtoll(text + 1, &rest, 0);
-		return rest == end && rest != text + 1;
-	}
-	operand->kind = OPERAND_INDIRECT;
-	operand->value = strtoll(text, &rest, 0);
-	return end - rest > 2 && *rest == '(' && end[-1] == ')' &&
-	       parse_register(rest + 1, (size_t)(end - rest - 2), operand);
-}
-
-#else
-
-/* x19 */
-static bool parse_location(const char *text, const char *end, struct operand *operand)
-{
-	char *rest = NULL;
-	unsigned long number = *text == 'x' ? strtoul(text + 1, &rest, 10) : 0;
-
-	operand->kind = OPERAND_REGISTER;
-	operand->register_offset = (__u16)(8 * number);
-	return rest == end && number <= 30;
-}
-
-#endif
-
 bool usdt_first_argument(const char *arguments, struct operand *operand)
 {
 	const char *size = arguments + (*arguments == '-');
@@ -135,5 +65,5 @@ bool usdt_first_argument(const char *arguments, struct operand *operand)
 	if (!*size || !strchr("1248", *size) || size[1] != '@')
 		return false;
 	*operand = (struct operand){ .size = (__u8)(*size - '0') };
-	return parse_location(size + 2, strchrnul(size, ' '), operand);
+	return usdt_location_parse(size + 2, strchrnul(size, ' '), operand);
 }
