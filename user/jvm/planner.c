@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#define MAX_SEARCHED_BYTES 2048
-
 void planner_begin(struct planner *planner, enum subject subject)
 {
 	planner->subject = subject;
@@ -30,48 +28,27 @@ uint64_t planner_symbol(struct planner *planner, const char *pattern)
 	return address;
 }
 
-static bool matches(const char *code, struct code_pattern pattern)
-{
-	for (size_t i = 0; i < pattern.size; i++) {
-		if (pattern.bytes[i] != '?' && pattern.bytes[i] != code[i])
-			return false;
-	}
-	return true;
-}
-
-bool planner_next_operand(const struct planner *planner, const char *function,
-			  struct code_pattern before, size_t *position, uint32_t *operand)
+struct code planner_function(const struct planner *planner, const char *pattern)
 {
 	struct symbol symbol = { 0 };
-	char code[MAX_SEARCHED_BYTES];
-	size_t size;
 
-	library_symbol(planner->library, function, &symbol);
-	size = MIN(symbol.size, sizeof(code));
-	if (!library_read(planner->library, symbol.address, code, size))
-		return false;
-	while (*position + before.size + sizeof(*operand) <= size) {
-		const char *instruction = code + (*position)++;
-
-		if (matches(instruction, before)) {
-			memcpy(operand, instruction + before.size, sizeof(*operand));
-			return true;
-		}
-	}
-	return false;
+	library_symbol(planner->library, pattern, &symbol);
+	return library_code(planner->library, symbol);
 }
 
-bool planner_has_operand(const struct planner *planner, const char *function,
-			 struct code_pattern before, uint32_t wanted)
+bool planner_check_code(struct planner *planner, bool holds, const char *what)
 {
-	size_t position = 0;
+	if (!holds && !planner->decoder && !planner->stripped)
+		target_lacks(planner->target, planner->subject, "%s", planner->no_decoder);
+	return planner_check(planner, holds, what);
+}
 
-	for (uint32_t operand;
-	     planner_next_operand(planner, function, before, &position, &operand);) {
-		if (operand == wanted)
-			return true;
-	}
-	return false;
+uint32_t planner_find_field(const struct planner *planner, const char *function,
+			    struct field_use use)
+{
+	struct code code = planner_function(planner, function);
+
+	return code_find_field(planner->decoder, &code, &use) ? use.offset : 0;
 }
 
 static bool applies(const struct planner *planner, const struct site_row *row)
@@ -121,29 +98,26 @@ static bool add_usdt_sites(struct planner *planner, const struct site_row *row)
 	return found;
 }
 
-static uint64_t place_in(const struct planner *planner, uint64_t function,
-			 struct code_pattern after)
+static bool add_symbol_site(struct planner *planner, const struct site_row *row)
 {
-	uint64_t body = library_function_body(planner->library, function);
-	char code[32];
+	struct code function = planner_function(planner, row->where);
+	struct site *site =
+		function.address
+			? add_site(planner, row, code_after_landing_pad(&function), "symbols")
+			: NULL;
+	uint64_t cheap_place;
 
-	return after.size <= sizeof(code) &&
-			       library_read(planner->library, body, code, after.size) &&
-			       matches(code, after)
-		       ? body + after.size
-		       : body;
+	if (site && row->seek_cheap_place &&
+	    code_find_cheap_place(planner->decoder, &function, site->operands, &cheap_place))
+		site->address = cheap_place;
+	return site;
 }
 
 static bool add_row(struct planner *planner, const struct site_row *row)
 {
-	uint64_t address;
-
 	if (strchr(row->where, ':'))
 		return planner->options->probes != PROBES_SYMBOLS && add_usdt_sites(planner, row);
-	address = planner->options->probes == PROBES_USDT
-			  ? 0
-			  : library_address(planner->library, row->where);
-	return address && add_site(planner, row, place_in(planner, address, row->after), "symbols");
+	return planner->options->probes != PROBES_USDT && add_symbol_site(planner, row);
 }
 
 static void add_first_found(struct planner *planner, const struct site_row *row,

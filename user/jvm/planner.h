@@ -24,17 +24,6 @@ struct row_operand {
 #define LATE_FIELD(n, late, size) { { 0, ARGUMENT_REGISTER_##n, OPERAND_INDIRECT, size }, late }
 /* clang-format on */
 
-/* In these bytes, ? stands for any. */
-struct code_pattern {
-	const char *bytes;
-	size_t size;
-};
-
-/* clang-format off */
-#define CODE(bytes) { bytes, sizeof(bytes) - 1 }
-#define BYTES(bytes) ((struct code_pattern)CODE(bytes))
-/* clang-format on */
-
 /*
  * Neighbouring rows with one subject and kind are alternatives: the first that applies and is
  * found is probed. If some apply and none is found, the subject is missing.
@@ -46,11 +35,7 @@ struct site_row {
 	struct row_operand operands[SITE_OPERANDS];
 	unsigned int any_of; /* it applies to a JVM with one of these traits; 0 for all */
 	int since, until; /* and to these Java releases, both included; 0 for no limit */
-	/*
-	 * The kernel emulates a push or a branch under a probe, and single-steps the rest at ten
-	 * times the cost. So if the function begins with this code, the probe follows it.
-	 */
-	struct code_pattern after;
+	bool seek_cheap_place; /* see code_find_cheap_place() */
 	bool also; /* it is needed beside the row before, and is no alternative to it */
 };
 
@@ -60,6 +45,8 @@ struct planner {
 	struct target_info *target;
 	const struct library *library;
 	const char *stripped; /* why the library has no symbols, and the remedy; else NULL */
+	struct decoder *decoder; /* NULL if machine code cannot be read */
+	const char *no_decoder; /* why it cannot */
 	unsigned int traits;
 	uint64_t late[LATE_VALUES];
 	enum subject subject; /* the one being planned, which the calls below may find missing */
@@ -75,13 +62,12 @@ bool planner_check(struct planner *planner, bool holds, const char *what);
 /* The address of a symbol that the subject needs, or 0. */
 uint64_t planner_symbol(struct planner *planner, const char *pattern);
 
-/*
- * Looks in a function's machine code for the bytes `before` with a 32-bit operand after them, from
- * *position on, which starts at 0. This finds, or confirms, an offset that no table gives.
- */
-bool planner_next_operand(const struct planner *planner, const char *function,
-			  struct code_pattern before, size_t *position, uint32_t *operand);
-bool planner_has_operand(const struct planner *planner, const char *function,
-			 struct code_pattern before, uint32_t wanted);
+/* A function of the library, for the questions in arch/code.h. It is empty if it is not found. */
+struct code planner_function(const struct planner *planner, const char *pattern);
+/* As planner_check(), for a fact that comes from machine code. */
+bool planner_check_code(struct planner *planner, bool holds, const char *what);
+/* The offset of the first field that a function uses in this way, or 0. See code_find_field(). */
+uint32_t planner_find_field(const struct planner *planner, const char *function,
+			    struct field_use use);
 
 #endif

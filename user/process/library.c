@@ -207,10 +207,3 @@ bool library_string(const struct library *library, uint64_t address, char *out, 
 	text_clean(out, size, bytes, strnlen(bytes, sizeof(bytes)));
 	return true;
 }
-
-uint64_t library_function_body(const struct library *library, uint64_t address)
-{
-	struct code function = library_code(library, (struct symbol){ address });
-
-	return code_after_landing_pad(&function);
-}

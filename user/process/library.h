@@ -40,7 +40,5 @@ bool library_read(const struct library *library, uint64_t address, void *out, si
 bool library_string(const struct library *library, uint64_t address, char *out, size_t size);
 /* A function, for the questions in arch/code.h. */
 struct code library_code(const struct library *library, struct symbol function);
-/* See code_after_landing_pad(). */
-uint64_t library_function_body(const struct library *library, uint64_t address);
 
 #endif

@@ -185,22 +185,14 @@ static void plan_g1(const struct hotspot *hotspot, struct planner *planner,
 	}
 }
 
-/* An offset that VMStructs lacks, from a function that loads it right after these bytes. 0 if it
- * does not. */
-static uint32_t offset_after(const struct hotspot *hotspot, const char *function, const char *bytes,
-			     size_t size)
+/* The offset of the first pointer that a function loads from an object at this depth, or 0. */
+static uint32_t loaded_pointer(const struct planner *planner, const char *function,
+			       unsigned int depth)
 {
-	uint64_t body = library_function_body(hotspot->library,
-					      library_address(hotspot->library, function));
-	unsigned char code[16];
-
-	return library_read(hotspot->library, body, code, size + 1) &&
-			       memcmp(code, bytes, size) == 0
-		       ? code[size]
-		       : 0;
+	return planner_find_field(
+		planner, function,
+		(struct field_use){ FIELD_READ, depth, sizeof(uint64_t), FIELD_ANY_OFFSET });
 }
-
-#define OFFSET_AFTER(function, bytes) offset_after(hotspot, function, bytes, sizeof(bytes) - 1)
 
 static void plan_objects(const struct hotspot *hotspot, struct planner *planner,
 			 struct object_layout *objects)
@@ -223,29 +215,28 @@ static void plan_objects(const struct hotspot *hotspot, struct planner *planner,
 	objects->layout_helper = hotspot_offset(hotspot, planner, "Klass::_layout_helper");
 	objects->alignment = (uint32_t)hotspot_flag(hotspot, "ObjectAlignmentInBytes", 4);
 	objects->starts =
-		OFFSET_AFTER("_ZNK21ShenandoahCardCluster15get_first_startEm", "\x48\x8b\x47");
-	planner_check(planner, objects->starts, "Shenandoah's table of object starts");
+		loaded_pointer(planner, "_ZNK21ShenandoahCardCluster15get_first_startEm", 0);
+	planner_check_code(planner, objects->starts, "Shenandoah's table of object starts");
 	if (!target_measures(planner->target, SUBJECT_SCANNED_OBJECTS))
 		objects->starts = 0;
 }
-
-#define LOADS_TABLE "\x48\x8b\x07\x48\x8b\x40\x18\x48\x8b\x40"
 
 static void plan_shenandoah(const struct hotspot *hotspot, struct planner *planner,
 			    struct card_layout *layout, uint64_t owner)
 {
 	uint32_t read_table =
-		OFFSET_AFTER("_ZN24ShenandoahScanRemembered13is_card_dirtyEm", LOADS_TABLE);
+		loaded_pointer(planner, "_ZN24ShenandoahScanRemembered13is_card_dirtyEm", 2);
 	uint32_t write_table =
-		OFFSET_AFTER("_ZN24ShenandoahScanRemembered19is_write_card_dirtyEm", LOADS_TABLE);
+		loaded_pointer(planner, "_ZN24ShenandoahScanRemembered19is_write_card_dirtyEm", 2);
 	uint64_t first_card = find_first_card(hotspot, planner, layout, owner), tables[2] = { 0 };
 
 	/* The two pointers stand side by side, and one of them is the table that was found. */
 	process_read(hotspot->jvm.process, owner + read_table, tables, sizeof(tables));
-	planner_check(planner,
-		      read_table && write_table == read_table + sizeof(tables[0]) && tables[0] &&
-			      tables[1] && (tables[0] == first_card || tables[1] == first_card),
-		      "Shenandoah's pair of card tables");
+	planner_check_code(planner,
+			   read_table && write_table == read_table + sizeof(tables[0]) &&
+				   tables[0] && tables[1] &&
+				   (tables[0] == first_card || tables[1] == first_card),
+			   "Shenandoah's pair of card tables");
 	layout->table_pointers[0] = owner + read_table;
 	layout->table_pointers[1] = owner + write_table;
 	planner->plan->card_phases[1] = CARDS_UPDATE_REFS;

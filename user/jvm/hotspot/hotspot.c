@@ -179,13 +179,17 @@ static void hotspot_plan(struct jvm *jvm, const struct plan_options *options, st
 		 "Debian or Ubuntu, the JDK's debuginfo package on Fedora or RHEL",
 		 hotspot->release);
 	planner.stripped = hotspot->has_symbols ? NULL : stripped;
+	planner.decoder = code_open_decoder(&planner.no_decoder);
 	hotspot_plan_pauses(hotspot, &planner);
 	hotspot_plan_threads(hotspot, &planner);
 	hotspot_plan_collections(hotspot, &planner);
+	hotspot_plan_work(hotspot, &planner);
+	hotspot_plan_stalls(hotspot, &planner);
 	hotspot_plan_jit(hotspot, &planner);
 	hotspot_plan_code_cache(hotspot, &planner);
 	hotspot_plan_cards(hotspot, &planner);
 	hotspot_plan_sites(&planner);
+	code_close_decoder(planner.decoder);
 }
 
 const struct jvm_operations hotspot_operations = {

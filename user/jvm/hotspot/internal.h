@@ -78,7 +78,7 @@ struct hotspot {
 	bool has_symbols;
 
 	struct pause_layout pauses;
-	struct name_list operation_names;
+	struct name_list operation_names, cause_names;
 	uint64_t safepoint_timer, terminating;
 	int64_t timer_origin_ns; /* of the JVM's own timers, on the kernel's clock */
 	int64_t our_clock_offset_ns; /* how far our clock is ahead of that */
@@ -137,6 +137,9 @@ uint32_t hotspot_array_length_offset(const struct hotspot *hotspot);
 void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner);
 void hotspot_name_collection(struct jvm *jvm, const struct collection_record *start,
 			     struct collection_kind *kind);
+
+void hotspot_plan_work(const struct hotspot *hotspot, struct planner *planner);
+void hotspot_plan_stalls(const struct hotspot *hotspot, struct planner *planner);
 
 void hotspot_plan_jit(struct hotspot *hotspot, struct planner *planner);
 bool hotspot_has_queues(const struct hotspot *hotspot);

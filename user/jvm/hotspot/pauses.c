@@ -8,7 +8,7 @@
 #define TRACING "_ZN16SafepointTracing"
 /* Where VM_Operation::type() stands in the virtual table. */
 #define TYPE_FUNCTION_OFFSET 48
-#define MOV_EAX_IMMEDIATE 0xb8
+#define MAX_TYPE_FUNCTION_BYTES 32
 
 void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 {
@@ -49,23 +49,27 @@ void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 	planner->plan->layout.timer_origin_ns = hotspot->timer_origin_ns;
 }
 
-/* type() does nothing but return the operation's index in the list of names. */
+/* VM_Operation::type() returns a constant: the operation's index in VM_Operation::_names. */
 static bool name_by_type_function(const struct hotspot *hotspot, uint64_t first_word,
 				  char name[NAME_SIZE])
 {
-	uint64_t function = process_word(hotspot->jvm.process, first_word + TYPE_FUNCTION_OFFSET);
-	unsigned char code[6];
+	uint64_t address = process_word(hotspot->jvm.process, first_word + TYPE_FUNCTION_OFFSET);
+	struct code function =
+		library_code(hotspot->library, (struct symbol){ address, MAX_TYPE_FUNCTION_BYTES });
 	char symbol[2 * NAME_SIZE];
-	uint32_t index;
+	struct decoder *decoder;
+	const char *reason;
+	uint64_t index;
+	bool known;
 
-	if (!library_name_at(hotspot->library, function, symbol, sizeof(symbol)) ||
-	    !text_ends(symbol, "4typeEv") ||
-	    !library_read(hotspot->library, library_function_body(hotspot->library, function), code,
-			  sizeof(code)) ||
-	    (code[0] != MOV_EAX_IMMEDIATE && code[1] != MOV_EAX_IMMEDIATE))
+	if (!library_name_at(hotspot->library, address, symbol, sizeof(symbol)) ||
+	    !text_ends(symbol, "4typeEv"))
 		return false;
-	memcpy(&index, code + (code[0] == MOV_EAX_IMMEDIATE ? 1 : 2), sizeof(index));
-	return hotspot_listed_name(hotspot, &hotspot->operation_names, index, name);
+	/* Names are cached, so a decoder is opened only once for each kind of operation. */
+	decoder = code_open_decoder(&reason);
+	known = code_result(decoder, &function, 0, &index);
+	code_close_decoder(decoder);
+	return known && hotspot_listed_name(hotspot, &hotspot->operation_names, index, name);
 }
 
 static bool find_operation(const struct hotspot *hotspot, uint64_t token, char name[NAME_SIZE])

@@ -14,8 +14,6 @@
 #define HEAP_SUMMARY "_ZNK8GCTracer22report_gc_heap_summaryEN6GCWhen4TypeERK13GCHeapSummary"
 #define G1_USED { LATE_VARIABLE(LATE_G1_USED, 8) }
 #define HEAP_OPERANDS POINTER(0), ARGUMENT(1, 4), POINTER(2)
-/* mov (%rdi),%rax; lea ...(%rip),%rcx; mov (%rax),%rax; cmp %rcx,%rax. A branch follows. */
-#define DEVIRTUALIZING CODE("\x48\x8b\x07\x48\x8d\x0d????\x48\x8b\x00\x48\x39\xc8")
 #define CLUSTERS(closure) "_ZN24ShenandoahScanRemembered16process_clustersI" closure "EEvmmPP12HeapWordImplPT_bj"
 #define CLUSTER_OPERANDS { POINTER(1), POINTER(2), POINTER(3), ARGUMENT(5, 1), POINTER(0) }
 
@@ -37,7 +35,7 @@ static const struct site_row rows[] = {
 	{ SUBJECT_LAST_THREAD, SITE_THREAD_STOPS, "_ZN20SafepointSynchronize5blockEP10JavaThread", { POINTER(0) } },
 
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_START, "_ZN8GCTracer15report_gc_startEN7GCCause5CauseE" TICKS,
-	  { POINTER(0), FIELD(0, 0, 8), ARGUMENT(1, 4), LATE_VARIABLE(LATE_NEXT_GC_ID, 4) }, .after = DEVIRTUALIZING },
+	  { POINTER(0), FIELD(0, 0, 8), ARGUMENT(1, 4), LATE_VARIABLE(LATE_NEXT_GC_ID, 4) }, .seek_cheap_place = true },
 	/* This saves a hit, and the dearest one, inside each pause. */
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(true) }, .any_of = ENDS_WITH_HEAP },
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(false) }, .any_of = ENDS_APART },

@@ -258,29 +258,28 @@ static void plan_collections(struct openj9 *openj9, struct planner *planner)
 }
 
 /*
- * j9ddr.dat lacks TR::CompilationInfo. The queue's size is the first field that DEQUEUE subtracts
- * from, and the probes check it. The number of active threads is a field that RESUME uses.
+ * j9ddr.dat lacks TR::CompilationInfo (CompilationRuntime.hpp), so its offsets come from code.
+ * _numQueuedMethods is the first field that DEQUEUE decrements, and the probes check it against
+ * their counts. RESUME increments _numCompThreadsActive, through its _compInfo.
  */
 static void plan_queue(struct openj9 *openj9, struct planner *planner)
 {
 	uint64_t owner =
 		process_word(openj9->jvm.process, planner_symbol(planner, COMPILATION_INFO));
-	size_t position = 0;
-	uint32_t offset = 0;
+	uint32_t size = planner_find_field(
+		planner, DEQUEUE,
+		(struct field_use){ FIELD_DECREMENT, 0, sizeof(int32_t), FIELD_ANY_OFFSET });
+	uint32_t threads = size - ACTIVE_THREADS_BEFORE_SIZE;
 
-	/* subl $..., offset(%rdi) */
-	if (!planner_check(
-		    planner,
-		    planner_next_operand(planner, DEQUEUE, BYTES("\x83\xaf"), &position, &offset),
-		    "the size of the compile queue"))
+	if (!planner_check_code(planner, size >= ACTIVE_THREADS_BEFORE_SIZE,
+				"the size of the compile queue"))
 		return;
-	openj9->queue_size = owner + offset;
+	openj9->queue_size = owner + size;
 	planner->late[LATE_QUEUE_SIZE] = planner->plan->layout.jit.queues[QUEUE_MAIN].address =
 		openj9->queue_size;
-	offset -= ACTIVE_THREADS_BEFORE_SIZE;
-	/* addl $..., offset(%...) */
-	if (planner_has_operand(planner, RESUME, BYTES("\x83?"), offset))
-		openj9->active_threads = owner + offset;
+	if (planner_find_field(planner, RESUME,
+			       (struct field_use){ FIELD_INCREMENT, 1, sizeof(int32_t), threads }))
+		openj9->active_threads = owner + threads;
 }
 
 static void note_unmeasured(const struct openj9 *openj9, struct target_info *target)
@@ -333,9 +332,11 @@ void openj9_plan(struct jvm *jvm, const struct plan_options *options, struct pla
 	if (openj9->jit_library) {
 		use_library(&planner, openj9->jit_library);
 		planner_begin(&planner, SUBJECT_JIT);
+		planner.decoder = code_open_decoder(&planner.no_decoder);
 		plan_queue(openj9, &planner);
 		planner_begin(&planner, SUBJECT_QUEUE_WAIT);
 		planner_add_sites(&planner, jit_rows, COUNT_OF(jit_rows));
+		code_close_decoder(planner.decoder);
 	}
 	free(openj9->ddr_bytes);
 	openj9->ddr_bytes = NULL;
