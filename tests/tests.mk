@@ -30,7 +30,9 @@ $(PROMETHEUS):
 	@mkdir -p $(BUILD)
 	-cd $(BUILD) && apt-get -qq -o APT::Sandbox::User=root download prometheus && dpkg-deb -x prometheus_*.deb prometheus
 
-test-built: all $(WORKLOADS) $(UNIT_TESTS)
+PRINT_ADVICE := $(BUILD)/tests/unit/print_advice
+
+test-built: all $(WORKLOADS) $(UNIT_TESTS) $(PRINT_ADVICE)
 
 test-unit: $(UNIT_TESTS)
 	@for test in $^; do $$test || exit; done
@@ -57,7 +59,7 @@ $(BUILD)/sanitized/jvmlag: $(SOURCES:%.c=$(BUILD)/sanitized/%.o)
 # The tests of packaging build programs of their own.
 test-sanitized:
 	scripts/packages install test
-	@$(MAKE) -s -j$(JOBS) $(BUILD)/sanitized/jvmlag $(WORKLOADS) $(PROMETHEUS)
+	@$(MAKE) -s -j$(JOBS) $(BUILD)/sanitized/jvmlag $(WORKLOADS) $(PROMETHEUS) $(PRINT_ADVICE)
 	reports=$$(mktemp -d) && chmod 777 $$reports && \
 		ASAN_OPTIONS=$(SANITIZER_OPTIONS) UBSAN_OPTIONS=$(SANITIZER_OPTIONS) JVMLAG=$(abspath $(BUILD))/sanitized/jvmlag \
 		$(PYTEST) --ignore tests/e2e/test_packaging.py $(PYTEST_OPTIONS); \

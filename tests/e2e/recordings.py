@@ -1,8 +1,12 @@
 """Writes recordings from docs/recording-format.md alone, for lengths and faults that no run could give."""
 import gzip
+import zlib
 
 MAGIC = b"\x89JVMLAG\x01"
+MAGIC_2 = b"\x89JVMLAG\x02"
 END, TARGET, TICK, PAUSE = range(4)
+COVERAGE, TEXT, STACK = 11, 128, 129
+NEWEST = b"\x01"
 WALL_NS = 1_777_636_800 * 10**9
 TICK_NS = 10**8
 TICK_FIELDS_BEFORE_WALL = 39
@@ -67,6 +71,25 @@ def pause(start_field, duration_ns, operation=b"G1CollectForAllocation"):
 def write(path, *parts):
     path.write_bytes(MAGIC + gzip.compress(b"".join(parts) + record(END), 1))
     return path
+
+
+def blocks(*groups):
+    """Format 2: each group of records as a block."""
+    checksum, out = 0, []
+    for records in groups:
+        checksum = zlib.crc32(records, checksum)
+        out += varint(len(records)), records, checksum.to_bytes(4, "little")
+    return b"".join(out)
+
+
+def start_2(*measured_subjects):
+    """The first block's records, and the first tick."""
+    target = record(TARGET, first(WALL_NS), number(4242), bytes(9), number(0), number(0), number(0))
+    coverage = b"".join(
+        record(COVERAGE, change(0) if index else first(0), number(subject), number(1))
+        for index, subject in enumerate(measured_subjects)
+    )
+    return target + coverage, record(TICK, first(0), bytes(TICK_FIELDS_BEFORE_WALL - 1), first(WALL_NS))
 
 
 def steady(path, seconds, worst_second=None):

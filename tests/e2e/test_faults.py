@@ -183,6 +183,22 @@ def test_hostile_recording_is_refused_in_bounded_memory_and_time(tmp_path, membe
         assert "is damaged" in complaint(command, tmp_path / "hostile.jlag", preexec_fn=limit)
 
 
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [bytes(60000)],
+        [recordings.record(recordings.STACK, bytes(3000))],
+        [recordings.record(recordings.PAUSE, recordings.first(0), recordings.number(1), bytes(3), b"\x7f", b"\x01")],
+        [recordings.record(recordings.TEXT, b"x" * 200) * 200] * 2000,
+    ],
+    ids=["huge-block", "deep-stack", "undefined-text", "texts-without-ticks"],
+)
+def test_hostile_recording_of_format_2_is_refused(tmp_path, groups):
+    data = recordings.blocks(*recordings.start_2(0), *groups)
+    (tmp_path / "hostile.jlag").write_bytes(recordings.MAGIC_2 + gzip.compress(data, 1))
+    assert "is damaged" in complaint("report", tmp_path / "hostile.jlag")
+
+
 def test_newer_format_is_named(tmp_path):
     (tmp_path / "new.jlag").write_bytes(recordings.MAGIC[:-1] + b"\x09")
     assert "version 9" in complaint("report", tmp_path / "new.jlag")

@@ -1,13 +1,12 @@
 """Each finding has a real workload that raises it, and a healthy JVM raises none."""
-import os
 import re
-import signal
 import subprocess
 
 import pytest
 
 from cgroups import cgroup, join, limit_parent
 from harness import (
+    BUILD,
     NO_LOOP_SAFEPOINTS,
     S,
     SMALL_MARK_STACK,
@@ -48,11 +47,21 @@ def healthy(setup):
 
 def test_healthy_workload_raises_none(healthy):
     assert healthy.report()["findings"] == []
-    assert "No lag found" in healthy.text("report").splitlines()[3]
+    assert healthy.text("report").splitlines()[3].startswith(healthy.report()["verdict"][:60])
+    assert "Ruled out: " in healthy.report()["verdict"]
+
+
+def test_hotspot_states_every_subject(healthy):
+    """A subject that the planner forgets gets this reason."""
+    assert not [reason for reason in healthy.report()["not_measured"].values() if "this kind of JVM" in reason]
 
 
 def test_advice_names_only_flags_that_this_jvm_has(setup, healthy):
-    advice = subprocess.run(["gzip", "-dc"], input=healthy.path.read_bytes()[8:], capture_output=True).stdout
+    target = healthy.report()["target"]
+    assert setup.collector.startswith(target["collector"])
+    is_single = setup.collector == "zgc" and setup.jdk.release <= 21
+    kind = [target["vm"], target["collector"], str(setup.jdk.release), str(int(not is_single))]
+    advice = subprocess.check_output([BUILD / "tests/unit/print_advice", *kind])
     named = set(re.findall(rb"-XX:[+-]?(\w+)", advice))
     known = subprocess.check_output(
         [
@@ -125,20 +134,6 @@ def test_limits_are_the_users(java):
     watch = watch_workloads(java, [], "Churn 500", collector="parallel")
     assert "long_pause" not in findings_of(watch, "--target", "1", "--max-slice", "10s")
     assert "target allows" in findings_of(watch, "--target", "99.9", "--max-slice", "10s")["long_pause"]["summary"]
-
-
-def test_ring_overflow_is_counted_and_totals_stay_exact(jvm):
-    with Watch(jvm) as watch:
-        os.kill(watch.process.pid, signal.SIGSTOP)
-        jvm.run("Safepoints 12000", "Collect 1")
-        os.kill(watch.process.pid, signal.SIGCONT)
-        jvm.run("Paced 300", "Safepoints 10")
-    report, listed = watch.report(), watch.events("pause")
-    assert report["pauses"]["by_operation"]["FindDeadlocks"]["count"] == 12010 > len(listed)
-    assert report["pauses"]["gc_count"] >= 1
-    assert report["lost_events"] >= report["pauses"]["count"] - len(listed)
-    assert report["pauses"]["p50_ns"] is None and not any(point["utilization"] for point in report["mmu"])
-    assert "lost_events" in findings_of(watch) and "events were lost" in jvmlag("events", watch.path).stderr
 
 
 def test_wait_returns_once_the_jit_has_settled(java):

@@ -54,7 +54,9 @@ def browser():
 
 def flatten(record, path=""):
     for name, value in record.items():
-        if isinstance(value, dict):
+        if name == "not_measured" and value:
+            yield name, " | ".join(f"{subject}: {reason}" for subject, reason in value.items())
+        elif isinstance(value, dict):
             yield from flatten(value, f"{path}{name}_")
         elif value is not None:
             yield path + name, value
@@ -70,6 +72,12 @@ def test_csv_has_the_fields_of_json(incident, tmp_path, command):
         assert {
             name: cell if isinstance(expected[name], str) else json.loads(cell) for name, cell in row.items() if cell
         } == expected
+
+
+def test_each_field_of_a_pause_is_filled_in(incident):
+    """A field that capture forgets stays null."""
+    pauses = incident.events("pause")
+    assert {name for name in pauses[0] if all(pause[name] is None for pause in pauses)} == {"quantum"}
 
 
 def test_report_answers_whether_it_was_stopped_at_a_time(incident):

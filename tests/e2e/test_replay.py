@@ -1,9 +1,11 @@
 """A recording shows what the live run did."""
+import gzip
 import json
 
 import pytest
 
-from harness import ROOT, S, Recording, Watch, jvmlag, jvmlag_json, of_type, watch_workloads
+import recordings
+from harness import MS, ROOT, S, Recording, Watch, jvmlag, jvmlag_json, of_type, watch_workloads
 
 FIXTURES = ROOT / "tests/fixtures"
 
@@ -58,3 +60,23 @@ def test_recordings_of_every_release_open_whole(name):
     assert contains(report, expected["report"])
     events = jvmlag_json("events", path, "--type", ",".join(expected["events"]))
     assert {kind: len(of_type(events, kind)) for kind in expected["events"]} == expected["events"]
+
+
+def test_format_2_is_as_documented_and_what_it_does_not_state_is_not_measured(tmp_path):
+    pauses, subject_of_a_later_release = 0, 60
+    name = recordings.record(recordings.TEXT, b"ThreadDump")
+    fields = recordings.first(0), recordings.number(5 * MS), bytes(3), recordings.NEWEST, recordings.number(0)
+    second = name + recordings.record(recordings.PAUSE, *fields) + recordings.tick() * 10
+    data = recordings.blocks(*recordings.start_2(pauses, subject_of_a_later_release), second, recordings.record(0))
+    (tmp_path / "two.jlag").write_bytes(recordings.MAGIC_2 + gzip.compress(data))
+    report = Recording(tmp_path / "two.jlag").report()
+    assert not report["truncated"] and report["pauses"]["by_operation"]["ThreadDump"]["stopped_ns"] == 5 * MS
+    assert report["gc"]["stalls"] is None and "did not measure" in report["not_measured"]["stalls"]
+    assert "pauses" not in report["not_measured"] and report["verdict"].startswith("Lag cannot be ruled out")
+
+
+@pytest.mark.parametrize("command", ["stat", "events"])
+def test_released_csv_columns_keep_their_places(command):
+    released = (FIXTURES / f"{command}-columns.csv").read_text().strip().split(",")
+    header = jvmlag(command, FIXTURES / "v1-hotspot-shenandoah.jlag", "-f", "csv").stdout.splitlines()[0].split(",")
+    assert header[: len(released)] == released and len(set(header)) == len(header)

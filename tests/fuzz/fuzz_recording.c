@@ -1,11 +1,13 @@
 /* A recording's records, through the reader, all of analysis and the views. */
+#include <endian.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "analysis/monitor.h"
-#include "recording/format.h"
+#include "recording/payload.h"
 #include "recording/reader.h"
 #include "view/csv.h"
 #include "view/html/html.h"
@@ -74,7 +76,7 @@ static void play(struct reader *reader, struct replay *replay)
 	monitor_free(monitor);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void read_as(uint8_t version, const uint8_t *data, size_t size)
 {
 	static struct replay replay;
 	int fd = memfd_create("recording", 0);
@@ -84,7 +86,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	/* Compressed here, since few mutations of a gzip member get past its checks. zlib leaves
 	 * gzip as it is. */
-	(void)!write(fd, RECORDING_MAGIC "\1", RECORDING_MAGIC_SIZE + 1);
+	(void)!write(fd, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
+	(void)!write(fd, &version, sizeof(version));
 	members = gzdopen(dup(fd), size && data[0] == 0x1f ? "wT" : "w0");
 	gzwrite(members, data, (unsigned int)size);
 	gzclose(members);
@@ -98,5 +101,30 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	pool_free(replay.pool);
 	fclose(replay.out);
 	close(fd);
+}
+
+/* No mutation would get past a block's checksum. */
+static void correct_checksums(uint8_t *data, size_t size)
+{
+	uint32_t checksum = 0;
+	uint64_t length;
+
+	for (int used; (used = varint_get(data, size, &length)) > 0 && length < size &&
+		       used + length + BLOCK_CHECKSUM_SIZE <= size;) {
+		checksum = (uint32_t)crc32_z(checksum, data + used, length);
+		memcpy(data + used + length, &(uint32_t){ htole32(checksum) }, BLOCK_CHECKSUM_SIZE);
+		data += used + length + BLOCK_CHECKSUM_SIZE;
+		size -= used + length + BLOCK_CHECKSUM_SIZE;
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	uint8_t *corrected = memcpy(malloc(size + 1), data, size);
+
+	correct_checksums(corrected, size);
+	read_as(1, data, size);
+	read_as(2, corrected, size);
+	free(corrected);
 	return 0;
 }

@@ -67,9 +67,11 @@ static void follow_gc_share(struct evidence *evidence, const struct settings *se
 		evidence->gc_worst = *now;
 }
 
-static void extend(struct streak *now, struct streak *worst, bool holds, int64_t rise)
+static void extend(struct streak *now, struct streak *worst, bool holds, int64_t rise,
+		   int64_t length_ns)
 {
-	*now = holds ? (struct streak){ now->seconds + 1, value_add(now->rise, rise) }
+	*now = holds ? (struct streak){ now->seconds + (length_ns + NS_PER_S / 2) / NS_PER_S,
+					value_add(now->rise, rise) }
 		     : (struct streak){ 0 };
 	if (now->seconds > worst->seconds)
 		*worst = *now;
@@ -84,14 +86,21 @@ static void follow_seconds(struct evidence *evidence, const struct tick *tick)
 	if (length_ns < NS_PER_S - TICK_NS / 2)
 		return;
 	extend(&evidence->deopts_now, &evidence->deopts_worst,
-	       value_ratio(deopts, length_ns) * NS_PER_S >= FREQUENT_DEOPTS_PER_S, deopts);
+	       value_ratio(deopts, length_ns) * NS_PER_S >= FREQUENT_DEOPTS_PER_S, deopts,
+	       length_ns);
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
 		int64_t growth = value_rise(start->queues[queue].size, tick->queues[queue].size);
 
 		extend(&evidence->growth_now[queue], &evidence->growth_worst[queue], growth > 0,
-		       growth);
+		       growth, length_ns);
 	}
 	evidence->second_start = *tick;
+}
+
+static void add_stalls(struct evidence *evidence, int64_t count, int64_t longest_ns)
+{
+	evidence->known_stalls = value_add(evidence->known_stalls, MAX(count, 0));
+	evidence->longest_known_stall_ns = MAX(evidence->longest_known_stall_ns, longest_ns);
 }
 
 void evidence_add(struct evidence *evidence, const struct settings *settings,
@@ -105,6 +114,12 @@ void evidence_add(struct evidence *evidence, const struct settings *settings,
 	} else if (event->type == EVENT_TICK) {
 		follow_gc_share(evidence, settings, observation);
 		follow_seconds(evidence, &event->tick);
+	} else if (event->type == EVENT_STALL) {
+		add_stalls(evidence, 1, event->stall.duration_ns);
+	} else if (event->type == EVENT_LOSS && event->loss.subject == SUBJECT_STALLS) {
+		add_stalls(evidence, event->loss.count, event->loss.max_ns);
+	} else if (event->type == EVENT_LOST_PAUSES && event->lost_pauses.gc != 0) {
+		evidence->gc_now = no_stretch;
 	} else if (event->type == EVENT_COLLECTION &&
 		   measured(event->collection.heap_after_bytes)) {
 		if (!measured(*least_bytes) || event->collection.heap_after_bytes < *least_bytes)

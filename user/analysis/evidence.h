@@ -35,6 +35,8 @@ struct streak {
 
 struct evidence {
 	struct pause_group groups[PAUSE_GROUPS];
+	int64_t known_stalls,
+		longest_known_stall_ns; /* there may have been more, if some were lost */
 	struct gc_stretch gc_now, gc_worst;
 	struct streak deopts_now, deopts_worst;
 	struct streak growth_now[QUEUE_COUNT], growth_worst[QUEUE_COUNT];

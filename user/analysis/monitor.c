@@ -11,8 +11,8 @@ struct monitor {
 	struct observer observer;
 	const struct pool *pool;
 	uint64_t pool_turns;
-	int64_t allowance_ns; /* of pause in a window that just meets the target */
-	bool started;
+	int64_t allowance_ns; /* of pause in a window that just meets the goal */
+	bool started, lost_pauses;
 	int64_t sample_end_ns;
 	struct timeline timeline;
 	struct timeline_cursor cursor;
@@ -96,7 +96,7 @@ static void follow_tick(struct monitor *monitor, const struct tick *tick)
 
 	monitor->paused_ns = note_window(monitor, tick->time_ns, tick->pause_start_ns);
 	monitor->observation.gc_percent = gc_share_percent(&monitor->gc_share, tick->time_ns);
-	/* A pause's own start may be a little before the probe's that the tick has. */
+	/* A pause's event has the JVM's start time, which may be a little before the tick's. */
 	timeline_forget(&monitor->timeline,
 			oldest_start_ns - monitor->settings.window_ns - TICK_NS);
 }
@@ -118,6 +118,7 @@ static void yield_sample(struct monitor *monitor)
 {
 	const struct period *period = &monitor->period;
 	struct sample sample;
+	const char **pause_reason = &sample.figures.not_measured.reasons[SUBJECT_PAUSES];
 
 	if (!monitor->observer.sample)
 		return;
@@ -136,6 +137,10 @@ static void yield_sample(struct monitor *monitor)
 	period_figures(period, &sample.figures);
 	sample.figures.gc.percent = gc_share_percent(&monitor->gc_share, sample.end_ns);
 	sample.figures.gc.band = gc_share_band(&monitor->settings, sample.figures.gc.percent);
+	if (!measured(monitor->most_paused_ns) && !*pause_reason)
+		*pause_reason = monitor->lost_pauses ? subject_info(SUBJECT_PAUSES)->after_loss
+						     : "the window reaches back before this file; "
+						       "give the rotation's earlier file too";
 	monitor->observer.sample(monitor->observer.context, &sample);
 }
 
@@ -145,7 +150,8 @@ void monitor_add(struct monitor *monitor, const struct event *event)
 
 	observation->pool_turned = monitor->pool_turns != pool_turns(monitor->pool);
 	monitor->pool_turns = pool_turns(monitor->pool);
-	pool_keep(monitor->period.last.pause_operation);
+	if (observation->pool_turned)
+		pool_keep(monitor->period.last.pause_operation);
 	if (!monitor->started) {
 		/* A rotated file begins later than 0, and what came before is not in it. */
 		timeline_lose(&monitor->timeline, event->tick.time_ns);
@@ -162,7 +168,8 @@ void monitor_add(struct monitor *monitor, const struct event *event)
 	} else if (event->type == EVENT_LOST_PAUSES) {
 		timeline_lose(&monitor->timeline, event->lost_pauses.end_ns);
 		monitor->most_paused_ns = NOT_MEASURED;
-		if (event->lost_pauses.gc)
+		monitor->lost_pauses = true;
+		if (event->lost_pauses.gc != 0)
 			monitor->gc_share = (struct gc_share){ 0 };
 	}
 	if (monitor->observer.observe) {

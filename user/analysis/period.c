@@ -19,6 +19,10 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 	period->to_ns = to_ns;
 	period->first = period->last = *tick;
 	period->longest_gap_ns = 0;
+	period->carried_ns =
+		measured(tick->pause_start_ns) ? MAX(from_ns - tick->pause_start_ns, 0) : 0;
+	period->carried_pause_is_lost = false;
+	period->subjects_with_losses = 0;
 	period->pauses = (struct pause_figures){ .max_to_stop_ns = zero_if_measured(
 							 period, SUBJECT_TIME_TO_STOP) };
 	period->last_pause_end_ns = period->jvm_utilization_ppm = NOT_MEASURED;
@@ -43,12 +47,14 @@ static int64_t overlap_ns(const struct period *period, int64_t start_ns, int64_t
 }
 
 static void count_pauses(struct pause_figures *pauses, int64_t count, int64_t stopped_ns,
-			 int64_t max_ns, bool gc)
+			 int64_t max_ns, int64_t gc)
 {
 	pauses->count = value_add(pauses->count, count);
 	pauses->stopped_ns = value_add(pauses->stopped_ns, stopped_ns);
 	pauses->max_ns = value_max(pauses->max_ns, max_ns);
-	if (gc) {
+	if (!measured(gc)) {
+		pauses->gc_count = pauses->gc_ns = NOT_MEASURED;
+	} else if (gc) {
 		pauses->gc_count = value_add(pauses->gc_count, count);
 		pauses->gc_ns = value_add(pauses->gc_ns, stopped_ns);
 	}
@@ -61,10 +67,53 @@ static void add_pause(struct period *period, const struct pause *pause)
 		     overlap_ns(period, pause->start_ns, period->last_pause_end_ns),
 		     pause->duration_ns, pause->gc);
 	period->pauses.max_to_stop_ns = value_max(period->pauses.max_to_stop_ns, pause->to_stop_ns);
-	for (size_t i = WORK_SWEEPS_CONSECUTIVE; i < WORK_ITEMS; i++)
-		period->most_work.items[i] = MAX(period->most_work.items[i], pause->work.items[i]);
+	for (enum work_item item = 0; item < WORK_ITEMS; item++) {
+		if (work_is_maximum(item) && measured(pause->work.items[item]))
+			period->most_work.items[item] =
+				value_max(period->most_work.items[item], pause->work.items[item]);
+	}
 	if (measured(pause->quantum.utilization_ppm))
 		period->jvm_utilization_ppm = pause->quantum.utilization_ppm;
+}
+
+static void add_lost_pauses(struct period *period, const struct lost_pauses *lost)
+{
+	/* Pauses come in order, so a pause that was in progress at the start is the first of all.
+	 */
+	period->carried_pause_is_lost |= !measured(period->last_pause_end_ns);
+	count_pauses(&period->pauses, lost->count, lost->durations.total_ns, lost->durations.max_ns,
+		     lost->gc);
+	period->pauses.max_to_stop_ns =
+		value_max(period->pauses.max_to_stop_ns, lost->to_stop.max_ns);
+	for (enum work_item item = 0; item < WORK_ITEMS; item++)
+		period->most_work.items[item] = NOT_MEASURED;
+	period->jvm_utilization_ppm = NOT_MEASURED;
+	period->subjects_with_losses |= SUBJECT_BIT(SUBJECT_PAUSES);
+}
+
+static void add_loss(struct period *period, const struct loss *loss)
+{
+	period->subjects_with_losses |= SUBJECT_BIT(loss->subject);
+	if (loss->subject == SUBJECT_STALLS) {
+		period->stalls = value_add(period->stalls, loss->count);
+		period->max_stall_ns = value_max(period->max_stall_ns, loss->max_ns);
+	} else if (loss->subject == SUBJECT_COLLECTIONS) {
+		period_lose_heap(period);
+	}
+}
+
+void period_lose_heap(struct period *period)
+{
+	period->heap_used_bytes = NOT_MEASURED;
+	period->heap_is_lost = true;
+}
+
+static void add_collection(struct period *period, const struct collection *collection)
+{
+	if (!measured(collection->heap_after_bytes))
+		return;
+	period->heap_used_bytes = collection->heap_after_bytes;
+	period->heap_is_lost = false;
 }
 
 static void add_tick(struct period *period, const struct tick *tick)
@@ -79,6 +128,9 @@ static void add_tick(struct period *period, const struct tick *tick)
 			value_real(threads) * (double)(tick->time_ns - period->last.time_ns);
 	}
 	period->longest_gap_ns = MAX(period->longest_gap_ns, tick->time_ns - period->last.time_ns);
+	if (!period->carried_pause_is_lost &&
+	    (!measured(tick->pause_start_ns) || tick->pause_start_ns >= period->from_ns))
+		period->carried_ns = 0;
 	period->last = *tick;
 }
 
@@ -93,7 +145,6 @@ static void add_card_scan(struct card_scan *sums, const struct card_scan *scan)
 
 void period_add(struct period *period, const struct event *event)
 {
-	const struct lost_pauses *lost = &event->lost_pauses;
 	const struct card_value *value = &event->card_value;
 
 	switch (event->type) {
@@ -104,13 +155,13 @@ void period_add(struct period *period, const struct event *event)
 		add_pause(period, &event->pause);
 		break;
 	case EVENT_LOST_PAUSES:
-		count_pauses(&period->pauses, lost->count, lost->durations.total_ns,
-			     lost->durations.max_ns, lost->gc);
-		period->pauses.max_to_stop_ns = NOT_MEASURED;
+		add_lost_pauses(period, &event->lost_pauses);
+		break;
+	case EVENT_LOSS:
+		add_loss(period, &event->loss);
 		break;
 	case EVENT_COLLECTION:
-		if (measured(event->collection.heap_after_bytes))
-			period->heap_used_bytes = event->collection.heap_after_bytes;
+		add_collection(period, &event->collection);
 		break;
 	case EVENT_STALL:
 		period->stalls = value_add(period->stalls, 1);
@@ -123,7 +174,9 @@ void period_add(struct period *period, const struct event *event)
 		histogram_add(&period->cards[value->phase].statistics[value->statistic],
 			      value->value, value->count);
 		break;
-	default:
+	case EVENT_COMPILE:
+	case EVENT_DEOPT:
+	case EVENT_COVERAGE:
 		break;
 	}
 }
@@ -143,110 +196,24 @@ int64_t period_open_since_ns(const struct period *period)
 		       ? start_ns
 		       : NOT_MEASURED;
 }
-
-static void pause_figures(const struct period *period, struct pause_figures *pauses)
+void period_pauses(const struct period *period, struct pause_figures *pauses)
 {
 	int64_t end_ns = period_end_ns(period), open_since_ns = period_open_since_ns(period);
 
 	*pauses = period->pauses;
+	/* A lost pause is added whole, but the periods before have counted its first part. */
+	if (period->carried_pause_is_lost) {
+		pauses->stopped_ns = value_rise(period->carried_ns, pauses->stopped_ns);
+		pauses->gc_ns = value_rise(period->first.pause_gc == 1 ? period->carried_ns : 0,
+					   pauses->gc_ns);
+	}
 	if (measured(open_since_ns)) {
 		count_pauses(pauses, 0, overlap_ns(period, open_since_ns, end_ns), 0,
 			     period->last.pause_gc == 1);
 		pauses->in_progress_ns = end_ns - open_since_ns;
 		TEXT_SET(pauses->in_progress_operation, pool_text(period->last.pause_operation));
 	}
-	/* A lost pause is added whole, though it may have begun before the period. */
+	/* No tick may have shown a lost pause that began before the period. */
 	pauses->stopped_ns = MIN(pauses->stopped_ns, end_ns - period->from_ns);
 	pauses->gc_ns = MIN(pauses->gc_ns, pauses->stopped_ns);
-}
-
-static void queue_figures(const struct period *period, enum queue queue,
-			  struct queue_figures *figures)
-{
-	const struct queue_reading *first = &period->first.queues[queue],
-				   *last = &period->last.queues[queue];
-	int64_t length_ns = period->last.time_ns - period->first.time_ns;
-	double busy =
-		value_real(value_rise(first->busy_ns, last->busy_ns)) / period->thread_ns[queue];
-
-	*figures = (struct queue_figures){
-		.added = value_rise(first->added, last->added),
-		.removed = value_rise(first->removed, last->removed),
-		.size = last->size,
-		.peak = last->peak,
-		.total_added = last->added,
-		.total_removed = last->removed,
-		.totals_since = period->target->totals_from_start ? "start" : "attach",
-		.threads = last->threads,
-		/* A compile that began before attaching is counted all at once, when it ends. */
-		.busy = busy > 1 ? 1 : busy,
-		.max_wait_ns = period->max_wait_ns[queue],
-	};
-	figures->added_per_s = value_ratio(figures->added, length_ns) * NS_PER_S;
-	figures->removed_per_s = value_ratio(figures->removed, length_ns) * NS_PER_S;
-}
-
-static struct distribution distribution_of(const struct histogram *histogram, double scale)
-{
-	if (!histogram->count)
-		return (struct distribution){ 0, NAN, NAN, NAN, NAN, NAN };
-	return (struct distribution){
-		.count = histogram->count,
-		.mean = scale * histogram->sum / (double)histogram->count,
-		.p50 = scale * (double)histogram_percentile(histogram, 50),
-		.p90 = scale * (double)histogram_percentile(histogram, 90),
-		.p99 = scale * (double)histogram_percentile(histogram, 99),
-		.max = scale * (double)histogram->max,
-	};
-}
-
-static void card_figures(const struct period *period, enum card_phase phase,
-			 struct card_figures *figures)
-{
-	const struct card_totals *cards = &period->cards[phase];
-	const struct card_scan *sums = &cards->sums;
-
-	figures->chunks = sums->chunks;
-	figures->chunks_sampled = sums->chunks_sampled;
-	figures->cards = sums->cards;
-	figures->dirty_cards = sums->dirty_cards;
-	figures->chunk_cards = sums->chunk_cards ? sums->chunk_cards : NOT_MEASURED;
-	for (size_t i = 0; i < CARD_STATISTICS; i++)
-		figures->statistics[i] = distribution_of(
-			&cards->statistics[i], i < CARD_OBJECTS ? 100.0 / CARD_WHOLE_CHUNK : 1);
-	if (!target_measures(period->target, SUBJECT_SCANNED_OBJECTS))
-		figures->statistics[CARD_OBJECTS].count = NOT_MEASURED;
-	if (!(period->target->card_phases & 1 << phase))
-		figures->chunks = NOT_MEASURED;
-}
-
-void period_figures(const struct period *period, struct figures *figures)
-{
-	const struct tick *first = &period->first, *last = &period->last;
-
-	pause_figures(period, &figures->pauses);
-	figures->gc = (struct gc_figures){ NAN,
-					   NULL,
-					   value_real(last->jvm_gc_percent),
-					   period->heap_used_bytes,
-					   period->stalls,
-					   period->max_stall_ns };
-	for (size_t i = 0; i < WORK_ITEMS; i++)
-		figures->work.items[i] = value_rise(first->work.items[i], last->work.items[i]);
-	for (size_t i = WORK_SWEEPS_CONSECUTIVE; i < WORK_ITEMS && measured(last->work.items[i]);
-	     i++)
-		figures->work.items[i] = period->most_work.items[i];
-	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
-		queue_figures(period, queue, &figures->queues[queue]);
-	figures->code_cache = (struct code_cache_figures){
-		last->code_used_bytes,
-		last->code_capacity_bytes,
-		last->code_full_count,
-		value_rise(first->deopts, last->deopts),
-	};
-	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++)
-		card_figures(period, phase, &figures->cards[phase]);
-	figures->lost_events = value_rise(first->lost_events, last->lost_events);
-	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
-		figures->not_measured.reasons[subject] = target_reason(period->target, subject);
 }

@@ -19,6 +19,12 @@ struct period {
 	int64_t longest_gap_ns;
 	struct pause_figures pauses;
 	int64_t last_pause_end_ns, jvm_utilization_ppm;
+	/* Of a pause that was in progress at the start: how long it had lasted, and whether it was
+	 * lost. */
+	int64_t carried_ns;
+	bool carried_pause_is_lost;
+	uint64_t subjects_with_losses;
+	bool heap_is_lost; /* a collection was lost, and none has been seen since */
 	struct work most_work; /* in any one pause, for the items that are maxima */
 	int64_t heap_used_bytes, stalls, max_stall_ns;
 	int64_t max_wait_ns[QUEUE_COUNT];
@@ -31,12 +37,19 @@ void period_init(struct period *period, const struct target_info *target);
 /* Counters count from the tick; pause time counts from `from_ns`, and up to `to_ns` at most. */
 void period_begin(struct period *period, const struct tick *tick, int64_t from_ns, int64_t to_ns);
 void period_add(struct period *period, const struct event *event);
+/* For a collection that was lost before the period began. */
+void period_lose_heap(struct period *period);
 
 /* Where it ends so far. */
 int64_t period_end_ns(const struct period *period);
 /* The start of the pause that was in progress then and has not been added, or NOT_MEASURED. */
 int64_t period_open_since_ns(const struct period *period);
-/* Leaves the GC share to the caller: samples and reports define it differently. */
+/* With the pause in progress. */
+void period_pauses(const struct period *period, struct pause_figures *pauses);
+/*
+ * Leaves the GC share to the caller: samples and reports define it differently. The reasons are
+ * those that arose after attaching; the target has the rest.
+ */
 void period_figures(const struct period *period, struct figures *figures);
 
 #endif

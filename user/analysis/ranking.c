@@ -38,7 +38,7 @@ static bool outranks(const struct tally_entry *a, const struct tally_entry *b)
 }
 
 void tally_add(struct tally *tally, const char *name, int64_t count, int64_t total_ns,
-	       int64_t max_ns, bool gc)
+	       int64_t max_ns, int64_t gc)
 {
 	struct tally_entry *entry;
 	char shortened[NAME_SIZE];
@@ -59,7 +59,7 @@ void tally_add(struct tally *tally, const char *name, int64_t count, int64_t tot
 		TEXT_SET(entry->name, name);
 	}
 	entry->count = value_add(entry->count, count);
-	entry->gc_count = value_add(entry->gc_count, gc ? count : 0);
+	entry->gc_count = value_add(entry->gc_count, !measured(gc) ? NOT_MEASURED : gc ? count : 0);
 	entry->total_ns = value_add(entry->total_ns, total_ns);
 	entry->max_ns = value_max(entry->max_ns, max_ns);
 	for (; entry > tally->entries && outranks(entry, entry - 1); entry--) {

@@ -32,6 +32,6 @@ void ranking_add(struct ranking *ranking, int64_t score, const struct observatio
 /* See event_keep(). */
 void ranking_keep(const struct ranking *ranking);
 void tally_add(struct tally *tally, const char *name, int64_t count, int64_t total_ns,
-	       int64_t max_ns, bool gc);
+	       int64_t max_ns, int64_t gc);
 
 #endif

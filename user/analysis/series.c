@@ -1,10 +1,24 @@
 #include "analysis/series.h"
 
+static bool is_for_queues(enum series_value which, enum series_value first)
+{
+	return which >= first && which < first + QUEUE_COUNT;
+}
+
 static double combine(enum series_value which, double a, double b)
 {
-	if (which < SERIES_MOST_HEAP_BEFORE)
+	bool is_sum = is_for_queues(which, SERIES_ADDED) || is_for_queues(which, SERIES_REMOVED) ||
+		      which == SERIES_SECONDS || which == SERIES_CARDS ||
+		      which == SERIES_DIRTY_CARDS;
+
+	if (which == SERIES_LEAST_RUNNING || which == SERIES_LEAST_HEAP_AFTER)
 		return fmin(a, b);
-	return which < SERIES_ADDED || isnan(a) || isnan(b) ? fmax(a, b) : a + b;
+	return is_sum && !isnan(a) && !isnan(b) ? a + b : fmax(a, b);
+}
+
+static double known_or(double value, double infinity)
+{
+	return isnan(value) ? infinity : value;
 }
 
 static void clear_steps(struct series *series, size_t first)
@@ -62,14 +76,14 @@ static void add_tick(struct series *series, const struct observation *observatio
 			  *last = series->has_tick ? &series->last_tick : tick;
 	int64_t middle_ns = (last->time_ns + tick->time_ns) / 2;
 
-	put(series, middle_ns, SERIES_LEAST_RUNNING, observation->utilization);
+	put(series, middle_ns, SERIES_LEAST_RUNNING, known_or(observation->utilization, -INFINITY));
 	put(series, middle_ns, SERIES_SECONDS,
 	    value_ratio(tick->time_ns - last->time_ns, NS_PER_S));
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
 		if (!measured(tick->queues[queue].added))
 			continue;
 		put(series, middle_ns, SERIES_MOST_QUEUED + queue,
-		    value_real(tick->queues[queue].size));
+		    known_or(value_real(tick->queues[queue].size), INFINITY));
 		put(series, middle_ns, SERIES_ADDED + queue,
 		    value_real(value_rise(last->queues[queue].added, tick->queues[queue].added)));
 		put(series, middle_ns, SERIES_REMOVED + queue,
@@ -97,11 +111,15 @@ void series_add(struct series *series, const struct observation *observation)
 		put_length(series,
 			   event->pause.gc ? SERIES_LONGEST_GC_PAUSE : SERIES_LONGEST_OTHER_PAUSE,
 			   start_ns, end_ns - start_ns);
-		put(series, end_ns, SERIES_LEAST_RUNNING, observation->utilization);
+		put(series, end_ns, SERIES_LEAST_RUNNING,
+		    known_or(observation->utilization, -INFINITY));
 	} else if (event->type == EVENT_LOST_PAUSES) {
 		put(series, start_ns,
-		    event->lost_pauses.gc ? SERIES_LONGEST_GC_PAUSE : SERIES_LONGEST_OTHER_PAUSE,
+		    event->lost_pauses.gc == 1 ? SERIES_LONGEST_GC_PAUSE
+					       : SERIES_LONGEST_OTHER_PAUSE,
 		    value_real(event->lost_pauses.durations.max_ns));
+	} else if (event->type == EVENT_LOSS && event->loss.subject == SUBJECT_STALLS) {
+		put(series, start_ns, SERIES_LONGEST_STALL, value_real(event->loss.max_ns));
 	} else if (event->type == EVENT_STALL) {
 		put_length(series, SERIES_LONGEST_STALL, start_ns, end_ns - start_ns);
 	} else if (event->type == EVENT_COLLECTION) {

@@ -9,7 +9,10 @@
 
 #define SERIES_STEPS 480
 
-/* Those of queues have one for each. NAN where nothing was seen. */
+/*
+ * The three values of queues have an entry for each queue. A value is NAN where nothing was seen,
+ * and infinite where a part of the step is unknown, which then outlasts every merging of steps.
+ */
 enum series_value {
 	SERIES_LEAST_RUNNING,
 	SERIES_LEAST_HEAP_AFTER,

@@ -5,6 +5,10 @@
 #include "analysis/gc_share.h"
 #include "analysis/period.h"
 
+/* Counters are read at ticks. A tick this far outside the range has counted much that is not in it.
+ */
+#define MAX_OVERHANG_NS NS_PER_S
+
 struct summary {
 	struct settings settings;
 	int64_t from_ns, to_ns;
@@ -98,7 +102,12 @@ static void add_details(struct summary *summary, const struct observation *obser
 		tally_add(&summary->details.deopt_reasons, pool_text(event->deopt.reason), 1, 0, 0,
 			  false);
 		break;
-	default:
+	case EVENT_TICK:
+	case EVENT_STALL:
+	case EVENT_CARD_SCAN:
+	case EVENT_CARD_VALUE:
+	case EVENT_COVERAGE:
+	case EVENT_LOSS:
 		break;
 	}
 }
@@ -109,6 +118,31 @@ void report_keep(const struct report_details *details)
 	ranking_keep(&details->longest_compiles);
 	ranking_keep(&details->longest_waits);
 	evidence_keep(&details->evidence);
+}
+
+/* What was lost happened at some time between the last tick and its event. */
+static void add_loss(struct summary *summary, const struct observation *observation, int64_t end_ns)
+{
+	struct observation known = *observation;
+	struct lost_pauses *pauses = &known.event.lost_pauses;
+	struct loss *loss = &known.event.loss;
+	bool crosses_an_edge =
+		summary->period.last.time_ns < summary->from_ns || end_ns > summary->to_ns;
+
+	if (summary->ticks_done)
+		return;
+	if (end_ns <= summary->from_ns) {
+		if (known.event.type == EVENT_LOSS && loss->subject == SUBJECT_COLLECTIONS)
+			period_lose_heap(&summary->period);
+		return;
+	}
+	if (crosses_an_edge && known.event.type == EVENT_LOSS)
+		loss->count = loss->max_ns = NOT_MEASURED;
+	else if (crosses_an_edge)
+		pauses->count = pauses->durations.total_ns = pauses->durations.max_ns =
+			pauses->to_stop.max_ns = NOT_MEASURED;
+	period_add(&summary->period, &known.event);
+	add_details(summary, &known);
 }
 
 void summary_add(struct summary *summary, const struct observation *observation)
@@ -127,6 +161,10 @@ void summary_add(struct summary *summary, const struct observation *observation)
 		add_tick(summary, observation);
 		return;
 	}
+	if (summary->begun && (event->type == EVENT_LOSS || event->type == EVENT_LOST_PAUSES)) {
+		add_loss(summary, observation, start_ns);
+		return;
+	}
 	if (!summary->begun || start_ns >= summary->to_ns)
 		return;
 	/* The heap's size carries over from before. */
@@ -140,6 +178,44 @@ void summary_add(struct summary *summary, const struct observation *observation)
 bool summary_complete(const struct summary *summary)
 {
 	return summary->complete;
+}
+
+/* This takes a jvmlag that was held up, and a range that begins or ends in that time. */
+static void drop_overhanging_counters(const struct period *period, struct figures *figures)
+{
+	static const enum subject subjects[] = {
+		SUBJECT_JIT,
+		SUBJECT_CARDS,
+		SUBJECT_DEOPTS,
+		SUBJECT_CLASS_UNLOADING,
+		SUBJECT_LOADER_UNLOADING,
+		SUBJECT_FINALIZERS,
+		SUBJECT_MARK_OVERFLOWS,
+	};
+
+	if (period->from_ns - period->first.time_ns <= MAX_OVERHANG_NS &&
+	    period->last.time_ns - period_end_ns(period) <= MAX_OVERHANG_NS)
+		return;
+	for (enum work_item item = 0; item < WORK_ITEMS; item++)
+		figures->work.items[item] = NOT_MEASURED;
+	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
+		figures->queues[queue].added = figures->queues[queue].max_wait_ns = NOT_MEASURED;
+	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++)
+		figures->cards[phase].chunks = NOT_MEASURED;
+	figures->code_cache.deopts = NOT_MEASURED;
+	for (size_t i = 0; i < COUNT_OF(subjects); i++)
+		figures->not_measured.reasons[subjects[i]] =
+			"jvmlag was held up at an edge of this range, and read no counters then; "
+			"widen the range";
+}
+
+/* A report stands alone, so it also has the reasons that have held since attaching. */
+static void add_first_reasons(const struct target_info *target, struct reasons *not_measured)
+{
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		if (!target->coverage[subject].since_ns && target_reason(target, subject))
+			not_measured->reasons[subject] = target_reason(target, subject);
+	}
 }
 
 bool summary_report(const struct summary *summary, struct report *report)
@@ -166,6 +242,9 @@ bool summary_report(const struct summary *summary, struct report *report)
 		.details = summary->details,
 	};
 	period_figures(period, &report->figures);
+	drop_overhanging_counters(period, &report->figures);
+	add_first_reasons(period->target, &report->figures.not_measured);
+	report->subjects_with_losses = period->subjects_with_losses;
 	gc->percent = 100 * value_ratio(report->figures.pauses.gc_ns, report->duration_ns);
 	gc->band = gc_share_band(&summary->settings, gc->percent);
 	mmu_curve(&summary->mmu, report->duration_ns, open_since_ns, report->mmu);

@@ -23,6 +23,7 @@ struct report {
 	struct settings settings;
 	int64_t wall_ns, start_ns, duration_ns;
 	int64_t longest_gap_ns; /* between two ticks */
+	uint64_t subjects_with_losses; /* their lists and tallies are incomplete */
 	int64_t truncated; /* for the caller to set */
 	struct figures figures;
 	int64_t p50_ns, p99_ns;
@@ -30,6 +31,11 @@ struct report {
 	struct mmu_point mmu[MMU_WINDOWS];
 	struct report_details details;
 };
+
+static inline bool report_has_loss(const struct report *report, enum subject subject)
+{
+	return report->subjects_with_losses & SUBJECT_BIT(subject);
+}
 
 /* Covers `from_ns` to `to_ns`, as far as the events do. NULL if out of memory. */
 struct summary *summary_new(const struct target_info *target, const struct settings *settings,

@@ -1,68 +1,12 @@
 #include "analysis/totals.h"
 
-#include "base/text.h"
-
 #define WORST_PERIOD_NS (10 * NS_PER_S)
 
-const double length_bounds_s[LENGTH_BOUNDS] = { 0.0001, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05,
-						0.1,	0.2,   0.5,   1,     5,	   30 };
-
-static double scale_of(const char *name)
-{
-	return text_ends(name, "_ns")				       ? 1e-9
-	       : text_ends(name, "percent") || text_ends(name, "_pct") ? 0.01
-								       : 1;
-}
-
-/* A group whose metric ends in '=' becomes that label. One with another metric is a distribution.
- */
-static void name_step(struct metric *metric, const struct figure *figure)
-{
-	if (figure->members && text_ends(figure->metric, "=")) {
-		metric->labels = label_printf(",%s\"%s\"", figure->metric, figure->name);
-	} else if (!metric->name.text[0]) {
-		metric->name = label_printf("%s", figure->metric);
-		metric->help = figure->help;
-		metric->scale = scale_of(figure->name);
-	} else if (figure->kind == FIGURE_COUNT) {
-		metric->name =
-			label_printf("%.*s_values_total",
-				     (int)strlen(metric->name.text) -
-					     (text_ends(metric->name.text, "_ratio") ? 6 : 0),
-				     metric->name.text);
-		metric->scale = 1;
-	} else {
-		metric->labels =
-			label_printf("%s,statistic=\"%s\"", metric->labels.text, figure->name);
-	}
-}
-
-static size_t add_metrics(struct metric *metrics, size_t count, const struct figure *figures,
-			  const struct metric *outer)
-{
-	for (const struct figure *figure = figures; figure->name && count < MAX_METRICS; figure++) {
-		struct metric metric = *outer;
-
-		metric.path[metric.depth++] = figure;
-		if (figure->metric || outer->name.text[0])
-			name_step(&metric, figure);
-		if (figure->members)
-			count = add_metrics(metrics, count, figure->members, &metric);
-		else if (metric.name.text[0])
-			metrics[count++] = metric;
-	}
-	return count;
-}
-
-size_t metrics_list(struct metric metrics[MAX_METRICS])
-{
-	return add_metrics(metrics, 0, schema_sample, &(struct metric){ 0 });
-}
-
-static void clear_worst(struct totals *totals, int64_t period)
+static void clear_period(struct totals *totals, int64_t period)
 {
 	for (size_t i = 0; i < MAX_METRICS; i++)
-		totals->worst[period % WORST_PERIODS][i] = NAN;
+		totals->worst[period % WORST_PERIODS][i] = -INFINITY;
+	totals->subjects_with_reasons[period % WORST_PERIODS] = 0;
 }
 
 void totals_init(struct totals *totals)
@@ -71,17 +15,29 @@ void totals_init(struct totals *totals)
 	for (size_t i = 0; i < MAX_METRICS; i++)
 		totals->values[i] = NAN;
 	for (int64_t period = 0; period < WORST_PERIODS; period++)
-		clear_worst(totals, period);
+		clear_period(totals, period);
 }
 
-static void count_lengths(struct length_counts *counts, int64_t count, int64_t total_ns,
-			  int64_t longest_ns)
+static void count_length(struct length_counts *counts, int64_t ns)
 {
-	counts->count += (double)count;
-	counts->seconds += value_ratio(total_ns, NS_PER_S);
+	if (!measured(ns))
+		return;
+	counts->count++;
+	counts->seconds += value_ratio(ns, NS_PER_S);
 	for (size_t i = 0; i < LENGTH_BOUNDS; i++)
-		counts->within[i] +=
-			value_ratio(longest_ns, NS_PER_S) <= length_bounds_s[i] ? (double)count : 0;
+		counts->within[i] += ns <= length_bounds_ns[i];
+}
+
+/* A pause whose start was never seen has no length, and so no place in a histogram. */
+static void count_lost_lengths(struct length_counts *counts, int64_t count,
+			       const struct lengths *lengths)
+{
+	if (!measured(count) || !measured(lengths->total_ns) || !measured(lengths->within[0]))
+		return;
+	counts->count += (double)count;
+	counts->seconds += value_ratio(lengths->total_ns, NS_PER_S);
+	for (size_t i = 0; i < LENGTH_BOUNDS; i++)
+		counts->within[i] += value_real(lengths->within[i]);
 }
 
 void totals_observe(struct totals *totals, const struct observation *observation)
@@ -89,35 +45,67 @@ void totals_observe(struct totals *totals, const struct observation *observation
 	const struct pause *pause = &observation->event.pause;
 	const struct lost_pauses *lost = &observation->event.lost_pauses;
 
-	if (observation->event.type == EVENT_LOST_PAUSES)
-		count_lengths(&totals->pauses[lost->gc], lost->count, lost->durations.total_ns,
-			      lost->durations.max_ns);
-	if (observation->event.type != EVENT_PAUSE)
-		return;
-	count_lengths(&totals->pauses[pause->gc], 1, pause->duration_ns, pause->duration_ns);
-	if (measured(pause->to_stop_ns))
-		count_lengths(&totals->to_stop, 1, pause->to_stop_ns, pause->to_stop_ns);
+	if (observation->event.type == EVENT_PAUSE) {
+		count_length(&totals->pauses[pause->gc], pause->duration_ns);
+		count_length(&totals->to_stop, pause->to_stop_ns);
+	} else if (observation->event.type == EVENT_LOST_PAUSES) {
+		count_lost_lengths(&totals->pauses[lost->gc == 1], lost->count, &lost->durations);
+		count_lost_lengths(&totals->to_stop, lost->count, &lost->to_stop);
+	}
 }
 
-static struct value value_of(const struct metric *metric, const struct sample *sample)
+/* The struct that holds the metric's figure, or NULL if that is absent. */
+static const void *owner_of(const struct metric *metric, const struct sample *sample)
 {
-	struct value value = { VALUE_GROUP, .group = sample };
+	const void *owner = sample;
 	struct label buffer;
 
-	for (size_t i = 0; i < metric->depth; i++)
-		value = figure_value(metric->path[i], value.group, &buffer);
-	return value;
+	for (size_t i = 0; i + 1 < metric->depth; i++)
+		owner = figure_value(metric->path[i], owner, &buffer).group;
+	return owner;
 }
 
-static double worst_of_minute(struct totals *totals, size_t index, double value,
-			      double (*worse)(double, double))
+/* An unknown number may have been the largest, so it makes the answer unknown for a minute. */
+static double largest_of_minute(struct totals *totals, size_t index, double number)
 {
 	double *newest = &totals->worst[totals->period % WORST_PERIODS][index];
 
-	*newest = worse(*newest, value);
+	*newest = isnan(number) ? INFINITY : fmax(*newest, number);
 	for (size_t period = 0; period < WORST_PERIODS; period++)
-		value = worse(value, totals->worst[period][index]);
-	return value;
+		number = fmax(number, totals->worst[period][index]);
+	return isfinite(number) ? number : NAN;
+}
+
+/*
+ * A sum with an unknown part is unknown. It stays absent for a minute, which every scraper sees,
+ * and then counts from 0, which Prometheus takes for a restart.
+ */
+static double sum_so_far(struct totals *totals, size_t index, double number)
+{
+	if (isnan(largest_of_minute(totals, index, number)))
+		return NAN;
+	return number + (isnan(totals->values[index]) ? 0 : totals->values[index]);
+}
+
+static void add_value(struct totals *totals, const struct metric *metric, size_t index,
+		      const struct sample *sample)
+{
+	const struct figure *figure = metric_figure(metric);
+	const void *owner = owner_of(metric, sample);
+	double number = metric->scale * figure_number(figure, owner);
+	double sign = figure->worse == WORSE_LESS ? -1 : 1;
+	struct label buffer;
+
+	totals->words[index] = figure_value(figure, owner, &buffer).text;
+	if (totals->words[index])
+		totals->values[index] = 1;
+	else if (figure->kind == FIGURE_COUNT)
+		totals->values[index] = sum_so_far(totals, index, number);
+	else if (figure_is_worst(figure))
+		totals->values[index] = sign * largest_of_minute(totals, index, sign * number);
+	else if (!isnan(number) || !owner ||
+		 figure->unit != UNIT_OF_GROUP) /* else as of the last scan */
+		totals->values[index] = number;
 }
 
 void totals_add_sample(struct totals *totals, const struct metric *metrics, size_t count,
@@ -127,24 +115,22 @@ void totals_add_sample(struct totals *totals, const struct metric *metrics, size
 
 	for (int64_t passed = MAX(totals->period + 1, period - WORST_PERIODS); passed <= period;
 	     passed++)
-		clear_worst(totals, passed);
+		clear_period(totals, passed);
 	totals->period = period;
-	for (size_t i = 0; i < count; i++) {
-		enum figure_kind kind = metric_figure(&metrics[i])->kind;
-		struct value value = value_of(&metrics[i], sample);
-		double number =
-			metrics[i].scale * (value.type == VALUE_INTEGER ? (double)value.integer
-					    : value.type == VALUE_REAL	? value.real
-									: NAN);
-
-		totals->words[i] = value.text;
-		if (kind == FIGURE_COUNT)
-			number += isnan(totals->values[i]) ? 0 : totals->values[i];
-		else if (kind == FIGURE_PEAK || kind == FIGURE_TROUGH)
-			number = worst_of_minute(totals, i, number,
-						 kind == FIGURE_PEAK ? fmax : fmin);
-		/* A distribution stays as it was at the last scan. */
-		if (!isnan(number) || metrics[i].depth < COUNT_OF(metrics[i].path))
-			totals->values[i] = value.text ? 1 : number;
+	for (size_t i = 0; i < count; i++)
+		add_value(totals, &metrics[i], i, sample);
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		if (sample->figures.not_measured.reasons[subject])
+			totals->subjects_with_reasons[period % WORST_PERIODS] |=
+				SUBJECT_BIT(subject);
 	}
+}
+
+bool totals_lack(const struct totals *totals, enum subject subject)
+{
+	uint64_t subjects = 0;
+
+	for (size_t period = 0; period < WORST_PERIODS; period++)
+		subjects |= totals->subjects_with_reasons[period];
+	return subjects & SUBJECT_BIT(subject);
 }

@@ -38,9 +38,9 @@ static enum severity explicit_gc(const struct report *report, struct finding *fi
 	const struct pause_group *group = &report->details.evidence.groups[PAUSES_REQUESTED];
 	enum severity severity = severity_of_group(report, group);
 
-	SAY("Collections on request (%s) paused the JVM for %s in all, and for %s at most",
-	    pool_text(group->longest.event.pause.cause), DURATION(group->total_ns),
-	    DURATION(group->longest.event.pause.duration_ns));
+	SAY("Collections on request (%s) paused the JVM for %s%s in all, and for %s at most",
+	    pool_text(group->longest.event.pause.cause), at_least(report),
+	    DURATION(group->total_ns), DURATION(group->longest.event.pause.duration_ns));
 	ADVISE("Find the code or the monitoring tool that asks for them.");
 	if (!severity && group->count >= REPEATED_REQUESTS &&
 	    group->total_ns > report->figures.pauses.stopped_ns / 2)
@@ -50,12 +50,16 @@ static enum severity explicit_gc(const struct report *report, struct finding *fi
 
 static enum severity allocation_stalls(const struct report *report, struct finding *finding)
 {
-	const struct gc_figures *gc = &report->figures.gc;
+	const struct evidence *evidence = &report->details.evidence;
 
-	SAY("Threads ran out of memory and waited for the collector %s times, for up to %s",
-	    COUNT(gc->stalls), DURATION(gc->max_stall_ns));
+	SAY("Threads ran out of memory and waited for the collector %s%s times",
+	    measured(report->figures.gc.stalls) ? "" : "at least ", COUNT(evidence->known_stalls));
+	if (measured(report->figures.gc.max_stall_ns))
+		SAY(", for up to %s", DURATION(evidence->longest_known_stall_ns));
 	ADVISE("The collector does not keep up with allocation.");
-	return gc->stalls > 0 ? severity_by_length(report, gc->max_stall_ns) : SEVERITY_NONE;
+	return evidence->known_stalls > 0
+		       ? severity_by_length(report, evidence->longest_known_stall_ns)
+		       : SEVERITY_NONE;
 }
 
 static enum severity dirty_cards(const struct report *report, struct finding *finding)
@@ -64,6 +68,9 @@ static enum severity dirty_cards(const struct report *report, struct finding *fi
 	double collections = 0, dirty = value_real(cards->dirty_cards) *
 					value_ratio(cards->chunks, cards->chunks_sampled);
 
+	/* Without the number of collections, many small scans would pass for a few large ones. */
+	if (report->figures.not_measured.reasons[SUBJECT_COLLECTIONS])
+		return SEVERITY_NONE;
 	for (size_t i = 0; i < report->details.collections.count; i++)
 		collections += value_real(report->details.collections.entries[i].count);
 	SAY("%s of the old generation is dirty at each young collection, which must scan all of "

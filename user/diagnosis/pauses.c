@@ -8,10 +8,11 @@ static const char *operation_of(const char *operation)
 	return *operation ? operation : "an unknown operation";
 }
 
-static void say_others(struct finding *finding, const struct pause_group *group)
+static void say_others(const struct report *report, struct finding *finding,
+		       const struct pause_group *group)
 {
 	if (group->count > 1)
-		SAY("; %s such pauses in all", COUNT(group->count));
+		SAY("; %s%s such pauses in all", at_least(report), COUNT(group->count));
 }
 
 static enum severity cpu_starved(const struct report *report, struct finding *finding)
@@ -26,7 +27,7 @@ static enum severity cpu_starved(const struct report *report, struct finding *fi
 	    DURATION(throttled ? pause->throttled_ns : pause->cpu_wait_ns),
 	    DURATION(pause->duration_ns), units_clock(group->longest.wall_ns).text,
 	    throttled ? "was throttled by its CPU quota" : "was waiting for a CPU");
-	say_others(finding, group);
+	say_others(report, finding, group);
 	ADVISE(throttled ? "Raise or remove the container's CPU limit."
 			 : "Give it more CPUs, or move what competes for them.");
 	return severity_by_length(report, pause->duration_ns);
@@ -46,7 +47,7 @@ static enum severity slow_to_stop(const struct report *report, struct finding *f
 		SAY("One thread");
 	SAY(" kept all others waiting for %s of a %s pause at %s", DURATION(pause->to_stop_ns),
 	    DURATION(pause->duration_ns), units_clock(group->longest.wall_ns).text);
-	say_others(finding, group);
+	say_others(report, finding, group);
 	ADVISE("Look in it for a long loop, a huge array copy or a mapped file.");
 	return severity_by_length(report, pause->duration_ns);
 }
@@ -55,8 +56,10 @@ static enum severity non_gc_pauses(const struct report *report, struct finding *
 {
 	const struct pause_group *group = &report->details.evidence.groups[PAUSES_NOT_GC];
 
-	SAY("Pauses that no GC log shows took %s in all, the longest %s for %s",
-	    DURATION(group->total_ns), DURATION(group->longest.event.pause.duration_ns),
+	SAY("Pauses that no GC log shows took %s%s in all, the longest %s%s for %s",
+	    at_least(report), DURATION(group->total_ns),
+	    report_has_loss(report, SUBJECT_PAUSES) ? "one seen " : "",
+	    DURATION(group->longest.event.pause.duration_ns),
 	    operation_of(pool_text(group->longest.event.pause.operation)));
 	ADVISE("Look for a profiler or monitoring agent that dumps threads or the heap.");
 	return severity_of_group(report, group);
@@ -67,8 +70,10 @@ static enum severity long_pause(const struct report *report, struct finding *fin
 	const struct pause_figures *pauses = &report->figures.pauses;
 	const struct settings *settings = &report->settings;
 	const struct observation *longest = &report->details.longest_pauses.entries[0];
-	bool listed = report->details.longest_pauses.count &&
-		      longest->event.pause.duration_ns == pauses->max_ns;
+	int64_t longest_listed_ns =
+		report->details.longest_pauses.count ? longest->event.pause.duration_ns : 0;
+	/* The longest of all is unknown if a lost pause could not be timed. */
+	int64_t max_ns = MAX(pauses->max_ns, longest_listed_ns);
 
 	ADVISE("See which operations take the time.");
 	if (pauses->in_progress_ns > settings->max_slice_ns) {
@@ -76,13 +81,13 @@ static enum severity long_pause(const struct report *report, struct finding *fin
 		    operation_of(pauses->in_progress_operation));
 		return SEVERITY_CRITICAL;
 	}
-	if (pauses->max_ns > settings->max_slice_ns) {
-		SAY("A pause lasted %s, over the limit of %s", DURATION(pauses->max_ns),
+	if (max_ns > settings->max_slice_ns) {
+		SAY("A pause lasted %s, over the limit of %s", DURATION(max_ns),
 		    DURATION(settings->max_slice_ns));
-		if (listed)
+		if (max_ns == longest_listed_ns)
 			SAY(": %s at %s", operation_of(pool_text(longest->event.pause.operation)),
 			    units_clock(longest->wall_ns).text);
-		return severity_by_length(report, pauses->max_ns);
+		return severity_by_length(report, max_ns);
 	}
 	SAY("The application was paused for %s of one %s window, where the target allows %s",
 	    PERCENT(100 - 100 * report->min_utilization), DURATION(settings->window_ns),

@@ -31,6 +31,12 @@ enum severity severity_by_length(const struct report *report, int64_t ns);
 /* SEVERITY_NONE unless the group has a long pause, or many short ones. */
 enum severity severity_of_group(const struct report *report, const struct pause_group *group);
 
+/* Goes before a sum of single pauses. */
+static inline const char *at_least(const struct report *report)
+{
+	return report_has_loss(report, SUBJECT_PAUSES) ? "at least " : "";
+}
+
 #define SAY(...) phrase_append(&finding->summary, __VA_ARGS__)
 #define ADVISE(...) phrase_append(&finding->advice, __VA_ARGS__)
 #define DURATION(ns) units_duration(ns).text

@@ -20,6 +20,18 @@ static struct json_object *of_integer(int64_t value)
 	return measured(value) ? json_object_new_int64(value) : NULL;
 }
 
+struct json_object *json_of_reasons(const struct reasons *not_measured)
+{
+	struct json_object *object = json_object_new_object();
+
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		if (not_measured->reasons[subject])
+			add(object, subject_info(subject)->name,
+			    json_object_new_string(not_measured->reasons[subject]));
+	}
+	return object;
+}
+
 static struct json_object *add_figures(struct json_object *object, const struct figure *figures,
 				       const void *source)
 {
@@ -42,6 +54,9 @@ static struct json_object *add_figures(struct json_object *object, const struct 
 			break;
 		case VALUE_TEXT:
 			add(object, figure->name, json_object_new_string(value.text));
+			break;
+		case VALUE_REASONS:
+			add(object, figure->name, json_of_reasons(value.reasons));
 			break;
 		case VALUE_GROUP:
 			add(object, figure->name,
@@ -142,7 +157,7 @@ static void add_pause_details(struct json_object *pauses, const struct report *r
 	add(pauses, "longest", longest);
 }
 
-static struct json_object *of_findings(const struct report *report)
+static void add_findings(struct json_object *outer, const struct report *report)
 {
 	struct json_object *list = json_object_new_array();
 	struct findings findings;
@@ -158,7 +173,8 @@ static struct json_object *of_findings(const struct report *report)
 		add(object, "advice", json_object_new_string(finding->advice.text));
 		json_object_array_add(list, object);
 	}
-	return list;
+	add(outer, "findings", list);
+	add(outer, "verdict", json_object_new_string(findings.verdict.sentence.text));
 }
 
 void json_print_report(FILE *out, const struct report *report)
@@ -173,7 +189,7 @@ void json_print_report(FILE *out, const struct report *report)
 		json_object_array_add(mmu, add_figures(json_object_new_object(), schema_mmu_point,
 						       &report->mmu[i]));
 	add(object, "mmu", mmu);
-	add(object, "findings", of_findings(report));
+	add_findings(object, report);
 	print_line(out, object);
 }
 

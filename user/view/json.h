@@ -12,11 +12,12 @@ void json_print_target(FILE *out, const struct target_info *target, bool attache
 void json_print_sample(FILE *out, const struct sample *sample);
 void json_print_event(FILE *out, const struct observation *observation);
 void json_print_report(FILE *out, const struct report *report);
-/* One of doctor's verdicts. `reason` is NULL if it is ok. */
+/* One of doctor's checks. `reason` is NULL if it is ok. */
 void json_print_check(FILE *out, bool ok, const char *what, const char *reason);
 
 /* For other views that are JSON. */
 struct json_object *json_of_event(const struct observation *observation);
+struct json_object *json_of_reasons(const struct reasons *not_measured);
 /* NULL, which is JSON's null, for NAN. */
 struct json_object *json_of_real(double value);
 /* Prints it without a line end, and frees it. */

@@ -69,6 +69,18 @@ static void choose_columns(struct sample_lines *lines, const struct sample *samp
 		lines->queues[queue] = measured(sample->figures.queues[queue].added);
 }
 
+/* A reason often holds for many lines, and is given on the first. */
+static void note_new_reasons(struct sample_lines *lines, const struct reasons *now,
+			     struct phrase *notes)
+{
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		if (now->reasons[subject] && now->reasons[subject] != lines->said.reasons[subject])
+			phrase_append(notes, "%s%s: %s", notes->text[0] ? ". " : "",
+				      subject_info(subject)->name, now->reasons[subject]);
+	}
+	lines->said = *now;
+}
+
 void lines_print_sample(struct sample_lines *lines, const struct sample *sample)
 {
 	const struct pause_figures *pauses = &sample->figures.pauses;
@@ -92,6 +104,7 @@ void lines_print_sample(struct sample_lines *lines, const struct sample *sample)
 	if (sample->figures.lost_events > 0)
 		phrase_item(&notes, "%s events lost",
 			    units_count(sample->figures.lost_events).text);
+	note_new_reasons(lines, &sample->figures.not_measured, &notes);
 	fprintf(out, "%s%s\n", notes.text[0] ? "  " : "", notes.text);
 }
 
@@ -100,9 +113,10 @@ void lines_print_event_header(FILE *out)
 	fprintf(out, "%-12s  %-10s %10s  %s\n", "time", "event", "ms", "what");
 }
 
-static struct phrase describe_pause(const struct pause *pause)
+static struct phrase describe_pause(const struct observation *observation)
 {
-	struct phrase phrase = { "" }, details = wording_pause_details(pause);
+	const struct pause *pause = &observation->event.pause;
+	struct phrase phrase = { "" }, details = wording_pause_details(observation);
 
 	phrase_item(&phrase, "%s", or_dash(pool_text(pause->operation)));
 	if (measured(pause->to_stop_ns))
@@ -126,14 +140,15 @@ static struct phrase describe_collection(const struct collection *collection)
 	return phrase;
 }
 
-static struct phrase describe(const struct event *event)
+static struct phrase describe(const struct observation *observation)
 {
+	const struct event *event = &observation->event;
 	const struct compile *compile = &event->compile;
 	struct phrase phrase = { "" };
 
 	switch (event->type) {
 	case EVENT_PAUSE:
-		return describe_pause(&event->pause);
+		return describe_pause(observation);
 	case EVENT_COLLECTION:
 		return describe_collection(&event->collection);
 	case EVENT_STALL:
@@ -148,11 +163,19 @@ static struct phrase describe(const struct event *event)
 			      units_plain(compile->tier).text, compile->osr == 1 ? " OSR" : "",
 			      units_plain(compile->id).text, units_duration(compile->wait_ns).text);
 		return phrase;
-	default:
+	case EVENT_DEOPT:
 		phrase_append(&phrase, "%s, %s", or_dash(pool_text(event->deopt.reason)),
 			      or_dash(pool_text(event->deopt.action)));
 		return phrase;
+	case EVENT_TICK:
+	case EVENT_LOST_PAUSES:
+	case EVENT_CARD_SCAN:
+	case EVENT_CARD_VALUE:
+	case EVENT_COVERAGE:
+	case EVENT_LOSS:
+		break;
 	}
+	return phrase;
 }
 
 void lines_print_event(FILE *out, const struct observation *observation)
@@ -163,5 +186,5 @@ void lines_print_event(FILE *out, const struct observation *observation)
 		schema_of_event(event->type)->name,
 		units_ms(event->type == EVENT_DEOPT ? NOT_MEASURED : event_duration_ns(event), 3)
 			.text,
-		describe(event).text);
+		describe(observation).text);
 }

@@ -17,6 +17,7 @@ struct sample_lines {
 	int64_t printed;
 	uint64_t subjects; /* a SUBJECT_BIT for each that has columns */
 	bool queues[QUEUE_COUNT];
+	struct reasons said;
 };
 
 void lines_print_sample(struct sample_lines *lines, const struct sample *sample);

@@ -42,7 +42,7 @@ static void print_lengths(FILE *out, const char *name, const char *labels, const
 {
 	for (size_t i = 0; i < LENGTH_BOUNDS; i++)
 		fprintf(out, "jvmlag_%s_bucket{%s%s,le=\"%g\"} %.0f\n", name, labels, more_labels,
-			length_bounds_s[i], counts->within[i]);
+			value_ratio(length_bounds_ns[i], NS_PER_S), counts->within[i]);
 	fprintf(out, "jvmlag_%s_bucket{%s%s,le=\"+Inf\"} %.0f\n", name, labels, more_labels,
 		counts->count);
 	fprintf(out, "jvmlag_%s_sum{%s%s} %.9f\n", name, labels, more_labels, counts->seconds);
@@ -97,6 +97,23 @@ static void print_identities(FILE *out, const struct exported_jvm *jvms, size_t 
 		watched, refused);
 }
 
+static void print_not_measured(FILE *out, const struct exported_jvm *jvms)
+{
+	print_heading(out, "not_measured", "gauge",
+		      "A subject that is not wholly measured, or was not in the last minute", "");
+	EACH_JVM(jvm)
+	{
+		for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+			enum coverage_state state = jvm->target->coverage[subject].state;
+
+			if (totals_lack(&jvm->totals, subject) ||
+			    (state != COVERAGE_MEASURED && state != COVERAGE_NO_SUCH_THING))
+				fprintf(out, "jvmlag_not_measured{%s,subject=\"%s\"} 1\n",
+					jvm->labels, subject_info(subject)->name);
+		}
+	}
+}
+
 static void print_series(FILE *out, const struct metric *metric, size_t index,
 			 const struct exported_jvm *jvms)
 {
@@ -117,17 +134,18 @@ void metrics_print(FILE *out, const struct metric *metrics, size_t count,
 	bool printed[MAX_METRICS] = { false };
 
 	print_identities(out, jvms, refused);
+	print_not_measured(out, jvms);
 	print_histograms(out, jvms);
 	/* All the series of one name must stand together. */
 	for (size_t first = 0; first < count; first++) {
-		enum figure_kind kind = metric_figure(&metrics[first])->kind;
+		const struct figure *figure = metric_figure(&metrics[first]);
 
 		if (printed[first])
 			continue;
 		print_heading(out, metrics[first].name.text,
-			      kind == FIGURE_COUNT ? "counter" : "gauge", metrics[first].help,
-			      kind == FIGURE_PEAK || kind == FIGURE_TROUGH ? ", in the last minute"
-									   : "");
+			      figure->kind == FIGURE_COUNT ? "counter" : "gauge",
+			      metrics[first].help,
+			      figure_is_worst(figure) ? ", in the last minute" : "");
 		for (size_t i = first; i < count; i++) {
 			if (text_equal(metrics[i].name.text, metrics[first].name.text)) {
 				print_series(out, &metrics[i], i, jvms);

@@ -19,7 +19,7 @@ static struct phrase pauses_line(const struct report *report)
 	phrase_item(&line, "%s", units_count(pauses->count).text);
 	phrase_item(&line, "%s in all (%s)", units_duration(pauses->stopped_ns).text,
 		    units_percent(100 * value_ratio(pauses->stopped_ns, report->duration_ns)).text);
-	if (pauses->count > 0)
+	if (pauses->count != 0)
 		phrase_item(&line, "median %s, 99th percentile %s, longest %s",
 			    units_duration(report->p50_ns).text,
 			    units_duration(report->p99_ns).text,
@@ -82,32 +82,74 @@ void section_overview(struct table *table, const struct report *report)
 	add_line(table, "Lost", &lost);
 }
 
-static void add_tally(struct table *table, const struct tally *tally)
+/* The first column holds the rows' names, and the listed figures follow, and then `last`, if any.
+ */
+static void begin_listing(struct table *table, const char *title, const char *first,
+			  const struct figure *figures, const char *last)
 {
-	for (const struct tally_entry *entry = tally->entries;
-	     entry < tally->entries + tally->count; entry++) {
-		table_add(table, entry->name);
-		table_add(table, units_count(entry->count).text);
-		table_add(table, units_duration(entry->total_ns).text);
-		table_add(table, units_duration(entry->max_ns).text);
+	struct phrase headings = { "" }, alignment = { "l" };
+
+	phrase_append(&headings, "%s", first);
+	for (const struct figure *figure = figures; figure->name; figure++) {
+		if (!figure->listing)
+			continue;
+		phrase_append(&headings, "|%s", figure->title);
+		phrase_append(&alignment, "r");
 	}
+	if (last) {
+		phrase_append(&headings, "|%s", last);
+		phrase_append(&alignment, "r");
+	}
+	table_begin(table, title, headings.text, alignment.text);
+}
+
+static void add_listed(struct table *table, const char *name, const struct figure *figures,
+		       const void *object, enum unit group_unit)
+{
+	table_add(table, name);
+	for (const struct figure *figure = figures; figure->name; figure++) {
+		if (figure->listing)
+			table_add(table, unit_label(figure->unit == UNIT_OF_GROUP ? group_unit
+										  : figure->unit,
+						    figure_number(figure, object))
+						 .text);
+	}
+}
+
+static struct phrase list_title(const char *title, const struct report *report,
+				enum subject subject)
+{
+	struct phrase phrase = { "" };
+
+	phrase_append(&phrase, "%s%s", title,
+		      report_has_loss(report, subject) ? ", without those that were lost" : "");
+	return phrase;
+}
+
+static void list_tally(struct table *table, const char *title, const char *heading,
+		       const struct tally *tally)
+{
+	begin_listing(table, title, heading, schema_tally, NULL);
+	for (size_t i = 0; i < tally->count; i++)
+		add_listed(table, tally->entries[i].name, schema_tally, &tally->entries[i],
+			   UNIT_NONE);
 }
 
 void section_operations(struct table *table, const struct report *report)
 {
-	table_begin(table, "Pauses by operation", "Operation|Count|Total|Longest", "lrrr");
-	add_tally(table, &report->details.operations);
+	list_tally(table, "Pauses by operation", "Operation", &report->details.operations);
 }
 
 void section_collections(struct table *table, const struct report *report)
 {
-	table_begin(table, "Collections", "Collection|Count|Total|Longest", "lrrr");
-	add_tally(table, &report->details.collections);
+	list_tally(table, list_title("Collections", report, SUBJECT_COLLECTIONS).text, "Collection",
+		   &report->details.collections);
 }
 
 void section_longest_pauses(struct table *table, const struct report *report, size_t limit)
 {
-	table_begin(table, "Longest pauses", "Time|Pause|To stop|Operation|Details", "lrrll");
+	table_begin(table, list_title("Longest pauses", report, SUBJECT_PAUSES).text,
+		    "Time|Pause|To stop|Operation|Details", "lrrll");
 	for (size_t i = 0; i < MIN(report->details.longest_pauses.count, limit); i++) {
 		const struct observation *observation = &report->details.longest_pauses.entries[i];
 		const struct pause *pause = &observation->event.pause;
@@ -116,28 +158,17 @@ void section_longest_pauses(struct table *table, const struct report *report, si
 		table_add(table, units_duration(pause->duration_ns).text);
 		table_add(table, units_duration(pause->to_stop_ns).text);
 		table_add(table, or_dash(pool_text(pause->operation)));
-		table_add(table, wording_pause_details(pause).text);
+		table_add(table, wording_pause_details(observation).text);
 	}
 }
 
 void section_queues(struct table *table, const struct figures *figures)
 {
-	table_begin(table, "Compile queues",
-		    "JIT|added/s|removed/s|queued|peak|total|threads|busy|wait", "lrrrrrrrr");
+	begin_listing(table, "Compile queues", "JIT", schema_queue, NULL);
 	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
-		const struct queue_figures *flow = &figures->queues[queue];
-
-		if (!measured(flow->added))
-			continue;
-		table_add(table, wording_queue(queue));
-		table_add(table, units_real(flow->added_per_s).text);
-		table_add(table, units_real(flow->removed_per_s).text);
-		table_add(table, units_count(flow->size).text);
-		table_add(table, units_count(flow->peak).text);
-		table_add(table, units_count(flow->total_added).text);
-		table_add(table, units_count(flow->threads).text);
-		table_add(table, units_percent(100 * flow->busy).text);
-		table_add(table, units_duration(flow->max_wait_ns).text);
+		if (measured(figures->queues[queue].added))
+			add_listed(table, wording_queue(queue), schema_queue,
+				   &figures->queues[queue], UNIT_NONE);
 	}
 }
 
@@ -159,7 +190,8 @@ void section_compiles(struct table *table, const char *title, const struct ranki
 
 void section_deopts(struct table *table, const struct report *report)
 {
-	table_begin(table, "Deoptimizations", "Reason|Count", "lr");
+	table_begin(table, list_title("Deoptimizations", report, SUBJECT_DEOPTS).text,
+		    "Reason|Count", "lr");
 	for (size_t i = 0; i < report->details.deopt_reasons.count; i++) {
 		table_add(table, report->details.deopt_reasons.entries[i].name);
 		table_add(table, units_count(report->details.deopt_reasons.entries[i].count).text);
@@ -167,18 +199,14 @@ void section_deopts(struct table *table, const struct report *report)
 }
 
 static void add_distribution(struct table *table, const struct card_figures *cards,
-			     enum card_statistic statistic, const char *name)
+			     const struct figure *figure)
 {
-	const struct distribution *values = &cards->statistics[statistic];
-	const double columns[] = { values->mean, values->p50, values->p90, values->p99,
-				   values->max };
-	bool is_share = statistic < CARD_OBJECTS;
+	const struct distribution *values = (const void *)((const char *)cards + figure->offset);
+	bool is_share = figure->unit == UNIT_PERCENT;
 
-	table_add(table, name);
-	table_add(table, units_count(values->count).text);
-	for (size_t i = 0; i < COUNT_OF(columns); i++)
-		table_add(table,
-			  is_share ? units_percent(columns[i]).text : units_real(columns[i]).text);
+	/* The mean of a count has a fraction. */
+	add_listed(table, figure->title, figure->members, values,
+		   is_share ? UNIT_PERCENT : UNIT_OF_GROUP);
 	table_add(table, is_share ? units_real(card_run_length(cards, values->p50)).text : "");
 }
 
@@ -186,28 +214,26 @@ void section_cards(struct table *table, const struct figures *figures, enum card
 {
 	const struct card_figures *cards = &figures->cards[phase];
 	struct phrase title = { "" };
-	enum card_statistic statistic = 0;
 
 	phrase_append(&title, "Cards, %s: %s dirty, chunks of %s cards, sampled %s",
 		      wording_card_phase(phase), units_percent(card_dirty_percent(cards)).text,
 		      units_count(cards->chunk_cards).text, wording_sampling(cards).text);
-	table_begin(table, title.text, "Of a chunk|count|mean|p50|p90|p99|max|p50 cards",
-		    "lrrrrrrr");
+	begin_listing(table, title.text, "Of a chunk", schema_distribution, "p50 cards");
 	for (const struct figure *figure = schema_cards;
 	     figure->name && measured(cards->chunks) && cards->chunks_sampled > 0; figure++) {
-		if (figure->members)
-			add_distribution(table, cards, statistic++, figure->help);
+		if (figure->listing)
+			add_distribution(table, cards, figure);
 	}
 }
 
-void section_missing(struct table *table, const struct target_info *target)
+void section_not_measured(struct table *table, const struct report *report)
 {
 	table_begin(table, "Not measured", "What|Why", "ll");
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
-		if (target_measures(target, subject))
+		if (!report->figures.not_measured.reasons[subject])
 			continue;
 		table_add(table, subject_info(subject)->figures);
-		table_add(table, target_reason(target, subject));
+		table_add(table, report->figures.not_measured.reasons[subject]);
 	}
 }
 

@@ -1,5 +1,4 @@
-/* sections.h: fills a table with one part of a report. With nothing to show, it has only headings.
- */
+/* sections.h: each part of a report as a table. With nothing to show, a table has only headings. */
 #ifndef JVMLAG_VIEW_SECTIONS_H
 #define JVMLAG_VIEW_SECTIONS_H
 
@@ -16,7 +15,7 @@ void section_compiles(struct table *table, const char *title, const struct ranki
 		      size_t limit);
 void section_deopts(struct table *table, const struct report *report);
 void section_cards(struct table *table, const struct figures *figures, enum card_phase phase);
-void section_missing(struct table *table, const struct target_info *target);
+void section_not_measured(struct table *table, const struct report *report);
 void section_jvms(struct table *table, const struct target_info *jvms, size_t count);
 
 #endif

@@ -21,12 +21,15 @@ static void print_mmu(FILE *out, const struct report *report)
 	}
 }
 
+/* With a label, the text stands to its right. */
 static void print_wrapped(FILE *out, const char *label, const char *text)
 {
-	for (; *text; label = "") {
-		size_t length = phrase_line_length(text, LINE_WIDTH - LABEL_WIDTH);
+	int indent = label ? LABEL_WIDTH : 0;
 
-		fprintf(out, "%-*s%.*s\n", LABEL_WIDTH, label, (int)length, text);
+	for (; *text; label = "") {
+		size_t length = phrase_line_length(text, LINE_WIDTH - indent);
+
+		fprintf(out, "%-*s%.*s\n", indent, label ? label : "", (int)length, text);
 		text += length + (text[length] == ' ');
 	}
 }
@@ -37,7 +40,7 @@ static void print_findings(FILE *out, const struct report *report)
 
 	findings_judge(report, &findings);
 	if (!findings.count)
-		fprintf(out, "%s\n", findings.verdict.sentence.text);
+		print_wrapped(out, NULL, findings.verdict.sentence.text);
 	for (const struct finding *finding = findings.list;
 	     finding < findings.list + findings.count; finding++) {
 		print_wrapped(out, severity_name(finding->severity), finding->summary.text);
@@ -72,6 +75,6 @@ void text_print_report(FILE *out, const struct report *report)
 	text_print_table(out, &table);
 	section_deopts(&table, report);
 	text_print_table(out, &table);
-	section_missing(&table, report->target);
+	section_not_measured(&table, report);
 	text_print_table(out, &table);
 }

@@ -104,9 +104,17 @@ static const char *name_of(const struct event *event)
 		return pool_text(event->stall.reason);
 	case EVENT_COMPILE:
 		return pool_text(event->compile.method);
-	default:
+	case EVENT_DEOPT:
 		return pool_text(event->deopt.reason);
+	case EVENT_TICK:
+	case EVENT_LOST_PAUSES:
+	case EVENT_CARD_SCAN:
+	case EVENT_CARD_VALUE:
+	case EVENT_COVERAGE:
+	case EVENT_LOSS:
+		break;
 	}
+	return "";
 }
 
 static void add_counters(struct trace *trace, const struct observation *observation)
@@ -131,6 +139,18 @@ static void add_counters(struct trace *trace, const struct observation *observat
 	}
 }
 
+/* A mark across all tracks, since a track with events missing would read as a quiet time. */
+static void add_loss(struct trace *trace, enum subject subject, int64_t count, int64_t time_ns)
+{
+	struct json_object *record =
+		new_record(trace, "i", label_printf("lost: %s", subject_info(subject)->title).text,
+			   0, time_ns, one_argument("count", json_of_real(value_real(count))));
+
+	add_string(record, "cat", "loss");
+	add_string(record, "s", "p");
+	print_next(trace, record);
+}
+
 void trace_add(struct trace *trace, const struct observation *observation)
 {
 	const struct event *event = &observation->event;
@@ -144,6 +164,11 @@ void trace_add(struct trace *trace, const struct observation *observation)
 			  json_of_event(observation));
 	else if (event->type == EVENT_TICK)
 		add_counters(trace, observation);
+	else if (event->type == EVENT_LOST_PAUSES)
+		add_loss(trace, SUBJECT_PAUSES, event->lost_pauses.count, start_ns);
+	else if (event->type == EVENT_LOSS && event->loss.subject != SUBJECT_CARDS &&
+		 event->loss.subject != SUBJECT_CPU_WAIT)
+		add_loss(trace, (enum subject)event->loss.subject, event->loss.count, start_ns);
 }
 
 void trace_end(struct trace *trace, const struct report *report)
@@ -160,6 +185,8 @@ void trace_end(struct trace *trace, const struct report *report)
 			  one_argument("in_progress", json_object_new_boolean(true)));
 	json_object_object_add(about, "lost_events",
 			       json_of_real(value_real(report->figures.lost_events)));
+	json_object_object_add(about, "not_measured",
+			       json_of_reasons(&report->figures.not_measured));
 	fputs("\n],\"otherData\":", trace->out);
 	json_print(trace->out, about);
 	fputs("}\n", trace->out);

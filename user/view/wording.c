@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/schema.h"
 #include "base/text.h"
 
 /* A part of a pause is worth a mention from this length, and from this share of it. */
@@ -52,36 +53,30 @@ struct phrase wording_span(const struct report *report)
 
 struct phrase wording_work(const struct work *work)
 {
-	static const char *const items[] = {
-		[WORK_LOADERS] = "loaders unloaded",
-		[WORK_CLASSES] = "classes unloaded",
-		[WORK_ANONYMOUS_CLASSES] = "of them hidden",
-		[WORK_FINALIZABLE] = "finalizable",
-		[WORK_PACKET_OVERFLOWS] = "mark overflows",
-		[WORK_OBJECT_OVERFLOWS] = "object overflows",
-		[WORK_SWEEPS] = "regions swept by allocators",
-	};
 	struct phrase phrase = { "" };
 
-	for (size_t i = 0; i < COUNT_OF(items); i++) {
-		if (work->items[i] > 0)
-			phrase_item(&phrase, "%s %s", units_count(work->items[i]).text, items[i]);
+	for (const struct figure *figure = schema_work; figure->name; figure++) {
+		if (figure->listing && figure_number(figure, work) > 0)
+			phrase_item(&phrase, "%s %s", figure_label(figure, work).text,
+				    figure->title);
 	}
 	return phrase;
 }
 
-static bool is_notable(const struct pause *pause, int64_t part_ns)
+static bool is_notable(const struct pause *pause, double part_ns)
 {
-	return part_ns >= NOTABLE_NS && part_ns >= pause->duration_ns / NOTABLE_DIVISOR;
+	return part_ns >= NOTABLE_NS && part_ns >= (double)pause->duration_ns / NOTABLE_DIVISOR;
 }
 
 const char *wording_holder(const struct pause *pause)
 {
-	return is_notable(pause, pause->to_stop_ns) ? pool_text(pause->last_thread.name) : "";
+	return is_notable(pause, value_real(pause->to_stop_ns)) ? pool_text(pause->last_thread.name)
+								: "";
 }
 
-struct phrase wording_pause_details(const struct pause *pause)
+struct phrase wording_pause_details(const struct observation *observation)
 {
+	const struct pause *pause = &observation->event.pause;
 	struct phrase phrase = { "" }, work = wording_work(&pause->work);
 
 	if (pool_text(pause->cause)[0])
@@ -89,10 +84,13 @@ struct phrase wording_pause_details(const struct pause *pause)
 	if (*wording_holder(pause))
 		phrase_item(&phrase, "held up by %s (tid %" PRId64 ")",
 			    pool_text(pause->last_thread.name), pause->last_thread.tid);
-	if (is_notable(pause, pause->cpu_wait_ns))
-		phrase_item(&phrase, "%s without a CPU", units_duration(pause->cpu_wait_ns).text);
-	if (is_notable(pause, pause->throttled_ns))
-		phrase_item(&phrase, "%s throttled", units_duration(pause->throttled_ns).text);
+	for (const struct figure *figure = schema_of_event(EVENT_PAUSE)->figures; figure->name;
+	     figure++) {
+		if (figure->listing == LISTED_AS_PART &&
+		    is_notable(pause, figure_number(figure, observation)))
+			phrase_item(&phrase, "%s %s", figure_label(figure, observation).text,
+				    figure->title);
+	}
 	if (work.text[0])
 		phrase_item(&phrase, "%s", work.text);
 	return phrase;
@@ -108,14 +106,20 @@ struct label wording_sampling(const struct card_figures *cards)
 
 const char *wording_queue(enum queue queue)
 {
-	static const char *const names[QUEUE_COUNT] = { "C1", "C2", "JIT" };
+	static const char *const names[] = {
+		[QUEUE_C1] = "C1", [QUEUE_C2] = "C2", [QUEUE_MAIN] = "JIT"
+	};
+	_Static_assert(COUNT_OF(names) == QUEUE_COUNT, "each queue needs a name");
 
 	return names[queue];
 }
 
 const char *wording_card_phase(enum card_phase phase)
 {
-	static const char *const names[CARD_PHASES] = { "scan", "update refs", "update RS" };
+	static const char *const names[] = { [CARDS_SCAN] = "scan",
+					     [CARDS_UPDATE_REFS] = "update refs",
+					     [CARDS_UPDATE_RS] = "update RS" };
+	_Static_assert(COUNT_OF(names) == CARD_PHASES, "each phase needs a name");
 
 	return names[phase];
 }

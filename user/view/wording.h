@@ -23,7 +23,7 @@ struct phrase wording_work(const struct work *work);
 /* The last thread to stop, if the wait for it is worth a mention; else empty. */
 const char *wording_holder(const struct pause *pause);
 /* The cause, the holder, the wait for a CPU and the work, where they are worth a mention. */
-struct phrase wording_pause_details(const struct pause *pause);
+struct phrase wording_pause_details(const struct observation *observation);
 /* "1 in 8", or "all" */
 struct label wording_sampling(const struct card_figures *cards);
 

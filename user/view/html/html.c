@@ -151,7 +151,7 @@ void html_print_report(FILE *out, const struct report *report, const struct seri
 	fputs("<h2>Details</h2>\n", out);
 	section_longest_pauses(&table, report, RANKING_SIZE);
 	print_table(out, &table);
-	section_missing(&table, report->target);
+	section_not_measured(&table, report);
 	print_table(out, &table);
 	fputs("</html>\n", out);
 }

@@ -40,7 +40,7 @@ static const struct entry entries[] = {
 	{ "Cards", "The old heap is split into cards of 512 bytes, and writing a reference makes one dirty. Each young collection scans the dirty ones. They are read in chunks; a run is a stretch of dirty, or of clean, cards." },
 	{ "Stalls", "A thread waited for a concurrent collector to free memory, outside any pause." },
 	{ "Work", "What collections did in the last half minute: classes unloaded, objects queued for their finalizers, marking redone." },
-	{ "-", "Not measured. 'jvmlag doctor PID' says why." },
+	{ "-", "Not measured, or not known yet, as the heap is before the first collection. Below is why, for each subject that is not wholly measured." },
 };
 /* clang-format on */
 
@@ -70,31 +70,48 @@ static void add_entries(struct scroller *scroller, const struct entry *list, siz
 		add_entry(scroller, list[i].term, list[i].meaning);
 }
 
-static int add_all(struct scroller scroller, const struct screen *screen,
-		   const struct findings *findings)
+static void add_reasons(struct scroller *scroller, const struct reasons *not_measured)
 {
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		struct phrase line = { "" };
+
+		if (!not_measured->reasons[subject])
+			continue;
+		phrase_append(&line, "%s: %s.", subject_info(subject)->title,
+			      not_measured->reasons[subject]);
+		add_entry(scroller, "", line.text);
+	}
+}
+
+static int add_all(struct scroller scroller, const struct screen *screen,
+		   const struct snapshot *snapshot)
+{
+	const struct findings *findings = &snapshot->findings;
+
 	for (const struct finding *finding = findings->list;
 	     finding < findings->list + findings->count; finding++) {
 		add_entry(&scroller, severity_name(finding->severity), finding->summary.text);
 		add_entry(&scroller, "", finding->advice.text);
 	}
-	if (findings->count)
-		add_entry(&scroller, "", " ");
+	if (!findings->count)
+		add_entry(&scroller, "Verdict", findings->verdict.sentence.text);
+	add_entry(&scroller, "", " ");
 	if (screen->is_replay)
 		add_entries(&scroller, replay_keys, COUNT_OF(replay_keys));
 	else
 		add_entries(&scroller, live_keys, COUNT_OF(live_keys));
 	add_entries(&scroller, entries, COUNT_OF(entries));
+	add_reasons(&scroller, &snapshot->whole.figures.not_measured);
 	return scroller.lines;
 }
 
 void draw_help(struct area area, struct screen *screen, struct snapshot *snapshot)
 {
-	int lines = add_all((struct scroller){ area, INT32_MAX, 0 }, screen, &snapshot->findings);
+	int lines = add_all((struct scroller){ area, INT32_MAX, 0 }, screen, snapshot);
 	struct area text = area_take_rows(&area, area.height - 1);
 
 	screen->selected = MAX(MIN(screen->selected, lines - text.height), 0);
-	add_all((struct scroller){ text, screen->selected, 0 }, screen, &snapshot->findings);
+	add_all((struct scroller){ text, screen->selected, 0 }, screen, snapshot);
 	draw_text(area, TERM_WIDTH, STYLE_FAINT, "%s? goes back",
 		  screen->selected + text.height < lines ? "down for more, " : "");
 }

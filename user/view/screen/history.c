@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Two summaries take turns, so the older one covers between once and twice this. */
+/* A new summary begins this often. The summary before it is shown, and covers up to twice as long.
+ */
 #define TURN_NS (15 * NS_PER_S)
 
 struct history {

@@ -1,5 +1,5 @@
-/* history.h: what the screen shows: the whole run, the last half minute, and recent samples and
- * pauses. */
+/* history.h: what the screen shows: the whole run, the last half minute, recent samples and pauses.
+ */
 #ifndef JVMLAG_HISTORY_H
 #define JVMLAG_HISTORY_H
 
@@ -8,7 +8,7 @@
 #define HISTORY_SAMPLES 256
 #define HISTORY_PAUSES 512
 
-/* The last three have one for each queue. */
+/* The last three trends have an entry for each queue. */
 enum trend {
 	TREND_RUNNING,
 	TREND_GC_SHARE,

@@ -92,7 +92,9 @@ void draw_jit_page(struct area area, struct screen *screen, struct snapshot *sna
 		phrase_item(&reasons, "%s %s",
 			    units_count(details->deopt_reasons.entries[i].count).text,
 			    details->deopt_reasons.entries[i].name);
-	draw_text(area_take_rows(&area, 1), 0, STYLE_PLAIN, "Deoptimizations so far: %s",
+	draw_text(area_take_rows(&area, 1), 0, STYLE_PLAIN, "Deoptimizations %s: %s",
+		  report_has_loss(&snapshot->whole, SUBJECT_DEOPTS) ? "whose reason was seen"
+								    : "so far",
 		  or_dash(reasons.text));
 	area_take_rows(&area, 1);
 	draw_compiles(area.width >= SIDE_BY_SIDE_WIDTH

@@ -117,7 +117,8 @@ static struct phrase cards_line(const struct snapshot *snapshot)
 			      units_percent(cards->statistics[CARD_MAX_DIRTY_RUN].mean).text,
 			      wording_sampling(cards).text);
 	else if (measured(cards->chunks))
-		phrase_append(&line, "no scan of late");
+		phrase_append(&line, "no scan in the last %s",
+			      units_duration(snapshot->recent.duration_ns).text);
 	return line;
 }
 

@@ -1,5 +1,5 @@
-/* The list of pauses with the details of one, totals by operation, a histogram and the MMU curve.
- */
+/* The list of pauses with the details of one, totals by operation, a histogram and the MMU. */
+#include "analysis/schema.h"
 #include "view/screen/pages.h"
 
 #define DETAIL_ROWS 4
@@ -63,11 +63,12 @@ static void draw_details(struct area area, const struct observation *observation
 	if (measured(pause->last_thread.tid))
 		phrase_item(&line, "last to stop %s (tid %s)", pool_text(pause->last_thread.name),
 			    units_plain(pause->last_thread.tid).text);
-	phrase_item(&line, "without a CPU %s, throttled %s, slice left %s, GC share %s",
-		    units_duration(pause->cpu_wait_ns).text,
-		    units_duration(pause->throttled_ns).text,
-		    units_duration(observation->slice_left_ns).text,
-		    units_percent(observation->gc_percent).text);
+	for (const struct figure *figure = schema_of_event(EVENT_PAUSE)->figures; figure->name;
+	     figure++) {
+		if (figure->listing)
+			phrase_item(&line, "%s %s", figure->title,
+				    figure_label(figure, observation).text);
+	}
 	if (work.text[0])
 		phrase_item(&line, "%s", work.text);
 	draw_paragraph(&area, STYLE_ACCENT, line.text);
@@ -120,14 +121,16 @@ static void draw_bar_row(struct area *area, const char *label, const char *value
 	draw_bar(area_take_columns(&line, line.width - 1), STYLE_ACCENT, fraction);
 }
 
-static void draw_histogram(struct area area, const struct histogram *lengths)
+static void draw_histogram(struct area area, const struct report *report)
 {
+	const struct histogram *lengths = &report->details.pause_lengths;
 	static const int64_t bounds_us[] = { 30,    100,   300,	   1000,   3000,
 					     10000, 30000, 100000, 300000, 1000000 };
 	size_t step = area.height > (int)COUNT_OF(bounds_us) + 1 ? 1 : 2;
 	int64_t from_ns = 0, count;
 
-	draw_text(area_take_rows(&area, 1), 0, STYLE_STRONG, "%8s %7s", "Length", "Pauses");
+	draw_text(area_take_rows(&area, 1), 0, STYLE_STRONG, "%8s %7s%s", "Length", "Pauses",
+		  report_has_loss(report, SUBJECT_PAUSES) ? " seen" : "");
 	for (size_t i = step - 1; i < COUNT_OF(bounds_us); i += step) {
 		count = histogram_count_between(lengths, from_ns, bounds_us[i] * NS_PER_US);
 		from_ns = bounds_us[i] * NS_PER_US;
@@ -158,7 +161,6 @@ void draw_pauses_page(struct area area, struct screen *screen, struct snapshot *
 	draw_list(area_take_rows(&area, area.height - panel_rows), screen, snapshot);
 	draw_operations(area_take_columns(&area, MIN(area.width / 2, 64)),
 			&snapshot->whole.details.operations);
-	draw_histogram(area_take_columns(&area, area.width / 2),
-		       &snapshot->whole.details.pause_lengths);
+	draw_histogram(area_take_columns(&area, area.width / 2), &snapshot->whole);
 	draw_mmu_curve(area, &snapshot->whole);
 }
