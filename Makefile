@@ -32,7 +32,7 @@ all: $(BUILD)/jvmlag
 tools:
 	@scripts/packages check build
 
-$(BUILD)/jvmlag.bpf.o: bpf/jvmlag.bpf.c $(wildcard bpf/*.h vmlinux/*.h) | tools
+$(BUILD)/jvmlag.bpf.o: bpf/jvmlag.bpf.c $(wildcard bpf/*.h bpf/*/*.h vmlinux/*.h) | tools
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_FLAGS) -c $< -o $@.debug
 	$(BPFTOOL) gen object $@ $@.debug

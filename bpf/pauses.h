@@ -1,234 +1,74 @@
-/* pauses.h: safepoints. They never nest, and all but on_thread_stops() runs on the VM thread. */
+/*
+ * pauses.h: the record of a pause, and the counts that stand in for it when the ring is full. The
+ * pauses of a JVM never overlap, so only one hit at a time runs this code for a slot.
+ */
 #ifndef JVMLAG_BPF_PAUSES_H
 #define JVMLAG_BPF_PAUSES_H
 
-#include "collections.h"
+#include "work.h"
 
-#define STOPPING_THREADS 1
-/* A thread that stops this soon after it got a CPU was late for want of one. */
-#define PROMPT_ARRIVAL_NS 100000
-/* The VM thread notices the last arrival within about this long. */
-#define NOTICE_NS 1000000
-#define ARRIVAL_ATTEMPTS 3
-
-static __always_inline __u64 gc_thread_delay(const struct slot *slot, int index)
-{
-	__u64 task = slot->threads.gc_tasks[index];
-
-	return task ? run_delay_ns((struct task_struct *)task) + 1 : 0;
-}
-
-static __always_inline void on_pause_begin(const struct hit *hit)
-{
-	const struct pause_layout *layout = &hit->slot->layout.pauses;
-	struct open_pause *pause = &hit->slot->pause;
-
-	/* The last one's end went unseen, as in a build that has inlined that site. */
-	if (pause->begin_ns)
-		ADD(&hit->slot->lost_events, 1);
-	pause->operation = pause->stopped_ns = 0;
-	pause->collected = pause->last_arrival = 0;
-	pause->vm_thread = (__u32)bpf_get_current_pid_tgid();
-	if (layout->operation_object) {
-		__u64 object = READ_USER(__u64, layout->operation_object);
-
-		pause->operation = READ_USER(__u64, object);
-	}
-	if (layout->collection_count)
-		pause->collection_count = READ_USER(__u32, layout->collection_count);
-	snapshot_work(hit->slot, pause->work);
-	pause->throttled_ns = throttled_ns();
-	pause->run_delay_ns = run_delay_ns(current_task());
-	pause->on_cpu_since = on_cpu_since(current_task());
-	for (int i = 0; i < GC_THREADS; i++) {
-		pause->gc_run_delay_ns[i] = gc_thread_delay(hit->slot, i);
-		if (!pause->gc_run_delay_ns[i])
-			break;
-	}
-	PUBLISH(pause->begin_ns, hit->now_ns);
-}
-
-/* A pause is named after its first operation. */
-static __always_inline void on_pause_operation(const struct hit *hit)
-{
-	if (hit->slot->pause.begin_ns && !hit->slot->pause.operation)
-		hit->slot->pause.operation = operand(hit, 0);
-}
-
-static __always_inline void on_pause_stopped(const struct hit *hit)
-{
-	hit->slot->pause.stopped_ns = hit->now_ns;
-}
-
-/* Returns 1 more than the index of a lane that this hit now has to itself, or 0. */
-static __always_inline __u32 enter_arrival_lane(struct slot *slot)
-{
-	/* Threads on different CPUs begin at different lanes, and so seldom meet. */
-	__u32 first = bpf_get_smp_processor_id();
-
-#pragma GCC unroll 1
-	for (__u32 i = 0; i < ARRIVAL_ATTEMPTS; i++) {
-		__u32 index = (first + i) % ARRIVAL_LANES;
-
-		if (try_enter(&slot->arrivals[index].inside, 1))
-			return index + 1;
-	}
-	return 0;
-}
-
-static __always_inline struct arrival *arrival_in(struct slot *slot, __u32 lane)
-{
-	return &slot->arrivals[(lane - 1) % ARRIVAL_LANES];
-}
-
-static __always_inline void on_thread_stops(const struct hit *hit)
-{
-	struct slot *slot = hit->slot;
-	__u64 begin_ns = READ_ONCE(slot->pause.begin_ns), late_ns, without_cpu_ns;
-	struct arrival *arrival;
-	__u32 lane;
-
-	/* Threads that wake later in the pause come here too. */
-	if (!begin_ns || READ_USER(__u32, slot->layout.pauses.safepoint_state) != STOPPING_THREADS)
-		return;
-	lane = enter_arrival_lane(slot);
-	if (!lane) {
-		/* This thread cannot be named, and an earlier one must not be named in its place.
-		 */
-		PUBLISH(slot->pause.last_arrival, 0);
-		return;
-	}
-	arrival = arrival_in(slot, lane);
-	arrival->pause_begin_ns = begin_ns;
-	arrival->jvm_thread = operand(hit, 0);
-	arrival->task = (__u64)current_task();
-	arrival->tid = tid_at(current_task(), slot->threads.pid_level);
-	bpf_get_current_comm(arrival->kernel_name, sizeof(arrival->kernel_name));
-	/* Not the hit's own time: if this hit was preempted, the pause has waited for that too. */
-	without_cpu_ns = rise(slot->pause.on_cpu_since, on_cpu_since(current_task()));
-	arrival->time_ns = bpf_ktime_get_ns();
-	late_ns = rise(begin_ns, arrival->time_ns);
-	arrival->waited_ns =
-		without_cpu_ns + PROMPT_ARRIVAL_NS >= late_ns ? LESSER(without_cpu_ns, late_ns) : 0;
-	PUBLISH(slot->pause.last_arrival, lane);
-	leave(&arrival->inside);
-}
+/* The upper bounds of a histogram's buckets. User space sets them. */
+const volatile __u64 bounds_ns[PROBED_BOUNDS];
 
 struct pause_times {
-	__u64 begin_ns, stopped_ns, end_ns;
+	__u64 begin_ns, stopped_ns, end_ns; /* 0 if not seen */
 };
 
-/* The JVM's own times are exact, and leave out the delay before this probe. */
-static __always_inline void take_jvm_times(const struct hit *hit, struct pause_times *times)
+/* Global, so that the verifier checks the code after this loop once, and not for each entry. */
+__noinline __u32 find_lost_operation(__u32 slot_index)
 {
-	const struct pause_layout *layout = &hit->slot->layout.pauses;
-	__u64 begin = READ_USER(__u64, layout->begin_time);
-	__u64 stopped = READ_USER(__u64, layout->stopped_time);
-	__u64 end = READ_USER(__u64, layout->end_time);
-	__u64 end_ns = end - (__u64)layout->clock_offset_ns;
+	const struct slot *slot = slot_at(slot_index);
 
-	if (!begin || begin > stopped || stopped > end)
-		return;
-	/* On a clock other than the one expected, the lengths still hold. */
-	if (end_ns <= hit->now_ns && end_ns >= times->begin_ns)
-		times->end_ns = end_ns;
-	times->begin_ns = times->end_ns - (end - begin);
-	times->stopped_ns = times->end_ns - (end - stopped);
-}
+	for (__u32 i = 0; slot && i < OTHER_OPERATIONS; i++) {
+		const struct lost_operation *lost = &slot->lost_operations[i];
 
-static __always_inline bool held_up_pause(const struct slot *slot, const struct arrival *arrival,
-					  const struct pause_record *record)
-{
-	__u64 late_ns = rise(record->begin_ns, arrival->time_ns);
-
-	/* A thread that the JVM already counts as stopped may be preempted here past the pause. */
-	if (arrival->pause_begin_ns != slot->pause.begin_ns ||
-	    (record->stopped_ns && arrival->time_ns > record->stopped_ns + NOTICE_NS))
-		return false;
-	/* A thread that leaves for native code passes no probe, so a long gap means someone else.
-	 */
-	return rise(arrival->time_ns, record->stopped_ns) <= GREATER(late_ns, NOTICE_NS);
-}
-
-/* Returns how long that thread waited for a CPU. */
-static __always_inline __u64 describe_last_thread(struct slot *slot, struct pause_record *record)
-{
-	__u32 lane = READ_ONCE(slot->pause.last_arrival);
-	struct arrival *arrival = arrival_in(slot, lane);
-	__u64 waited_ns = 0;
-
-	if (!lane || !try_enter(&arrival->inside, 1))
-		return 0;
-	if (held_up_pause(slot, arrival, record)) {
-		waited_ns = arrival->waited_ns;
-		record->tid = arrival->tid;
-		__builtin_memcpy(record->kernel_name, arrival->kernel_name,
-				 sizeof(record->kernel_name));
-		read_java_name(&slot->layout.names, arrival->jvm_thread, &record->java_name);
-		/* It runs again by now. If it has exited, its memory may be a new thread's. */
-		if (tid_at((struct task_struct *)arrival->task, slot->threads.pid_level) !=
-		    arrival->tid)
-			record->java_name.length = 0;
-	}
-	leave(&arrival->inside);
-	return waited_ns;
-}
-
-static __always_inline __u64 longest_gc_thread_wait(const struct slot *slot)
-{
-	__u64 longest = 0;
-
-	for (int i = 0; i < GC_THREADS && slot->pause.gc_run_delay_ns[i]; i++) {
-		__u64 wait = rise(slot->pause.gc_run_delay_ns[i], gc_thread_delay(slot, i));
-
-		longest = GREATER(longest, wait);
-	}
-	return longest;
-}
-
-static __always_inline void describe_pause(const struct hit *hit, struct pause_record *record)
-{
-	struct slot *slot = hit->slot;
-	__u64 wait = describe_last_thread(slot, record) + longest_gc_thread_wait(slot);
-	__u64 vm_wait = rise(slot->pause.run_delay_ns, run_delay_ns(current_task()));
-	__u64 throttled = rise(slot->pause.throttled_ns, throttled_ns());
-
-	/* The threads just released often take the VM thread's CPU before it gets here. */
-	vm_wait = rise(hit->now_ns - record->header.time_ns, vm_wait);
-	wait = GREATER(wait, vm_wait);
-	record->cpu_wait_ns = LESSER(wait, record->header.time_ns - record->begin_ns);
-	record->throttled_ns = LESSER(throttled, record->cpu_wait_ns);
-	snapshot_work(slot, record->work);
-	for (int i = 0; i < PROBED_WORK; i++)
-		record->work[i] -= slot->pause.work[i];
-}
-
-/* Global, so that its loop is verified once and not for each way here. */
-__noinline int count_lost_pause(__u32 slot_index, __u64 duration_ns)
-{
-	struct slot *slot = bpf_map_lookup_elem(&slots, &slot_index);
-	struct lost_operation *lost;
-
-	if (!slot)
-		return 0;
-	lost = slot->lost;
-	/* The last entry takes all that finds no other. */
-	for (int i = 0; i < LOST_OPERATIONS - 1; i++, lost++) {
 		if (!lost->count || (lost->operation == slot->pause.operation &&
 				     lost->collected == slot->pause.collected))
-			break;
+			return i;
 	}
+	return OTHER_OPERATIONS;
+}
+
+static __always_inline void add_length(struct probed_lengths *lengths, __u64 length_ns)
+{
+	lengths->total_ns += length_ns;
+	if (length_ns > lengths->max_ns)
+		lengths->max_ns = length_ns;
+	/* The sign bit stands in for a comparison, so that the verifier meets no branch. */
+	for (int i = 0; i < PROBED_BOUNDS; i++)
+		lengths->within[i] += (__u32)((length_ns - bounds_ns[i] - 1) >> 63);
+}
+
+__noinline int count_lost_pause(__u32 slot_index, __u64 begin_ns, __u64 stopped_ns, __u64 end_ns)
+{
+	struct slot *slot = slot_at(slot_index);
+	__u64 index = find_lost_operation(slot_index);
+	struct lost_operation *lost;
+
+	barrier_var(index);
+	if (!slot || index >= LOST_OPERATIONS)
+		return 0;
+	/* The totals of work must be up to date without the record too. */
+	update_unloaded_classes(slot);
+	begin_ns = GREATER(begin_ns, slot->origin_ns);
+	lost = &slot->lost_operations[index];
 	PUBLISH(lost->begun, lost->count + 1);
+	if (READ_ONCE(lost->reported) == lost->count) {
+		lost->durations.max_ns = lost->to_stop.max_ns = 0;
+		lost->maxima_since = lost->count;
+	}
 	lost->operation = slot->pause.operation;
 	lost->collected = slot->pause.collected;
-	lost->max_ns = GREATER(lost->max_ns, duration_ns);
-	lost->total_ns += duration_ns;
+	lost->last_end_ns = end_ns;
+	lost->unknown_to_stop += !stopped_ns;
+	add_length(&lost->durations, rise(begin_ns, end_ns));
+	add_length(&lost->to_stop, rise(begin_ns, LESSER(stopped_ns, end_ns)));
 	PUBLISH(lost->count, lost->begun);
-	ADD(&slot->lost_pauses, 1);
+	count_loss(slot, LOST_PAUSE);
 	return 0;
 }
 
-/* With only its times and operation known. If the ring is full, it is counted all the same. */
+/* A record that has only the pause's times and operation. NULL if the pause is counted as lost. */
 static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
 							  const struct pause_times *times)
 {
@@ -236,8 +76,8 @@ static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
 	struct pause_record *record = reserve(hit, RECORD_PAUSE, sizeof(*record));
 
 	if (!record) {
-		count_lost_pause(hit->site->slot,
-				 times->end_ns - GREATER(times->begin_ns, slot->origin_ns));
+		count_lost_pause(hit->site->slot, times->begin_ns, times->stopped_ns,
+				 times->end_ns);
 		return NULL;
 	}
 	record->header.time_ns = times->end_ns;
@@ -245,8 +85,8 @@ static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
 	record->stopped_ns = times->stopped_ns;
 	record->operation = slot->pause.operation;
 	record->collected = (__u8)slot->pause.collected;
-	record->lost_before = slot->lost_pauses;
-	record->tid = record->java_name.length = 0;
+	note_lost_before(slot, &record->lost_before);
+	record->tid = record->java_name.length = record->knew_gc_threads = 0;
 	record->cpu_wait_ns = record->throttled_ns = UNKNOWN;
 	for (int i = 0; i < PROBED_WORK; i++)
 		record->work[i] = UNKNOWN;
@@ -254,47 +94,14 @@ static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
 	return record;
 }
 
-/* By the count, user space can tell that a pause is held up behind another hit's record. */
+/*
+ * A record that a preempted hit has reserved holds up all later records in the ring. By comparing
+ * this count with the pauses that it has received, user space can tell that a pause is held up.
+ */
 static __always_inline void submit_pause(struct slot *slot, struct pause_record *record)
 {
 	submit(record);
 	PUBLISH(slot->submitted_pauses, slot->submitted_pauses + 1);
-}
-
-static __always_inline void report_pause(const struct hit *hit, const struct pause_times *times)
-{
-	struct pause_record *record = reserve_pause(hit, times);
-
-	if (!record)
-		return;
-	if (hit->slot->pause.begin_ns)
-		describe_pause(hit, record);
-	submit_pause(hit->slot, record);
-}
-
-static __always_inline void on_pause_end(const struct hit *hit)
-{
-	struct slot *slot = hit->slot;
-	const struct pause_layout *layout = &slot->layout.pauses;
-	struct open_pause *pause = &slot->pause;
-	struct pause_times times = { pause->begin_ns, pause->stopped_ns, hit->now_ns };
-
-	if (layout->end_time)
-		take_jvm_times(hit, &times);
-	if (layout->operation_index)
-		pause->operation = READ_USER(__u32, layout->operation_index) + 1ULL;
-	if (layout->collection_count && pause->begin_ns &&
-	    READ_USER(__u32, layout->collection_count) != pause->collection_count)
-		pause->collected = true;
-	if (times.end_ns > slot->origin_ns)
-		report_pause(hit, &times);
-	if (slot->card_budget.scanned && times.begin_ns) {
-		slot->card_budget.pause_ns[1] = slot->card_budget.pause_ns[0];
-		slot->card_budget.pause_ns[0] = times.end_ns - times.begin_ns;
-		slot->card_budget.scanned = false;
-	}
-	/* Last, so that user space sees the pause either as open or in the ring. */
-	PUBLISH(pause->begin_ns, 0);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* probe.h: what every subject's probes use: the maps, operands, and the ring buffer. */
+/* probe.h: what all probes use: the maps, operands, and the ring buffer. */
 #ifndef JVMLAG_BPF_PROBE_H
 #define JVMLAG_BPF_PROBE_H
 
@@ -6,13 +6,14 @@
 
 #include <bpf/bpf_core_read.h>
 
-/* User space sizes these two for the number of JVMs. This one gives slot * MAX_SITES + site. */
+/* From a probed address to slot * MAX_SITES + site. User space sizes it for the number of JVMs. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__type(key, struct site_key);
 	__type(value, __u32);
 } sites SEC(".maps");
 
+/* A slot for each JVM. */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(map_flags, BPF_F_MMAPABLE);
@@ -21,9 +22,9 @@ struct {
 } slots SEC(".maps");
 
 /*
- * Each JVM has a ring of its own, so that neither its storm nor its preempted probe costs another's
- * events. Putting a ring into `rings` waits for the kernel for some milliseconds, which a single
- * JVM is spared. User space sizes them all.
+ * Each JVM has a separate ring, so that a storm or a preempted probe in one JVM loses no events of
+ * another. Putting a ring into `rings` takes the kernel some milliseconds, so a run that watches a
+ * single JVM uses `only_ring` instead. User space sets the sizes.
  */
 struct ring {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -39,6 +40,18 @@ struct {
 const volatile __u64 ring_bytes;
 const volatile bool has_many_rings;
 
+/*
+ * Loading the programs takes most of the time to attach. So user space sets a bit here for each
+ * kind of site in its plan, and the verifier skips the code of the other kinds.
+ */
+const volatile __u64 wanted_kinds;
+
+/* Returns from a function that dispatches, with `action`, if its variable `kind` is `site_kind`. */
+#define ON(site_kind, action)                                          \
+	if (wanted_kinds & KIND_BIT(site_kind) && kind == (site_kind)) \
+	return action
+
+/* A thread has reached a site. */
 struct hit {
 	__u64 operands[SITE_OPERANDS];
 	const struct site *site;
@@ -48,6 +61,12 @@ struct hit {
 
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+/* A global function cannot take a pointer on Linux 5.10, so it takes the slot's index. */
+static __always_inline struct slot *slot_at(__u32 index)
+{
+	return bpf_map_lookup_elem(&slots, &index);
+}
 
 /* A failed read gives 0. */
 #define READ_USER(type, address)                                                 \
@@ -88,34 +107,42 @@ static __always_inline void *ring_of(const struct hit *hit)
 	return has_many_rings ? bpf_map_lookup_elem(&rings, &slot) : &only_ring;
 }
 
-/* A record that finds no room is counted as lost. */
+static __always_inline void count_loss(struct slot *slot, enum loss_kind kind)
+{
+	ADD(&slot->losses[kind], 1);
+}
+
+static __always_inline void note_lost_before(const struct slot *slot, struct lost_before *lost)
+{
+	lost->pauses = READ_ONCE(slot->losses[LOST_PAUSE]);
+	lost->marks = READ_ONCE(slot->losses[LOST_MARK]);
+}
+
+/* NULL if the ring is full. The caller must then count the loss. */
 static __always_inline void *reserve(const struct hit *hit, enum record_kind kind, __u64 size)
 {
 	void *ring = ring_of(hit);
 	struct record_header *header = ring ? bpf_ringbuf_reserve(ring, size, 0) : NULL;
 
-	if (!header) {
-		ADD(&hit->slot->lost_events, 1);
+	if (!header)
 		return NULL;
-	}
 	header->kind = kind;
 	header->time_ns = hit->now_ns;
 	return header;
 }
 
-/* The last quarter of the ring is kept for pauses and collections. */
+/* As reserve(), but it leaves the last quarter of the ring to pauses, marks and stalls. */
 static __always_inline void *reserve_if_roomy(const struct hit *hit, enum record_kind kind,
 					      __u64 size)
 {
 	void *ring = ring_of(hit);
 
-	if (ring && bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) < ring_bytes - ring_bytes / 4)
-		return reserve(hit, kind, size);
-	ADD(&hit->slot->lost_events, 1);
-	return NULL;
+	return ring && bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) < ring_bytes - ring_bytes / 4
+		       ? reserve(hit, kind, size)
+		       : NULL;
 }
 
-/* No wake-up: user space comes by at its next tick, and the JVM does not pay for a switch. */
+/* User space reads the ring at its next tick. Waking it now would cost the JVM a context switch. */
 static __always_inline void submit(void *record)
 {
 	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);

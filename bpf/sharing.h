@@ -23,7 +23,7 @@
 		barrier();                                     \
 	})
 
-/* For __sync_fetch_and_add(), newer compilers choose an instruction that takes Linux 5.12. */
+/* For __sync_fetch_and_add(), newer compilers choose an instruction that needs Linux 5.12. */
 #define ADD(counter, amount) ((void)__atomic_fetch_add(counter, amount, __ATOMIC_RELAXED))
 
 static __always_inline void leave(__u32 *inside)
@@ -33,9 +33,9 @@ static __always_inline void leave(__u32 *inside)
 }
 
 /*
- * Lets at most `room` hits in at a time, and never waits. Each counts itself before it looks, so of
- * two that come together at least one sees the other. That relies on the add being a full memory
- * barrier, as it is on x86-64.
+ * Lets at most `room` hits in at a time, and never waits. A hit counts itself before it reads the
+ * count, so when two hits come together, at least one of them sees the other. That relies on the
+ * add being a full memory barrier, as it is on x86-64.
  */
 static __always_inline bool try_enter(__u32 *inside, __u32 room)
 {
@@ -47,7 +47,7 @@ static __always_inline bool try_enter(__u32 *inside, __u32 room)
 	return false;
 }
 
-/* False if other hits were inside all of its lanes. */
+/* False, with the value left out, if other hits were inside all lanes of the maximum. */
 static __noinline bool raise_maximum(struct maximum *maximum, __u64 value)
 {
 	__u32 first = bpf_get_smp_processor_id();

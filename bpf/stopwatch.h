@@ -1,4 +1,4 @@
-/* stopwatch.h: when something of a JVM's began, by a key such as its address or its thread's id. */
+/* stopwatch.h: start times, each kept under a number such as a thread's id or an address. */
 #ifndef JVMLAG_BPF_STOPWATCH_H
 #define JVMLAG_BPF_STOPWATCH_H
 
@@ -7,11 +7,11 @@
 #define STOPWATCHES 8192
 
 struct stopwatch_key {
-	__u64 slot, subject;
+	__u64 slot, owner;
 };
 
 struct stopwatch {
-	__u64 start_ns, subject;
+	__u64 start_ns, owner;
 };
 
 struct {
@@ -21,18 +21,18 @@ struct {
 	__type(value, struct stopwatch);
 } stopwatches SEC(".maps");
 
-static __always_inline void start_stopwatch(const struct hit *hit, __u64 subject)
+static __always_inline void start_stopwatch(const struct hit *hit, __u64 owner)
 {
-	struct stopwatch_key key = { hit->site->slot, subject };
-	struct stopwatch stopwatch = { hit->now_ns, subject };
+	struct stopwatch_key key = { hit->site->slot, owner };
+	struct stopwatch stopwatch = { hit->now_ns, owner };
 
 	bpf_map_update_elem(&stopwatches, &key, &stopwatch, BPF_ANY);
 }
 
-/* 0 if it was not started since attaching, or has made room for a newer one. */
-static __always_inline __u64 stopwatch_start_ns(const struct hit *hit, __u64 subject)
+/* 0 if the stopwatch was not started since attaching, or was evicted from the full map. */
+static __always_inline __u64 stopwatch_start_ns(const struct hit *hit, __u64 owner)
 {
-	struct stopwatch_key key = { hit->site->slot, subject };
+	struct stopwatch_key key = { hit->site->slot, owner };
 	struct stopwatch *stopwatch = bpf_map_lookup_elem(&stopwatches, &key);
 	__u64 start_ns;
 
@@ -40,14 +40,13 @@ static __always_inline __u64 stopwatch_start_ns(const struct hit *hit, __u64 sub
 		return 0;
 	start_ns = READ_ONCE(stopwatch->start_ns);
 	/* The kernel hands an evicted entry to another key at once, even while we read it. */
-	return READ_ONCE(stopwatch->subject) == subject && start_ns >= hit->slot->origin_ns
-		       ? start_ns
-		       : 0;
+	return READ_ONCE(stopwatch->owner) == owner && start_ns >= hit->slot->origin_ns ? start_ns
+											: 0;
 }
 
-static __always_inline void drop_stopwatch(const struct hit *hit, __u64 subject)
+static __always_inline void drop_stopwatch(const struct hit *hit, __u64 owner)
 {
-	struct stopwatch_key key = { hit->site->slot, subject };
+	struct stopwatch_key key = { hit->site->slot, owner };
 
 	bpf_map_delete_elem(&stopwatches, &key);
 }

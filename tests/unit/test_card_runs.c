@@ -1,5 +1,4 @@
-/* The run counter of the BPF programs, compiled for the host, against one that reads byte by byte.
- */
+/* The run counter of the BPF programs, compiled for the host, against a count byte by byte. */
 #include "testing.h"
 
 #include <stdlib.h>
@@ -21,7 +20,7 @@ static long bpf_probe_read_user(void *out, __u32 size, const void *address)
 	return address == unreadable;
 }
 
-#include "card_runs.h"
+#include "hotspot/card_runs.h"
 
 #define MAX_CARDS 1500
 
@@ -29,11 +28,11 @@ static long bpf_probe_read_user(void *out, __u32 size, const void *address)
 static int counted[PROBED_STATISTICS][MAX_CARDS + 1], expected[PROBED_STATISTICS][MAX_CARDS + 1];
 static __u32 chunk_cards;
 
-int count_card_value(__u32 which, __u64 value, __u32 times)
+int count_card_value(__u32 histogram, __u64 value, __u32 times)
 {
-	counted[which][which < OBJECTS
-			       ? lround((double)value * chunk_cards / (1 << CARD_SHARE_BITS))
-			       : (long)value] += (int)times;
+	counted[histogram][histogram != PROBED_ALTERNATIONS
+				   ? lround((double)value * chunk_cards / (1 << CARD_SHARE_BITS))
+				   : (long)value] += (int)times;
 	return 0;
 }
 
@@ -51,15 +50,15 @@ static void count_by_byte(const uint8_t *cards, __u32 rule)
 
 		while (end < chunk_cards && is_dirty(cards[end], rule) != clean)
 			end++;
-		expected[DIRTY_RUN + clean][end - start]++;
+		expected[clean ? PROBED_CLEAN_RUN : PROBED_DIRTY_RUN][end - start]++;
 		total[clean] += (int)(end - start);
 		longest[clean] = MAX(longest[clean], (int)(end - start));
 	}
 	for (int clean = 0; clean < 2; clean++) {
-		expected[DIRTY_SHARE + clean][total[clean]]++;
-		expected[MAX_DIRTY_RUN + clean][longest[clean]]++;
+		expected[clean ? PROBED_CLEAN_SHARE : PROBED_DIRTY_SHARE][total[clean]]++;
+		expected[clean ? PROBED_MAX_CLEAN_RUN : PROBED_MAX_DIRTY_RUN][longest[clean]]++;
 	}
-	expected[ALTERNATIONS][runs]++;
+	expected[PROBED_ALTERNATIONS][runs]++;
 }
 
 TEST(test_runs_equal_a_byte_by_byte_count)
@@ -89,7 +88,7 @@ TEST(test_runs_equal_a_byte_by_byte_count)
 		scan.cards = chunk_cards;
 		assert_true(count_runs(&scan));
 		assert_int_equal(memcmp(counted, expected, sizeof(counted)), 0);
-		assert_int_equal(expected[DIRTY_SHARE][scan.dirty_cards], 1);
+		assert_int_equal(expected[PROBED_DIRTY_SHARE][scan.dirty_cards], 1);
 		free(cards);
 	}
 }
@@ -103,7 +102,7 @@ TEST(test_unreadable_cards_do_not_count_as_dirty)
 	unreadable = cards + 64;
 	memset(counted, 0, sizeof(counted));
 	assert_false(count_runs(&scan));
-	assert_int_equal(counted[DIRTY_SHARE][64] + counted[DIRTY_SHARE][128], 0);
+	assert_int_equal(counted[PROBED_DIRTY_SHARE][64] + counted[PROBED_DIRTY_SHARE][128], 0);
 }
 
 TEST(test_buckets_keep_every_value_within_one_percent)

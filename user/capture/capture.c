@@ -1,43 +1,58 @@
+#include "capture/capture.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "capture/internal.h"
+#include "capture/links.h"
+#include "capture/trackers.h"
 
 /* Less than this is noise between two readings of the clocks; more is someone setting the time. */
 #define CLOCK_STEP_NS (2 * NS_PER_MS)
+/* How long a tick waits for a preempted probe to report a pause that has ended. */
+#define END_PROBE_PATIENCE_NS (50 * NS_PER_MS)
+#define END_PROBE_POLL_NS (200 * NS_PER_US)
 #define LAST_TICK_ATTEMPTS 20
 #define MAX_PAUSES_BETWEEN_SEARCHES 4096
 
-static void on_record(void *context, const struct record_header *record)
+struct capture {
+	struct plan plan;
+	struct trackers trackers;
+	struct links links;
+	int64_t clock_offset_ns; /* of our clock from the probes' */
+	int64_t next_thread_search; /* a number of GC pauses */
+};
+
+/* An exiting process loses its memory some time before its pidfd says so. */
+static bool jvm_is_exiting(const struct intake *intake)
 {
-	switch (record->kind) {
-	case RECORD_PAUSE:
-		capture_on_pause(context, (const struct pause_record *)record);
-		break;
-	case RECORD_STALL:
-	case RECORD_STALL_BEGIN:
-		capture_on_stall(context, (const struct stall_record *)record);
-		break;
-	case RECORD_COMPILE:
-		capture_on_compile(context, (const struct compile_record *)record);
-		break;
-	case RECORD_DEOPT:
-		capture_on_deopt(context, (const struct deopt_record *)record);
-		break;
-	default:
-		capture_on_mark(context, (const struct collection_record *)record);
-	}
+	return !measured(
+		process_number(intake->jvm->process, intake->plan->sites[0].site.address, 1));
 }
 
-/* Collectors start their workers as they need them, so look again, ever less often, until all are
- * there. */
+static void on_record(void *trackers, const struct record_header *record)
+{
+	trackers_on_record(trackers, record);
+}
+
+static void drain_ring(void *context)
+{
+	struct capture *capture = context;
+
+	probes_drain(capture->links.probes, capture->trackers.intake.slot);
+}
+
+/*
+ * A collector starts its workers as it needs them. So the search is repeated, ever less often,
+ * until all workers are found.
+ */
 static int find_threads(struct capture *capture)
 {
-	struct threads *threads = &capture->slot->threads;
-	int64_t pauses = capture->pauses.gc_pauses;
-	size_t found = process_find_threads(capture->jvm->process, capture->plan.gc_thread_names,
+	const struct intake *intake = &capture->trackers.intake;
+	struct threads *threads = &intake->slot->threads;
+	int64_t pauses = capture->trackers.pauses.gc_pauses;
+	size_t found = process_find_threads(intake->jvm->process, capture->plan.gc_thread_names,
 					    threads->gc_tids, capture->plan.gc_thread_count);
 
 	capture->next_thread_search =
@@ -46,42 +61,55 @@ static int find_threads(struct capture *capture)
 			: pauses + value_clamp(pauses, 1, MAX_PAUSES_BETWEEN_SEARCHES);
 	if (threads->kernel_tgid && (!found || threads->gc_tasks[found - 1]))
 		return 0;
-	return probes_find_threads(capture->probes, capture->slot);
+	return probes_find_threads(capture->links.probes, intake->slot);
 }
 
-static void note_kernel_limits(struct capture *capture)
+static void note_kernel_limits(struct intake *intake, const struct probes *probes)
 {
-	const struct threads *threads = &capture->slot->threads;
+	const struct threads *threads = &intake->slot->threads;
 
 	if (!threads->has_run_delay)
 		target_lacks(
-			capture->target, SUBJECT_CPU_WAIT,
+			intake->target, SUBJECT_CPU_WAIT,
 			"this kernel does not time waits for a CPU; it needs CONFIG_SCHED_INFO");
 	if (!threads->has_run_delay || !threads->has_throttling)
-		target_lacks(capture->target, SUBJECT_THROTTLING,
+		target_lacks(intake->target, SUBJECT_THROTTLING,
 			     "this kernel lacks CONFIG_CFS_BANDWIDTH or CONFIG_SCHED_INFO");
-	if (!probes_read_cards(capture->probes))
-		target_lacks(capture->target, SUBJECT_CARDS,
+	if (!probes_read_cards(probes))
+		target_lacks(intake->target, SUBJECT_CARDS,
 			     "reading card tables takes bpf_loop; use Linux 5.17 or later");
 }
 
-/* What rests on a missing subject is missing for the same reason. */
-static void note_dependents(struct target_info *target)
+/* Leaves no subject unstated, and none measured that rests on a missing subject. */
+static void settle_coverage(struct intake *intake)
 {
-	static const enum subject needs[][2] = {
-		{ SUBJECT_LAST_THREAD, SUBJECT_TIME_TO_STOP },
-		{ SUBJECT_SCANNED_OBJECTS, SUBJECT_CARDS },
-		{ SUBJECT_QUEUE_WAIT, SUBJECT_JIT },
-	};
+	struct target_info *target = intake->target;
 
-	for (size_t i = 0; i < COUNT_OF(needs); i++)
-		target_depends(target, needs[i][0], needs[i][1]);
+	intake_note_dependents(intake);
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
 		if (target->coverage[subject].state == COVERAGE_UNSTATED)
 			target_lacks(target, subject, "it is not measured on this kind of JVM");
 	}
 	if (!target_measures(target, SUBJECT_CARDS))
 		target->card_phases = 0;
+}
+
+static void attach_sites(struct capture *capture)
+{
+	struct trackers *trackers = &capture->trackers;
+	const struct link_set *groups = capture->links.groups;
+
+	note_kernel_limits(&trackers->intake, capture->links.probes);
+	settle_coverage(&trackers->intake);
+	for (enum site_group group = 0;
+	     group < SITE_GROUPS && target_measures(trackers->intake.target, SUBJECT_PAUSES);
+	     group++)
+		links_attach(&capture->links, group);
+	settle_coverage(&trackers->intake);
+	trackers->deopts.probe.is_wanted = trackers->deopts.probe.is_on =
+		groups[GROUP_DEOPTS].count;
+	trackers->cards.probes.is_wanted = trackers->cards.probes.is_on =
+		groups[GROUP_CONCURRENT_CARDS].count;
 }
 
 struct capture *capture_new(struct jvm *jvm, const struct plan_options *options,
@@ -91,9 +119,12 @@ struct capture *capture_new(struct jvm *jvm, const struct plan_options *options,
 
 	if (!capture)
 		return NULL;
-	capture->jvm = jvm;
-	capture->target = target;
-	capture->pool = pool;
+	capture->trackers.intake = (struct intake){ .jvm = jvm,
+						    .plan = &capture->plan,
+						    .target = target,
+						    .pool = pool,
+						    .jvm_is_exiting = jvm_is_exiting };
+	capture->links.intake = &capture->trackers.intake;
 	capture->clock_offset_ns = process_clock_offset_ns(NULL);
 	jvm->operations->plan(jvm, options, &capture->plan, target);
 	return capture;
@@ -104,18 +135,19 @@ uint64_t capture_site_kinds(const struct capture *capture)
 	uint64_t kinds = 0;
 
 	for (size_t i = 0; i < capture->plan.site_count; i++)
-		kinds |= UINT64_C(1) << capture->plan.sites[i].site.kind;
+		kinds |= KIND_BIT(capture->plan.sites[i].site.kind);
 	return kinds;
 }
 
 int capture_attach(struct capture *capture, struct probes *probes, struct error *error)
 {
-	struct target_info *target = capture->target;
-	pid_t pid = process_pid(capture->jvm->process);
+	struct intake *intake = &capture->trackers.intake;
+	const struct process *process = intake->jvm->process;
+	pid_t pid = process_pid(process);
 	int result;
 
-	capture->probes = probes;
-	result = probes_claim(probes, &capture->plan, on_record, capture, &capture->slot);
+	capture->links.probes = probes;
+	result = probes_claim(probes, &capture->plan, on_record, &capture->trackers, &intake->slot);
 	if (result == -ENOSPC)
 		return error_set(error, result,
 				 "no room to watch process %d as well; raise --max-jvms", pid);
@@ -124,27 +156,22 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 				 "cannot make a ring buffer for process %d: %s; raise our limits "
 				 "on memory and open files",
 				 pid, strerror(-result));
-	capture->slot->threads.pid = (uint32_t)process_live_thread(capture->jvm->process);
-	if (find_threads(capture) && !process_exited(capture->jvm->process))
+	trackers_init(&capture->trackers);
+	intake->slot->threads.pid = (uint32_t)process_live_thread(process);
+	if (find_threads(capture) && !process_exited(process))
 		return error_set(error, -ESRCH,
 				 "process %d is not in our pid namespace, though /proc shows it; "
 				 "in a container, share the host's with --pid=host",
 				 pid);
-	capture_begin_cards(capture);
-	note_kernel_limits(capture);
-	note_dependents(target);
-	for (enum site_group group = 0;
-	     group < SITE_GROUPS && target_measures(target, SUBJECT_PAUSES); group++)
-		capture_attach_group(capture, group);
-	note_dependents(target);
-	if (process_exited(capture->jvm->process))
+	attach_sites(capture);
+	if (process_exited(process))
 		return error_set(
 			error, -ESRCH,
 			"process %d exited while we attached; 'jvmlag list' shows the running JVMs",
 			pid);
-	if (!target_measures(target, SUBJECT_PAUSES))
+	if (!target_measures(intake->target, SUBJECT_PAUSES))
 		return error_set(error, -ENOTSUP, "cannot see the pauses of process %d: %s", pid,
-				 target_reason(target, SUBJECT_PAUSES));
+				 target_reason(intake->target, SUBJECT_PAUSES));
 	return 0;
 }
 
@@ -153,19 +180,20 @@ void capture_free(struct capture *capture)
 	if (!capture)
 		return;
 	for (enum site_group group = 0; group < SITE_GROUPS; group++)
-		capture_detach_group(capture, group);
-	if (capture->slot)
-		probes_release(capture->probes, capture->slot);
+		links_detach(&capture->links, group);
+	if (capture->trackers.intake.slot)
+		probes_release(capture->links.probes, capture->trackers.intake.slot);
 	free(capture);
 }
 
 int64_t capture_origin_ns(const struct capture *capture)
 {
-	return (int64_t)capture->slot->origin_ns + capture->clock_offset_ns;
+	return (int64_t)capture->trackers.intake.slot->origin_ns + capture->clock_offset_ns;
 }
 
-static void read_wall_clock(const struct capture *capture, struct tick *tick)
+static void read_wall_clock(struct capture *capture)
 {
+	struct tick *tick = &capture->trackers.last_tick.tick;
 	int64_t before_ns = clock_now_ns(CLOCK_MONOTONIC);
 	int64_t origin_ns = clock_now_ns(CLOCK_REALTIME) - (before_ns - capture_origin_ns(capture));
 	bool undisturbed = clock_now_ns(CLOCK_MONOTONIC) - before_ns < CLOCK_STEP_NS / 2;
@@ -175,64 +203,55 @@ static void read_wall_clock(const struct capture *capture, struct tick *tick)
 		tick->wall_origin_ns = MAX(origin_ns, 0);
 }
 
-static void read_counters(struct capture *capture, struct tick *tick)
-{
-	uint64_t jvm_percent = LOAD(capture->slot->exclusive.jvm_gc_percent);
-	__u64 work[PROBED_WORK];
-
-	for (size_t i = 0; i < PROBED_WORK; i++)
-		work[i] = LOAD(capture->slot->work[i]);
-	/* This count can go back for a moment: see snapshot_work(). */
-	work[PROBED_CLASSES] =
-		MAX(work[PROBED_CLASSES], (uint64_t)MAX(tick->work.items[WORK_CLASSES], 0));
-	capture_convert_work(capture, work, &tick->work);
-	capture_read_jit(capture, tick);
-	tick->jvm_gc_percent = jvm_percent && capture->jvm->operations->has_gc_history(capture->jvm)
-				       ? capture_amount(jvm_percent - 1)
-				       : NOT_MEASURED;
-	read_wall_clock(capture, tick);
-	tick->lost_events = (int64_t)LOAD(capture->slot->lost_events) + capture->lost_events;
-}
-
 void capture_start(struct capture *capture)
 {
-	struct tick *tick = &capture->last_tick.tick;
+	struct intake *intake = &capture->trackers.intake;
 
-	event_blank(&capture->last_tick, EVENT_TICK);
-	capture->collections.last_id = capture->collections.skipped_id = NOT_MEASURED;
-	capture->slot->classes_unloaded_before =
-		process_word(capture->jvm->process, capture->plan.layout.classes_unloaded);
-	__atomic_store_n(&capture->slot->origin_ns,
+	intake->slot->classes_unloaded_before =
+		process_word(intake->jvm->process, capture->plan.layout.classes_unloaded);
+	__atomic_store_n(&intake->slot->origin_ns,
 			 (uint64_t)(clock_now_ns(CLOCK_MONOTONIC) - capture->clock_offset_ns),
 			 __ATOMIC_SEQ_CST);
-	capture_inherit_pause(capture);
-	tick->time_ns = 0;
-	read_counters(capture, tick);
-	capture->target->wall_ns = tick->wall_origin_ns;
+	trackers_start(&capture->trackers);
+	read_wall_clock(capture);
+	intake->target->wall_ns = capture->trackers.last_tick.tick.wall_origin_ns;
 }
 
 void capture_deliver(struct capture *capture, struct event_sink sink)
 {
-	capture->sink = sink;
-	event_emit(&capture->sink, &capture->last_tick);
+	trackers_deliver(&capture->trackers, sink);
+}
+
+static bool tick_patiently(struct capture *capture)
+{
+	int64_t first_ns = clock_now_ns(CLOCK_MONOTONIC), now_ns = first_ns;
+
+	read_wall_clock(capture);
+	while (!trackers_tick(&capture->trackers, now_ns - capture_origin_ns(capture),
+			      (struct ring_drain){ drain_ring, capture })) {
+		if (now_ns - first_ns >= END_PROBE_PATIENCE_NS)
+			return false;
+		clock_sleep(END_PROBE_POLL_NS);
+		now_ns = clock_now_ns(CLOCK_MONOTONIC);
+	}
+	return true;
 }
 
 bool capture_tick(struct capture *capture)
 {
-	struct tick *tick = &capture->last_tick.tick;
+	struct trackers *trackers = &capture->trackers;
 
-	if (!capture_read_pauses(capture, tick))
+	if (!tick_patiently(capture))
 		return false;
-	capture_read_cards(capture);
-	read_counters(capture, tick);
-	event_emit(&capture->sink, &capture->last_tick);
-	if (capture->pauses.gc_pauses >= capture->next_thread_search)
+	links_switch(&capture->links, GROUP_DEOPTS, &trackers->deopts.probe);
+	links_switch(&capture->links, GROUP_CONCURRENT_CARDS, &trackers->cards.probes);
+	if (trackers->pauses.gc_pauses >= capture->next_thread_search)
 		find_threads(capture);
 	return true;
 }
 
 void capture_last_tick(struct capture *capture)
 {
-	for (int attempt = 0; attempt < LAST_TICK_ATTEMPTS && !capture_tick(capture); attempt++)
+	for (int attempt = 0; attempt < LAST_TICK_ATTEMPTS && !tick_patiently(capture); attempt++)
 		;
 }

@@ -1,31 +1,15 @@
-/* Pairing the marks of collections, which nest and overlap, and ending the stalls that wait for
- * them. */
+#include "capture/collections.h"
+
 #include "base/text.h"
-#include "capture/internal.h"
+#include "capture/faults.h"
+#include "capture/work.h"
 
-void capture_convert_work(const struct capture *capture, const __u64 counts[PROBED_WORK],
-			  struct work *work)
+void collections_init(struct collection_tracker *tracker, struct intake *intake,
+		      struct stall_tracker *stalls)
 {
-	static const struct {
-		enum subject subject;
-		enum fault fault;
-	} sources[] = {
-		[PROBED_LOADERS] = { SUBJECT_LOADER_UNLOADING, FAULT_LOADER_LAYOUT },
-		[PROBED_CLASSES] = { SUBJECT_CLASS_UNLOADING, FAULTS },
-		[PROBED_ANONYMOUS_CLASSES] = { SUBJECT_LOADER_UNLOADING, FAULT_LOADER_LAYOUT },
-		[PROBED_FINALIZABLE] = { SUBJECT_FINALIZERS, FAULT_FINAL_LAYOUT },
-		[PROBED_OVERFLOWS] = { SUBJECT_MARK_OVERFLOWS, FAULTS },
-	};
-
-	for (size_t i = 0; i < PROBED_WORK; i++) {
-		bool counted = i >= COUNT_OF(sources)
-				       ? capture->plan.counts_quantum_work
-				       : target_measures(capture->target, sources[i].subject) &&
-						 (sources[i].fault == FAULTS ||
-						  !capture->slot->faults[sources[i].fault]);
-
-		work->items[i] = counted ? capture_amount(counts[i]) : NOT_MEASURED;
-	}
+	tracker->intake = intake;
+	tracker->stalls = stalls;
+	tracker->last_id = tracker->skipped_id = NOT_MEASURED;
 }
 
 static bool is_running(const struct open_collection *open)
@@ -33,6 +17,7 @@ static bool is_running(const struct open_collection *open)
 	return open->key && !measured(open->collection.duration_ns);
 }
 
+/* The key 0 finds a free entry. */
 static struct open_collection *find(struct collection_tracker *tracker, uint64_t key)
 {
 	for (size_t i = 0; i < OPEN_COLLECTIONS; i++) {
@@ -42,57 +27,101 @@ static struct open_collection *find(struct collection_tracker *tracker, uint64_t
 	return NULL;
 }
 
-static void emit(struct capture *capture, struct open_collection *open)
+static void note_gap(struct collection_tracker *tracker)
 {
+	tracker->has_gap = true;
+	tracker->skipped_id = NOT_MEASURED;
+	intake_lose(tracker->intake, SUBJECT_COLLECTIONS, NOT_MEASURED, NOT_MEASURED);
+}
+
+static void forget_all(struct collection_tracker *tracker)
+{
+	for (size_t i = 0; i < OPEN_COLLECTIONS; i++) {
+		if (tracker->open[i].key)
+			note_gap(tracker);
+		tracker->open[i].key = 0;
+	}
+	tracker->last_started = (struct collection_kind){ 0 };
+	stalls_give_up(tracker->stalls);
+}
+
+/*
+ * After a lost mark, an end could be paired with the start of an earlier collection. A lost pause
+ * matters too: it may have been the only sign that another collection took over the open cycle.
+ */
+bool collections_note_losses(struct collection_tracker *tracker, const struct lost_before *lost)
+{
+	struct lost_before *known = &tracker->lost;
+
+	if (lost->marks > known->marks)
+		note_gap(tracker);
+	if (lost->marks > known->marks || lost->pauses > known->pauses)
+		forget_all(tracker);
+	known->marks = MAX(known->marks, lost->marks);
+	known->pauses = MAX(known->pauses, lost->pauses);
+	return lost->marks == known->marks && lost->pauses == known->pauses;
+}
+
+static bool accepts(struct collection_tracker *tracker, const struct collection_record *mark)
+{
+	if (collections_note_losses(tracker, &mark->lost_before))
+		return true;
+	note_gap(tracker);
+	return false;
+}
+
+/* NULL if the collection began before attaching, or has been forgotten. */
+static struct open_collection *collection_of(struct collection_tracker *tracker,
+					     const struct collection_record *mark)
+{
+	return accepts(tracker, mark) && mark->key ? find(tracker, mark->key) : NULL;
+}
+
+static void emit(struct collection_tracker *tracker, struct open_collection *open)
+{
+	struct intake *intake = tracker->intake;
 	struct event event = { EVENT_COLLECTION, .collection = open->collection };
 
-	event.collection.name = pool_add_text(capture->pool, open->name);
-	event.collection.cause = pool_add_text(capture->pool, open->kind.cause);
+	if ((open->has_heap_before_mark && !measured(event.collection.heap_before_bytes)) ||
+	    (open->has_heap_after_mark && !measured(event.collection.heap_after_bytes)))
+		intake_reduce(intake, SUBJECT_COLLECTIONS, COVERAGE_PARTIAL,
+			      "the JVM's summary of its heap was implausible, so some heap sizes "
+			      "are unknown" REMEDY_OTHER_BUILD);
+	event.collection.name = pool_add_text(intake->pool, open->name);
+	event.collection.cause = pool_add_text(intake->pool, open->kind.cause);
 	open->key = 0;
-	event_emit(&capture->sink, &event);
+	event_emit(&intake->sink, &event);
 }
 
-/* A thread whose allocation failed is woken when the collection that it asked for is over. */
-static void end_stalls(struct capture *capture, const struct collection *collection)
+static void end(struct collection_tracker *tracker, struct open_collection *open,
+		const struct collection_record *mark)
 {
-	struct collection_tracker *tracker = &capture->collections;
-	size_t waiting = 0;
-
-	for (size_t i = 0; i < tracker->stall_count; i++) {
-		struct event event = { EVENT_STALL, .stall = tracker->stalls[i] };
-
-		event.stall.duration_ns =
-			collection->start_ns + collection->duration_ns - event.stall.start_ns;
-		if (!collection->concurrent || event.stall.start_ns <= collection->start_ns)
-			event_emit(&capture->sink, &event);
-		else
-			tracker->stalls[waiting++] = tracker->stalls[i];
-	}
-	tracker->stall_count = waiting;
-}
-
-static void end(struct capture *capture, struct open_collection *open,
-		const struct collection_record *record)
-{
+	struct collection *collection = &open->collection;
 	__u64 work[PROBED_WORK] = { 0 };
 
 	for (size_t item = 0; item < PROBED_WORK && !open->kind.does_no_work; item++) {
-		work[item] = record->work[item] - open->work_before[item];
+		work[item] = mark->work[item] - open->work_before[item];
 		/* The cycles around this collection must not count its work again. */
 		for (size_t i = 0; i < OPEN_COLLECTIONS; i++)
-			capture->collections.open[i].work_before[item] += work[item];
+			tracker->open[i].work_before[item] += work[item];
 	}
-	capture_convert_work(capture, work, &open->collection.work);
-	open->collection.work.items[WORK_SWEEPS_CONSECUTIVE] =
-		open->collection.work.items[WORK_SWEEP_DELAY_NS] = NOT_MEASURED;
-	open->collection.duration_ns =
-		MAX(capture_time(capture, record->header.time_ns) - open->collection.start_ns, 0);
-	end_stalls(capture, &open->collection);
+	work_convert(tracker->intake, work, &collection->work);
+	for (enum work_item item = 0; item < WORK_ITEMS; item++) {
+		if (work_is_maximum(item))
+			collection->work.items[item] = NOT_MEASURED;
+	}
+	collection->duration_ns =
+		MAX(intake_time(tracker->intake, mark->header.time_ns) - collection->start_ns, 0);
+	stalls_end(tracker->stalls, collection);
 	if (!open->kind.heap_follows_end)
-		emit(capture, open);
+		emit(tracker, open);
 }
 
-/* A cycle's thread takes its number some time before our probe, and pauses may come between. */
+/*
+ * The probe reads HotSpot's GCId::_next_id. But the thread of a concurrent cycle takes its id some
+ * time before it reaches the probe, and a pause in between takes the next id. That pause then seems
+ * to skip an id, and the cycle to repeat an id. So the cycle gets the id that was skipped.
+ */
 static int64_t checked_id(struct collection_tracker *tracker, const struct collection_kind *kind)
 {
 	int64_t skipped_id = tracker->skipped_id;
@@ -104,110 +133,130 @@ static int64_t checked_id(struct collection_tracker *tracker, const struct colle
 		return skipped_id;
 	}
 	if (kind->id == value_add(tracker->last_id, 2))
-		tracker->skipped_id = kind->may_skip_id ? NOT_MEASURED : kind->id - 1;
+		tracker->skipped_id =
+			kind->may_skip_id || tracker->has_gap ? NOT_MEASURED : kind->id - 1;
 	tracker->last_id = kind->id;
 	return kind->id;
 }
 
-static void start(struct capture *capture, const struct collection_record *record)
+/* A young collection that is given up for a full collection reports no end. */
+static void end_given_up(struct collection_tracker *tracker, const struct collection_record *start,
+			 const struct collection_kind *kind)
 {
-	struct collection_tracker *tracker = &capture->collections;
+	for (size_t i = 0; i < OPEN_COLLECTIONS; i++) {
+		struct open_collection *open = &tracker->open[i];
+
+		if (is_running(open) &&
+		    (open->key == start->key || (!open->kind.concurrent && !kind->concurrent)))
+			end(tracker, open, start);
+		if (open->key == start->key)
+			emit(tracker, open);
+	}
+}
+
+void collections_on_start(struct collection_tracker *tracker, const struct collection_record *mark)
+{
+	struct intake *intake = tracker->intake;
 	struct open_collection *open;
 	struct collection_kind kind;
-	struct event event;
+	struct event blank;
 
-	capture->jvm->operations->name_collection(capture->jvm, record, &kind);
-	/* A young collection that is given up for a full one reports no end. */
-	for (open = tracker->open; open < tracker->open + OPEN_COLLECTIONS; open++) {
-		if (is_running(open) &&
-		    (open->key == record->key || (!open->kind.concurrent && !kind.concurrent)))
-			end(capture, open, record);
-		if (open->key == record->key)
-			emit(capture, open);
-	}
-	open = find(tracker, 0);
-	if (!open) {
-		capture->lost_events++;
+	if (!accepts(tracker, mark) || !mark->key)
 		return;
+	intake->jvm->operations->name_collection(intake->jvm, mark, &kind);
+	end_given_up(tracker, mark, &kind);
+	open = find(tracker, 0);
+	/* No collector runs this many at once, so the table is full of collections that never end.
+	 */
+	if (!open) {
+		intake->dropped_events += OPEN_COLLECTIONS;
+		forget_all(tracker);
+		open = &tracker->open[0];
 	}
 	if (kind.started_by_previous) {
 		TEXT_SET(kind.cause, tracker->last_started.cause);
 		kind.requested = tracker->last_started.requested;
 	}
 	tracker->last_started = kind;
-	tracker->last_start_ns = capture_time(capture, record->header.time_ns);
-	event_blank(&event, EVENT_COLLECTION);
-	*open = (struct open_collection){ record->key, kind, .collection = event.collection };
-	memcpy(open->work_before, record->work, sizeof(open->work_before));
+	tracker->last_start_ns = intake_time(intake, mark->header.time_ns);
+	event_blank(&blank, EVENT_COLLECTION);
+	*open = (struct open_collection){ mark->key, kind, .collection = blank.collection };
+	TEXT_SET(open->name, kind.name);
+	memcpy(open->work_before, mark->work, sizeof(open->work_before));
 	open->collection.start_ns = tracker->last_start_ns;
 	open->collection.id = checked_id(tracker, &kind);
 	open->collection.concurrent = kind.concurrent;
-	open->name = kind.name;
+	tracker->has_gap = false;
 }
 
-static int64_t checked_heap_bytes(const struct capture *capture, uint64_t bytes)
+static int64_t checked_heap_bytes(const struct collection_tracker *tracker,
+				  const struct collection_record *mark)
 {
-	int64_t max_bytes = capture->target->heap_max_bytes;
+	int64_t max_bytes = tracker->intake->target->heap_max_bytes;
 
-	/* The heap is rounded up from the flag's value. */
-	return measured(max_bytes) && bytes / 2 > (uint64_t)max_bytes ? NOT_MEASURED
-								      : capture_amount(bytes);
+	/* The JVM rounds the heap's size up from the flag's value. */
+	return measured(max_bytes) && mark->used_bytes / 2 > (uint64_t)max_bytes
+		       ? NOT_MEASURED
+		       : intake_amount(mark->used_bytes);
 }
 
-/* G1's own summary leaves out the regions that are being filled. It retires them just after, and a
- * full collection may pass that site again at its end. */
-static void correct_heap_before(struct capture *capture, uint64_t used_bytes)
+void collections_on_heap_before(struct collection_tracker *tracker,
+				const struct collection_record *mark)
 {
+	struct open_collection *open = collection_of(tracker, mark);
+
+	if (!open || measured(open->collection.heap_before_bytes))
+		return;
+	open->has_heap_before_mark = true;
+	open->collection.heap_before_bytes = checked_heap_bytes(tracker, mark);
+}
+
+/*
+ * G1's summary of the heap before a collection leaves out the regions that are being filled. G1
+ * retires those regions just afterwards, and this mark has the corrected size. Only the first such
+ * mark counts, since a full collection may pass the same site again at its end.
+ */
+void collections_on_heap_retired(struct collection_tracker *tracker,
+				 const struct collection_record *mark)
+{
+	if (!accepts(tracker, mark))
+		return;
 	for (size_t i = 0; i < OPEN_COLLECTIONS; i++) {
-		struct open_collection *open = &capture->collections.open[i];
+		struct open_collection *open = &tracker->open[i];
 
 		if (!is_running(open) || open->kind.concurrent || open->heap_before_is_whole)
 			continue;
-		open->collection.heap_before_bytes = checked_heap_bytes(capture, used_bytes);
-		open->heap_before_is_whole = true;
+		open->collection.heap_before_bytes = checked_heap_bytes(tracker, mark);
+		open->has_heap_before_mark = open->heap_before_is_whole = true;
 	}
 }
 
-void capture_on_mark(struct capture *capture, const struct collection_record *record)
+void collections_on_heap_after(struct collection_tracker *tracker,
+			       const struct collection_record *mark)
 {
-	struct collection_tracker *tracker = &capture->collections;
-	struct open_collection *open;
+	struct open_collection *open = collection_of(tracker, mark);
 
-	/* After a loss, an end could be paired with the start of an earlier collection. */
-	if (record->lost_before != tracker->lost_marks) {
-		tracker->lost_marks = record->lost_before;
-		tracker->stall_count = 0;
-		tracker->last_started = (struct collection_kind){ 0 };
-		memset(tracker->open, 0, sizeof(tracker->open));
-	}
-	if (record->header.kind == RECORD_HEAP_RETIRED)
-		correct_heap_before(capture, record->used_bytes);
-	if (!record->key)
+	if (!open)
 		return;
-	if (record->header.kind == RECORD_COLLECTION_START) {
-		start(capture, record);
-		return;
-	}
-	open = find(tracker, record->key);
-	if (!open) /* it began before we attached */
-		return;
-	if (record->header.kind == RECORD_HEAP_BEFORE) {
-		if (!measured(open->collection.heap_before_bytes))
-			open->collection.heap_before_bytes =
-				checked_heap_bytes(capture, record->used_bytes);
-	} else if (record->header.kind == RECORD_HEAP_AFTER) {
-		open->collection.heap_after_bytes = checked_heap_bytes(capture, record->used_bytes);
-		if (!is_running(open))
-			emit(capture, open);
-	} else if (is_running(open)) {
-		end(capture, open, record);
-	}
+	open->has_heap_after_mark = true;
+	open->collection.heap_after_bytes = checked_heap_bytes(tracker, mark);
+	if (!is_running(open))
+		emit(tracker, open);
 }
 
-void capture_place_pause(struct capture *capture, const struct pause_kind *kind,
-			 struct pause *pause)
+void collections_on_end(struct collection_tracker *tracker, const struct collection_record *mark)
 {
-	struct collection_tracker *tracker = &capture->collections;
+	struct open_collection *open = collection_of(tracker, mark);
+
+	if (open && is_running(open))
+		end(tracker, open, mark);
+	else if (!open && tracker->has_gap)
+		stalls_give_up(tracker->stalls);
+}
+
+void collections_place_pause(struct collection_tracker *tracker, const struct pause_kind *kind,
+			     struct pause *pause)
+{
 	const struct collection_kind *owner = NULL;
 	struct open_collection *cycle = NULL;
 	size_t cycles = 0;
@@ -218,38 +267,18 @@ void capture_place_pause(struct capture *capture, const struct pause_kind *kind,
 			cycles++;
 		}
 	}
-	/* With two cycles under way, the pause may be either's. */
+	/* A collection that started in the pause owns it. Of two running cycles, either might. */
 	if (tracker->last_start_ns >= pause->start_ns &&
 	    (!tracker->last_started.concurrent || kind->gc))
 		owner = &tracker->last_started;
 	else if (kind->gc && cycles == 1)
 		owner = &cycle->kind;
 	if (owner && owner->cause[0]) {
-		pause->cause = pool_add_text(capture->pool, owner->cause);
+		pause->cause = pool_add_text(tracker->intake->pool, owner->cause);
 		pause->requested = owner->requested;
 	}
 	if (kind->takes_over && cycles == 1) {
-		cycle->name = kind->takes_over;
+		TEXT_SET(cycle->name, kind->takes_over);
 		cycle->collection.concurrent = false;
 	}
-}
-
-void capture_on_stall(struct capture *capture, const struct stall_record *record)
-{
-	struct collection_tracker *tracker = &capture->collections;
-	bool ended = record->header.kind == RECORD_STALL;
-	struct event event;
-
-	event_blank(&event, EVENT_STALL);
-	event.stall.duration_ns = capture_amount(record->duration_ns);
-	event.stall.start_ns = capture_time(capture, record->header.time_ns - record->duration_ns);
-	capture_name_thread(capture, record->tid, record->kernel_name, NULL, &event.stall.thread);
-	event.stall.reason =
-		pool_add_text(capture->pool, ended ? "Allocation Stall" : "Allocation Failure");
-	if (ended && measured(event.stall.duration_ns))
-		event_emit(&capture->sink, &event);
-	else if (!ended && tracker->stall_count < WAITING_STALLS)
-		tracker->stalls[tracker->stall_count++] = event.stall;
-	else
-		capture->lost_events++;
 }

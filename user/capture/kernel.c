@@ -34,7 +34,7 @@ int kernel_check_privilege(struct error *error)
 {
 	uint64_t needed = CAPABILITY(BPF) | CAPABILITY(PERFMON);
 
-	/* Perf uprobes take more. */
+	/* Without uprobe_multi, probes are perf events, and those need CAP_SYS_ADMIN. */
 	if (capabilities_held(needed) && !kernel_has_uprobe_multi())
 		needed = CAPABILITY(SYS_ADMIN);
 	if (capabilities_held(needed) || capabilities_held(CAPABILITY(SYS_ADMIN)))
@@ -79,9 +79,9 @@ bool kernel_has_uprobe_multi(void)
 	if (program < 0)
 		return false;
 	/*
-	 * A kernel that has such links gets as far as finding that "/" is no regular file. The
-	 * change that made the pid filter match all of a process's threads also refuses a negative
-	 * pid.
+	 * A kernel that has such links gets as far as finding that "/" is no regular file. Early
+	 * kernels with such links match only one thread of the given pid. The change that made them
+	 * match all threads also began to refuse a negative pid, which the second call asks about.
 	 */
 	works = kernel_link_uprobes(program, "/", &offset, 1, 0) == -EBADF &&
 		kernel_link_uprobes(program, "/", &offset, 1, -1) == -EINVAL;

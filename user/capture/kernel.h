@@ -1,5 +1,4 @@
-/* kernel.h: what this kernel can do, and whether we may. It is asked, never judged by its version.
- */
+/* kernel.h: what this kernel can do, and what it allows us. We ask it, and ignore its version. */
 #ifndef JVMLAG_KERNEL_H
 #define JVMLAG_KERNEL_H
 

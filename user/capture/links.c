@@ -1,7 +1,9 @@
-/* Attaching a plan with as few links as can be, since each takes long to close. */
+#include "capture/links.h"
+
+#include <stdio.h>
 #include <string.h>
 
-#include "capture/internal.h"
+#include "capture/cards.h"
 
 #define ANY_SUBJECT SUBJECT_COUNT
 
@@ -9,68 +11,97 @@ static enum site_group group_of(const struct plan *plan, enum subject subject)
 {
 	if (subject == SUBJECT_DEOPTS)
 		return GROUP_DEOPTS;
-	if (subject == SUBJECT_CARDS && plan->cards_outside_pauses && !plan->layout.cards.read_all)
+	if (subject == SUBJECT_CARDS && cards_have_switch(plan))
 		return GROUP_CONCURRENT_CARDS;
 	return GROUP_STEADY;
 }
 
-static int attach_some(struct capture *capture, enum site_group group,
-		       const struct library *library, enum subject subject)
+static int attach_some(struct links *links, enum site_group group, const struct library *library,
+		       enum subject subject)
 {
+	const struct intake *intake = links->intake;
+	struct link_set *set = &links->groups[group];
 	uint32_t sites[MAX_SITES];
-	struct link_set *set = &capture->groups[group];
 	size_t count = 0;
 	int result;
 
-	for (uint32_t i = 0; i < capture->plan.site_count; i++) {
-		const struct planned_site *site = &capture->plan.sites[i];
+	for (uint32_t i = 0; i < intake->plan->site_count; i++) {
+		const struct planned_site *site = &intake->plan->sites[i];
 
-		if (site->library == library && group_of(&capture->plan, site->subject) == group &&
+		if (site->library == library && group_of(intake->plan, site->subject) == group &&
 		    (subject == ANY_SUBJECT || site->subject == subject) &&
-		    target_measures(capture->target, site->subject))
+		    target_measures(intake->target, site->subject))
 			sites[count++] = i;
 	}
 	if (!count)
 		return 0;
-	result = probes_attach(capture->probes, capture->slot, capture->jvm->process, library,
-			       sites, count, &set->links[set->count]);
+	result = probes_attach(links->probes, intake->slot, intake->jvm->process, library, sites,
+			       count, &set->links[set->count]);
 	set->count += !result;
 	return result;
 }
 
-/* A site that the kernel refuses costs its own subject, and no other. */
-static void attach_library(struct capture *capture, enum site_group group,
+static void explain_refusal(struct intake *intake, enum subject subject, int result)
+{
+	char reason[REASON_SIZE];
+
+	if (!intake->slot->origin_ns) {
+		target_lacks(intake->target, subject,
+			     "the kernel could not place its probe: %s; it needs "
+			     "CONFIG_UPROBE_EVENTS, and the JVM must run the code of its "
+			     "library's file",
+			     strerror(-result));
+	} else if (!intake->jvm_is_exiting(intake)) {
+		snprintf(reason, sizeof(reason),
+			 "its probes were taken off to spare the JVM, and could not be put back: "
+			 "%s; attach again",
+			 strerror(-result));
+		intake_reduce(intake, subject, COVERAGE_PARTIAL, reason);
+	}
+}
+
+/* A site that the kernel refuses costs only the subject that it belongs to. */
+static void attach_library(struct links *links, enum site_group group,
 			   const struct library *library)
 {
-	if (attach_some(capture, group, library, ANY_SUBJECT) == 0)
+	if (attach_some(links, group, library, ANY_SUBJECT) == 0)
 		return;
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
-		int result = attach_some(capture, group, library, subject);
+		int result = attach_some(links, group, library, subject);
 
-		if (result && !capture->slot->origin_ns)
-			target_lacks(capture->target, subject,
-				     "the kernel could not place its probe: %s; it needs "
-				     "CONFIG_UPROBE_EVENTS, and the JVM must run the code of its "
-				     "library's file",
-				     strerror(-result));
+		if (result)
+			explain_refusal(links->intake, subject, result);
 	}
 }
 
-void capture_attach_group(struct capture *capture, enum site_group group)
+void links_attach(struct links *links, enum site_group group)
 {
-	const struct planned_site *sites = capture->plan.sites;
+	const struct plan *plan = links->intake->plan;
 
 	/* A plan lists each library's sites together. */
-	for (size_t i = 0; i < capture->plan.site_count; i++) {
-		if (i == 0 || sites[i].library != sites[i - 1].library)
-			attach_library(capture, group, sites[i].library);
+	for (size_t i = 0; i < plan->site_count; i++) {
+		if (i == 0 || plan->sites[i].library != plan->sites[i - 1].library)
+			attach_library(links, group, plan->sites[i].library);
 	}
 }
 
-void capture_detach_group(struct capture *capture, enum site_group group)
+void links_detach(struct links *links, enum site_group group)
 {
-	struct link_set *set = &capture->groups[group];
+	struct link_set *set = &links->groups[group];
 
 	while (set->count)
 		probes_detach(set->links[--set->count]);
+}
+
+void links_switch(struct links *links, enum site_group group, struct probe_switch *wish)
+{
+	struct link_set *set = &links->groups[group];
+
+	if (!wish->is_wanted) {
+		links_detach(links, group);
+	} else if (!set->count && !set->is_given_up) {
+		links_attach(links, group);
+		set->is_given_up = !set->count;
+	}
+	wish->is_on = set->count;
 }

@@ -12,8 +12,7 @@
 #include "base/path.h"
 #include "capture/kernel.h"
 
-/* The analyzer takes a function of a system header never to free its argument, but this one does.
- */
+/* The analyzer assumes that no function in a system header frees its argument, as this does. */
 #ifdef __clang_analyzer__
 #define bpf_object__destroy_skeleton free_skeleton
 void free_skeleton(struct bpf_object_skeleton *skeleton);
@@ -28,7 +27,7 @@ void free_skeleton(struct bpf_object_skeleton *skeleton);
 /* A slot keeps its ring from one JVM to the next. */
 struct consumer {
 	bool taken;
-	int ring_fd; /* unless it is the only ring */
+	int ring_fd; /* not used if the map only_ring is the ring */
 	struct ring_buffer *ring;
 	record_handler *handler;
 	void *context;
@@ -43,7 +42,7 @@ struct probes {
 	uint32_t ring_bytes;
 	struct slot *slots;
 	size_t slot_count;
-	pthread_mutex_t lock; /* for `taken`, and for the one search for threads at a time */
+	pthread_mutex_t lock; /* guards `taken`, and lets one search for threads run at a time */
 	struct consumer consumers[];
 };
 
@@ -57,7 +56,7 @@ struct link {
 	} sites[];
 };
 
-/* A JVM that writes as fast as we read would else keep us here for ever. */
+/* A drain is bounded, since a JVM that writes as fast as we read would keep it going for ever. */
 static int on_record(void *context, void *data, size_t size)
 {
 	struct consumer *consumer = context;
@@ -91,6 +90,8 @@ static int load_object(struct probes *probes, uint64_t site_kinds)
 		return -errno;
 	probes->object = object;
 	object->rodata->wanted_kinds = site_kinds;
+	for (size_t i = 0; i < LENGTH_BOUNDS; i++)
+		object->rodata->bounds_ns[i] = (uint64_t)length_bounds_ns[i];
 	probes->program = !probes->with_cards	      ? object->progs.on_plain_site
 			  : site_kinds & ~KINDS_USUAL ? object->progs.on_any_site
 						      : object->progs.on_usual_site;
@@ -172,8 +173,8 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 }
 
 /*
- * The kernel removes perf uprobes one by one, which takes seconds, in whoever lets go of them last.
- * So a child holds on to them until we have gone.
+ * The kernel removes perf uprobes one by one, which takes seconds, and the process that closes them
+ * last has to wait for that. So a child keeps them open until we have exited.
  */
 void probes_prepare_exit(const struct probes *probes)
 {
@@ -268,7 +269,7 @@ int probes_claim(struct probes *probes, const struct plan *plan, record_handler 
 		return_consumer(probes, index);
 		return result;
 	}
-	/* What the slot's last JVM left in the ring must not reach this one. */
+	/* Records that the slot's previous JVM left in the ring must not count for the new JVM. */
 	probes_drain(probes, slot);
 	probes->consumers[index].handler = handler;
 	probes->consumers[index].context = context;
@@ -314,7 +315,7 @@ int probes_find_threads(struct probes *probes, struct slot *slot)
 		return fd;
 	pthread_mutex_lock(&probes->lock);
 	probes->object->bss->wanted_slot = index_of(probes, slot);
-	/* Reading runs the program on every task; it writes to the slot, and nothing here. */
+	/* The read runs find_threads on every task. That program writes only to the slot. */
 	do {
 		result = read(fd, &nothing, sizeof(nothing));
 	} while (result < 0 && (errno == EAGAIN || errno == EINTR));
@@ -338,8 +339,8 @@ static int link_sites(const struct probes *probes, struct link *link, const stru
 	pid_t thread = process_live_thread(process);
 
 	/*
-	 * The kernel takes a number. A process that has kept us waiting may be gone by now, and its
-	 * number be that of another, which maps the same library.
+	 * The kernel attaches by pid, and not by pidfd. If the JVM has exited while we read it, its
+	 * pid may by now belong to another process that maps the same library.
 	 */
 	if (!process_has_live_thread(process))
 		return -ESRCH;
@@ -419,8 +420,10 @@ int probes_attach(struct probes *probes, struct slot *slot, const struct process
 		result = link_sites(probes, link, process, library, offsets);
 	for (size_t i = 0; !result && i < count; i++)
 		result = holds_breakpoint(process, link->sites[i].key.address) ? 0 : -ENXIO;
-	/* At once, since the caller tries some of these sites again, and two links would count each
-	 * hit twice. */
+	/*
+	 * A failed link is closed before we return. The caller tries some of these sites again, and
+	 * two links would count each hit twice.
+	 */
 	if (result)
 		close_link(forget_sites(link));
 	else
@@ -433,8 +436,10 @@ void probes_detach(struct link *link)
 	pthread_t closer;
 
 	forget_sites(link);
-	/* The kernel makes each close wait for a tenth of a second. Ticks go on meanwhile, and
-	 * links wait side by side. */
+	/*
+	 * Closing a link takes the kernel a tenth of a second. With a thread for each link, ticks
+	 * go on meanwhile, and several links close at the same time.
+	 */
 	if (pthread_create(&closer, NULL, close_link, link) == 0)
 		pthread_detach(closer);
 	else

@@ -15,8 +15,8 @@ typedef void record_handler(void *context, const struct record_header *record);
 struct probes_options {
 	size_t max_jvms;
 	uint64_t site_kinds; /* a bit for each enum site_kind that may be attached */
-	/* For a process whose first thread has exited: a uprobe_multi link follows that thread's
-	 * memory. */
+	/* Set this if the JVM's first thread has exited: uprobe_multi links depend on that thread.
+	 */
 	bool perf_only;
 };
 
@@ -24,10 +24,12 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 /* Call before the last links are detached, once all output is closed. Takes NULL. */
 void probes_prepare_exit(const struct probes *probes);
 void probes_free(struct probes *probes);
-/* Whether the kernel can, if sites for cards were asked for. */
+/* Whether the loaded program reads cards: they were asked for, and the kernel has bpf_loop(). */
 bool probes_read_cards(const struct probes *probes);
 
-/* A slot with the plan's layout and sites, whose records go to `handler`. -ENOSPC if all are taken.
+/*
+ * Takes a slot, and gives it the plan's layout and sites. Its records go to `handler`. -ENOSPC if
+ * all slots are taken.
  */
 int probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
 		 void *context, struct slot **out);
@@ -46,7 +48,7 @@ void probes_drain(struct probes *probes, const struct slot *slot);
 int probes_attach(struct probes *probes, struct slot *slot, const struct process *process,
 		  const struct library *library, const uint32_t *sites, size_t count,
 		  struct link **out);
-/* Its sites count no more, and their breakpoints go soon after. */
+/* The link's sites stop counting at once, and their breakpoints are removed soon after. */
 void probes_detach(struct link *link);
 
 #endif

@@ -1,11 +1,11 @@
-/* A thread's name: its Java name where that can be believed, and else the kernel's. */
+#include "capture/thread_names.h"
+
 #include "base/text.h"
-#include "capture/internal.h"
 
 #define MAIN_THREAD "main"
 /*
  * The kernel keeps 15 bytes of a name. From JDK 26 on, os::set_native_thread_name() cuts a longer
- * one in the middle: "Dispatc..read21".
+ * name in the middle: "Dispatc..read21".
  */
 #define KEPT_BYTES (KERNEL_NAME_SIZE - 1)
 #define KEPT_HEAD 7
@@ -20,7 +20,7 @@ static unsigned int character_at(const struct java_name *name, size_t index)
 
 /*
  * Compares `count` of the kernel's bytes with as many characters, from the start or from the end.
- * The two encodings agree only on ASCII, so the first other character settles it.
+ * The two encodings agree only on ASCII, so the comparison ends at the first other character.
  */
 static bool agree(const struct java_name *name, const char *kernel_name, size_t count,
 		  bool from_end)
@@ -53,21 +53,22 @@ static bool is_shortened_to(const struct java_name *name, const char *kernel_nam
 }
 
 /*
- * The way to a Java name rests on offsets that no table of the JVM's gives. One name that agrees
- * with the kernel's shows that they are right. After that, a name that differs has been changed
- * from another thread, unless a collector may have moved it.
+ * The way to a Java name rests on offsets that VMStructs does not give. One Java name that agrees
+ * with its kernel name shows that the offsets are right. After that, a Java name that differs was
+ * set from another thread, which leaves the kernel name as it was. But under a concurrent
+ * collector, the name may also have been moved while the probe read it.
  */
-static bool is_believable(struct capture *capture, const struct java_name *name,
+static bool is_believable(struct name_tracker *tracker, const struct java_name *name,
 			  const char *kernel_name, const char *text)
 {
 	if (is_shortened_to(name, kernel_name) || text_equal(text, MAIN_THREAD))
-		return capture->java_names_hold = true;
-	return capture->java_names_hold && !capture->plan.names_may_be_stale;
+		return tracker->java_names_hold = true;
+	return tracker->java_names_hold && !tracker->intake->plan->names_may_be_stale;
 }
 
-void capture_name_thread(struct capture *capture, uint32_t tid,
-			 const char kernel_name[KERNEL_NAME_SIZE],
-			 const struct java_name *java_name, struct thread *thread)
+void thread_names_describe(struct name_tracker *tracker, uint32_t tid,
+			   const char kernel_name[KERNEL_NAME_SIZE],
+			   const struct java_name *java_name, struct thread *thread)
 {
 	char name[POOL_TEXT_SIZE];
 
@@ -75,16 +76,17 @@ void capture_name_thread(struct capture *capture, uint32_t tid,
 	if (java_name && java_name->length) {
 		text_from_java(name, sizeof(name), java_name->characters, java_name->length,
 			       java_name->width);
-		if (is_believable(capture, java_name, kernel_name, name)) {
-			thread->name = pool_add_text(capture->pool, name);
+		if (is_believable(tracker, java_name, kernel_name, name)) {
+			thread->name = pool_add_text(tracker->intake->pool, name);
 			return;
 		}
 	}
-	/* The JVM names the threads that it starts, but the main one keeps its launcher's name. */
-	if (tid == capture->plan.main_tid &&
-	    strncmp(kernel_name, capture->plan.launcher_name, KEPT_BYTES) == 0)
-		thread->name = pool_add_text(capture->pool, MAIN_THREAD);
+	/* The JVM names the threads that it starts, but the main thread keeps the launcher's name.
+	 */
+	if (tid == tracker->intake->plan->main_tid &&
+	    strncmp(kernel_name, tracker->intake->plan->launcher_name, KEPT_BYTES) == 0)
+		thread->name = pool_add_text(tracker->intake->pool, MAIN_THREAD);
 	else
-		thread->name = pool_add_bytes(capture->pool, kernel_name,
+		thread->name = pool_add_bytes(tracker->intake->pool, kernel_name,
 					      strnlen(kernel_name, KEPT_BYTES));
 }

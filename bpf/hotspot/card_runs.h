@@ -1,56 +1,16 @@
 /*
- * card_runs.h: from a chunk of card bytes to its runs. The unit tests compile this very file,
- * with their own bpf_loop(), bpf_probe_read_user() and count_card_value().
+ * card_runs.h: from the bytes of a chunk of cards to its runs of dirty and of clean cards. A unit
+ * test compiles this file too, and supplies bpf_loop() and bpf_probe_read_user().
  */
-#ifndef JVMLAG_BPF_CARD_RUNS_H
-#define JVMLAG_BPF_CARD_RUNS_H
+#ifndef JVMLAG_BPF_HOTSPOT_CARD_RUNS_H
+#define JVMLAG_BPF_HOTSPOT_CARD_RUNS_H
 
 #include <stdbool.h>
 
-#include "abi.h"
+#include "hotspot/card_histograms.h"
 
+/* Cards are read in words, with a bit for each card. */
 #define WORD_CARDS 64
-#define EACH_BYTE 0x0101010101010101ULL
-
-/* In the order of enum card_statistic. Each clean one follows its dirty one. */
-enum statistic {
-	DIRTY_RUN,
-	DIRTY_SHARE = 2,
-	MAX_DIRTY_RUN = 4,
-	OBJECTS = 6,
-	ALTERNATIONS,
-};
-
-/* Adds to the histogram of `which`: a slot, a phase and a statistic, by histogram_of(). */
-int count_card_value(__u32 which, __u64 value, __u32 times);
-
-static inline __u32 histogram_of(__u32 slot, __u32 phase, __u32 statistic)
-{
-	return (slot * PROBED_PHASES + phase) * PROBED_STATISTICS + statistic;
-}
-
-static inline __u64 count_bits(__u64 bits)
-{
-	bits -= bits >> 1 & 0x5555555555555555ULL;
-	bits = (bits & 0x3333333333333333ULL) + (bits >> 2 & 0x3333333333333333ULL);
-	return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fULL) * EACH_BYTE >> 56;
-}
-
-static inline __u32 lowest_bit(__u64 bits)
-{
-	return (__u32)count_bits((bits & -bits) - 1);
-}
-
-/* The inverse of card_bucket_value(), to the nearest. */
-static inline __u32 card_bucket_of(__u64 value)
-{
-	__u64 high = value >> 7, shift;
-
-	for (int spread = 1; spread < 32; spread *= 2)
-		high |= high >> spread;
-	shift = count_bits(high);
-	return (__u32)(shift * 64 + ((value + (1ULL << shift >> 1)) >> shift));
-}
 
 struct run_kind {
 	__u32 longest;
@@ -64,7 +24,7 @@ struct chunk_scan {
 	__u32 failed, runs, dirty_cards, dirty_runs;
 	__u32 run_start, run_is_dirty;
 	__u32 word_start;
-	__u64 edges; /* cards of this word that differ from the one before */
+	__u64 edges; /* a bit for each card of this word that differs from the card before */
 	struct run_kind dirty, clean;
 };
 
@@ -77,7 +37,7 @@ static __always_inline bool read_dirty_mask(__u64 address, __u64 count, __u32 ru
 		count = WORD_CARDS;
 	if (bpf_probe_read_user(words, (__u32)count, (void *)address))
 		return false;
-		/* Unrolled, it spills so much that older kernels find the stack too deep. */
+		/* Unrolled, this loop needs more stack than older kernels allow. */
 #pragma GCC unroll 1
 	for (int i = 0; i < WORD_CARDS / 8; i++) {
 		__u64 rest =
@@ -119,9 +79,9 @@ static __always_inline void end_run(struct chunk_scan *scan, __u32 end)
 	__u32 length = end - scan->run_start;
 
 	if (scan->run_is_dirty)
-		add_run(scan, &scan->dirty, DIRTY_RUN, length);
+		add_run(scan, &scan->dirty, PROBED_DIRTY_RUN, length);
 	else
-		add_run(scan, &scan->clean, DIRTY_RUN + 1, length);
+		add_run(scan, &scan->clean, PROBED_CLEAN_RUN, length);
 	scan->runs++;
 	scan->dirty_runs += scan->run_is_dirty;
 	scan->run_start = end;
@@ -158,8 +118,8 @@ static long on_word(__u32 index, struct chunk_scan *scan)
 }
 
 /*
- * Counts all but the objects of a chunk of at least one card, into a scan that is zeroed but for
- * its first four members. False if the chunk cannot be read.
+ * Counts every statistic but the objects, for a chunk of at least one card. The caller sets the
+ * scan's address, cards, rule and histograms, and zeroes the rest. False if a card is unreadable.
  */
 static __always_inline bool count_runs(struct chunk_scan *scan)
 {
@@ -167,13 +127,13 @@ static __always_inline bool count_runs(struct chunk_scan *scan)
 	if (scan->failed)
 		return false;
 	end_run(scan, scan->cards);
-	count_share(scan, DIRTY_RUN, scan->dirty.length, scan->dirty.repeats);
-	count_share(scan, DIRTY_RUN + 1, scan->clean.length, scan->clean.repeats);
-	count_share(scan, DIRTY_SHARE, scan->dirty_cards, 1);
-	count_share(scan, DIRTY_SHARE + 1, scan->cards - scan->dirty_cards, 1);
-	count_share(scan, MAX_DIRTY_RUN, scan->dirty.longest, 1);
-	count_share(scan, MAX_DIRTY_RUN + 1, scan->clean.longest, 1);
-	count_card_value(scan->histograms + ALTERNATIONS, scan->runs, 1);
+	count_share(scan, PROBED_DIRTY_RUN, scan->dirty.length, scan->dirty.repeats);
+	count_share(scan, PROBED_CLEAN_RUN, scan->clean.length, scan->clean.repeats);
+	count_share(scan, PROBED_DIRTY_SHARE, scan->dirty_cards, 1);
+	count_share(scan, PROBED_CLEAN_SHARE, scan->cards - scan->dirty_cards, 1);
+	count_share(scan, PROBED_MAX_DIRTY_RUN, scan->dirty.longest, 1);
+	count_share(scan, PROBED_MAX_CLEAN_RUN, scan->clean.longest, 1);
+	count_card_value(scan->histograms + PROBED_ALTERNATIONS, scan->runs, 1);
 	return true;
 }
 

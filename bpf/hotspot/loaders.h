@@ -1,19 +1,19 @@
 /*
- * loaders.h: the class loaders that a collection has just found dead. One probe walks the JVM's
- * list of them, which costs a tenth of what a hit for each would. A JVM unloads in one thread at a
- * time, so that hit has the slot's copy of a loader, and these two counts, to itself.
+ * loaders.h: the class loaders that a HotSpot collection has just found dead, in JDK 8 to 27. One
+ * probe walks the JVM's list of them, which costs a tenth of what a hit for each loader would. The
+ * JVM unloads in one thread at a time, so no other hit uses slot->loader or the counts of loaders.
  */
-#ifndef JVMLAG_BPF_LOADERS_H
-#define JVMLAG_BPF_LOADERS_H
+#ifndef JVMLAG_BPF_HOTSPOT_LOADERS_H
+#define JVMLAG_BPF_HOTSPOT_LOADERS_H
 
 #include "probe.h"
 
 #define WALK_STEPS 24
 
-/* Returns the next loader, or 0 at the end. */
+/* Counts one ClassLoaderData. Returns the next loader, or 0 at the end. */
 __noinline __u64 count_loader(__u32 slot_index, __u64 loader, __u64 end)
 {
-	struct slot *slot = bpf_map_lookup_elem(&slots, &slot_index);
+	struct slot *slot = slot_at(slot_index);
 	const struct loader_layout *layout;
 	const __u8 *bytes;
 	__u64 link;
@@ -51,6 +51,7 @@ WALK(count_more_loaders, count_few_loaders)
 WALK(count_many_loaders, count_more_loaders)
 WALK(count_all_loaders, count_many_loaders)
 
+/* At LoaderConstraintTable::purge_loader_constraints(), when the list is complete. */
 static __always_inline void on_unloaded_loaders(const struct hit *hit)
 {
 	const struct loader_layout *layout = &hit->slot->layout.loaders;

@@ -1,11 +1,11 @@
-/* jit.h: compile queues, compiles and deoptimizations. */
-#ifndef JVMLAG_BPF_JIT_H
-#define JVMLAG_BPF_JIT_H
+/* jit.h: HotSpot's compile queues, compiles and deoptimizations, in JDK 8 to 27. */
+#ifndef JVMLAG_BPF_HOTSPOT_JIT_H
+#define JVMLAG_BPF_HOTSPOT_JIT_H
 
-#include "probe.h"
+#include "compiles.h"
 
-#define C2_TIER 4
-#define NOT_OSR 0xffffffff
+#define C2_TIER 4 /* CompLevel_full_optimization */
+#define NOT_OSR 0xffffffff /* InvocationEntryBci */
 #define ADDED_TASKS 16384
 #define TAG_PART_BITS 12
 #define STAMP_BITS 40
@@ -14,9 +14,10 @@
 #define QUEUED_TIME_TOLERANCE_NS 1000000
 
 /*
- * When each task was added, by its id, since addresses are reused at once. Ids rise, so an entry
- * outlasts any real queue. All JVMs share this map, so an entry is one word, which no hit can find
- * half written: a tag for the slot and the id, above the time in microseconds.
+ * When each task was added. The index is the task's id, since the JVM reuses a task's address at
+ * once. Ids rise, so an entry is overwritten only after more tasks than any real queue holds. All
+ * JVMs share this map. So an entry is a single word, which no hit can find half written: a tag for
+ * the slot and the id in its high bits, and the time in microseconds in its low bits.
  */
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -24,17 +25,6 @@ struct {
 	__type(key, __u32);
 	__type(value, __u64);
 } added_tasks SEC(".maps");
-
-struct running_compile {
-	__u64 start_ns, wait_ns;
-};
-
-/* By thread. User space makes room for MAX_RUNNING_COMPILES of each JVM, and none may take more. */
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__type(key, __u64);
-	__type(value, struct running_compile);
-} running_compiles SEC(".maps");
 
 static __always_inline __u64 *added_task(const struct hit *hit, __u32 id)
 {
@@ -50,7 +40,7 @@ static __always_inline __u64 task_tag(const struct hit *hit, __u32 id)
 	       ~0ULL >> STAMP_BITS;
 }
 
-/* To the microsecond; 0 if its add was not seen, or its entry has been reused. */
+/* To the microsecond; 0 if the task was added before attaching, or its entry has been reused. */
 static __always_inline __u64 task_added_ns(const struct hit *hit, __u32 id)
 {
 	__u64 *entry = added_task(hit, id), word = entry ? READ_ONCE(*entry) : 0;
@@ -64,7 +54,7 @@ static __always_inline __u64 task_added_ns(const struct hit *hit, __u32 id)
 
 static __always_inline __u32 queue_of_tier(__u64 tier)
 {
-	return tier == C2_TIER ? 1 : 0;
+	return tier == C2_TIER ? PROBED_C2 : PROBED_C1;
 }
 
 static __always_inline __u32 task_tier(const struct hit *hit, __u64 task)
@@ -85,6 +75,10 @@ static __always_inline void track_peak(struct slot *slot, const struct queue_lay
 	counts->peak = GREATER(counts->peak, size + 1);
 }
 
+/*
+ * At CompileTask::initialize(), just before the task is queued. JDK 8 is probed at
+ * CompileBroker::create_compile_task(), and releases without initialize() at the constructor.
+ */
 static __always_inline void on_compile_add(const struct hit *hit)
 {
 	__u32 id = (__u32)operand(hit, 0), queue = queue_of_tier(operand(hit, 1));
@@ -97,12 +91,17 @@ static __always_inline void on_compile_add(const struct hit *hit)
 	ADD(&hit->slot->queues[queue].added, 1);
 }
 
+/* At CompileQueue::remove_and_mark_stale(). */
 static __always_inline void on_compile_drop(const struct hit *hit)
 {
 	ADD(&hit->slot->queues[queue_of_tier(task_tier(hit, operand(hit, 0)))].removed, 1);
 }
 
-/* For a task queued before attaching, the JVM's own stamp serves once it has matched ours. */
+/*
+ * For a task that was queued before attaching, CompileTask::_time_queued gives the time. No table
+ * has that field's offset, so the field is used only after it has agreed with our time for another
+ * task.
+ */
 static __always_inline __u64 task_wait_ns(const struct hit *hit, __u64 task)
 {
 	const struct jit_layout *layout = &hit->slot->layout.jit;
@@ -120,31 +119,7 @@ static __always_inline __u64 task_wait_ns(const struct hit *hit, __u64 task)
 		       : UNKNOWN;
 }
 
-static __always_inline __s64 since_origin_us(const struct hit *hit)
-{
-	return (__s64)(rise(hit->slot->origin_ns, hit->now_ns) / 1000);
-}
-
-static __always_inline void note_wait(struct queue_counts *counts, __u64 wait_ns)
-{
-	if (wait_ns == UNKNOWN || !raise_maximum(&counts->max_wait_ns, wait_ns))
-		counts->unknown_waits = 1;
-}
-
-static __always_inline void start_compile(const struct hit *hit, struct queue_counts *counts,
-					  __u64 wait_ns)
-{
-	struct running_compile compile = { hit->now_ns, wait_ns };
-	__u64 thread = bpf_get_current_pid_tgid();
-
-	if ((!bpf_map_lookup_elem(&running_compiles, &thread) &&
-	     !try_enter(&hit->slot->running_compiles, MAX_RUNNING_COMPILES)) ||
-	    bpf_map_update_elem(&running_compiles, &thread, &compile, BPF_ANY))
-		ADD(&hit->slot->lost_events, 1);
-	else
-		ADD(&counts->busy, BUSY_ACTIVE - since_origin_us(hit));
-}
-
+/* At CompileBroker::invoke_compiler_on_method(). */
 static __always_inline void on_compile_start(const struct hit *hit)
 {
 	__u64 task = operand(hit, 0);
@@ -153,7 +128,8 @@ static __always_inline void on_compile_start(const struct hit *hit)
 
 	ADD(&counts->removed, 1);
 	note_wait(counts, wait_ns);
-	start_compile(hit, counts, wait_ns);
+	if (!start_compile(hit, counts, wait_ns))
+		count_loss(hit->slot, LOST_COMPILE);
 }
 
 static __always_inline __u8 copy_symbol(const struct jit_layout *layout, __u64 symbol, char *out,
@@ -168,7 +144,7 @@ static __always_inline __u8 copy_symbol(const struct jit_layout *layout, __u64 s
 		       : (__u8)length;
 }
 
-/* Now, while the compile keeps the class alive: by the next tick it may be unloaded. */
+/* The probe copies the names, since by the next tick the class may have been unloaded. */
 static __always_inline void name_method(const struct jit_layout *layout, __u64 method,
 					struct compile_record *record)
 {
@@ -184,24 +160,7 @@ static __always_inline void name_method(const struct jit_layout *layout, __u64 m
 			    record->method_name, sizeof(record->method_name));
 }
 
-/* False for a compile that began before attaching: that has kept its thread busy ever since. */
-static __always_inline bool end_compile(const struct hit *hit, struct queue_counts *counts,
-					struct running_compile *ended)
-{
-	__u64 thread = bpf_get_current_pid_tgid();
-	struct running_compile *compile = bpf_map_lookup_elem(&running_compiles, &thread);
-
-	if (!compile || compile->start_ns < hit->slot->origin_ns) {
-		ADD(&counts->busy, since_origin_us(hit));
-		return false;
-	}
-	ADD(&counts->busy, since_origin_us(hit) - BUSY_ACTIVE);
-	*ended = *compile;
-	if (bpf_map_delete_elem(&running_compiles, &thread) == 0)
-		leave(&hit->slot->running_compiles);
-	return true;
-}
-
+/* At CompileBroker::collect_statistics(). */
 static __always_inline void on_compile_end(const struct hit *hit)
 {
 	const struct jit_layout *layout = &hit->slot->layout.jit;
@@ -213,8 +172,10 @@ static __always_inline void on_compile_end(const struct hit *hit)
 	if (!end_compile(hit, &hit->slot->queues[queue_of_tier(tier)], &compile))
 		return;
 	record = reserve_if_roomy(hit, RECORD_COMPILE, sizeof(*record));
-	if (!record)
+	if (!record) {
+		count_loss(hit->slot, LOST_COMPILE);
 		return;
+	}
 	record->start_ns = compile.start_ns;
 	record->wait_ns = compile.wait_ns;
 	record->queue = (__u8)queue_of_tier(tier);
@@ -225,13 +186,16 @@ static __always_inline void on_compile_end(const struct hit *hit)
 	submit(record);
 }
 
+/* At Deoptimization::uncommon_trap_inner(). */
 static __always_inline void on_deopt(const struct hit *hit)
 {
 	struct deopt_record *record = reserve_if_roomy(hit, RECORD_DEOPT, sizeof(*record));
 
 	ADD(&hit->slot->deopts, 1);
-	if (!record)
+	if (!record) {
+		count_loss(hit->slot, LOST_DEOPT);
 		return;
+	}
 	record->request = (__s32)operand(hit, 0);
 	submit(record);
 }

@@ -1,19 +1,23 @@
 /*
- * card_objects.h: about how many objects lie in a chunk's dirty cards. A few of those cards, evenly
- * spread, are walked from the first object that starts in each to the last.
+ * card_objects.h: an estimate of the objects in a chunk's dirty cards, for generational Shenandoah
+ * in JDK 25 and later. A few dirty cards, evenly spread, are walked from their first object to
+ * their last.
  */
-#ifndef JVMLAG_BPF_CARD_OBJECTS_H
-#define JVMLAG_BPF_CARD_OBJECTS_H
+#ifndef JVMLAG_BPF_HOTSPOT_CARD_OBJECTS_H
+#define JVMLAG_BPF_HOTSPOT_CARD_OBJECTS_H
 
 #include "probe.h"
 
-#include "card_runs.h"
+#include "hotspot/card_runs.h"
 
 #define WALKED_CARDS 8
 #define MAX_OBJECTS_PER_CARD 128
-/* Each card has two bytes: this flag with the first start, and the last start, both in words. */
+/*
+ * ShenandoahCardCluster::crossing_info has two bytes for each card: where its first object starts,
+ * with this flag, and where its last object starts. Both count words from the start of the card.
+ */
 #define HAS_START 0x80
-#define ARRAY_HEADER_SHIFT 16
+#define ARRAY_HEADER_SHIFT 16 /* Klass::_lh_header_size_shift */
 
 struct card_walk {
 	const struct object_layout *layout;
@@ -21,6 +25,7 @@ struct card_walk {
 	__u32 objects;
 };
 
+/* As oopDesc::size_given_klass(), for objects whose size follows from the layout helper. */
 static __always_inline __u64 object_bytes(const struct object_layout *layout, __u64 object)
 {
 	__u64 class = READ_USER(__u64, object + layout->class_offset) >> layout->header_shift;
@@ -30,7 +35,7 @@ static __always_inline __u64 object_bytes(const struct object_layout *layout, __
 	if (layout->class_size == sizeof(__u32))
 		class = layout->class_base + ((class & 0xffffffff) << layout->class_shift);
 	helper = READ_USER(__s32, class + layout->layout_helper);
-	/* For an instance, its size; for an array, that of its header and of an element. */
+	/* The helper holds the size of an instance, or an array's header size and element size. */
 	if (helper >= 0)
 		return (__u64)helper & ~7ULL;
 	bytes = READ_USER(__u32, object + layout->array_length);
@@ -47,10 +52,10 @@ static long step_over_object(__u32 index, struct card_walk *walk)
 	return !bytes;
 }
 
-/* The objects that start in a card, times two, plus one if another enters it. -1 if unknown. */
+/* Twice the objects that start in the card, plus 1 if an object reaches into it. -1 if unknown. */
 __noinline int walk_card(__u32 slot_index, __u64 starts, __u64 card)
 {
-	struct slot *slot = bpf_map_lookup_elem(&slots, &slot_index);
+	struct slot *slot = slot_at(slot_index);
 	struct card_walk walk = { 0 };
 	__u8 entry[2];
 	__u64 base;
@@ -75,20 +80,6 @@ struct object_search {
 	__u32 stride, skip; /* in dirty cards */
 	__u32 walked, started, entered;
 };
-
-/* The place of the bit that has `earlier` set bits below it. */
-static __always_inline __u32 nth_bit(__u64 bits, __u64 earlier)
-{
-	__u64 place = 0;
-
-	for (__u64 half = 32; half; half /= 2) {
-		__u64 below = count_bits(bits & ((1ULL << (place + half)) - 1));
-
-		/* Without a branch, of which the verifier would follow all 64 outcomes. */
-		place += half & ((below - earlier - 1) >> 32);
-	}
-	return (__u32)place;
-}
 
 /* Each step either walks the next card that is due, or reads the next word. */
 static long search_step(__u32 index, struct object_search *search)
@@ -119,8 +110,7 @@ static long search_step(__u32 index, struct object_search *search)
 	return 0;
 }
 
-/* The objects that start in dirty cards, and those that enter a dirty run from its left. -1 if
- * unknown. */
+/* The objects that start in dirty cards or reach into a dirty run from its left. -1 if unknown. */
 static __always_inline __s64 estimate_objects(struct object_search *search, __u32 dirty_cards,
 					      __u32 dirty_runs)
 {

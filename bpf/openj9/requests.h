@@ -1,16 +1,17 @@
-/* requests.h: a compile queue whose entries have no id, as in OpenJ9. */
-#ifndef JVMLAG_BPF_REQUESTS_H
-#define JVMLAG_BPF_REQUESTS_H
+/*
+ * requests.h: OpenJ9's compile queue, as in TR::CompilationInfo of 0.41 and later. A request has no
+ * id, so it is known by its address.
+ */
+#ifndef JVMLAG_BPF_OPENJ9_REQUESTS_H
+#define JVMLAG_BPF_OPENJ9_REQUESTS_H
 
-#include "jit.h"
+#include "compiles.h"
 #include "stopwatch.h"
 
-#define REQUEST_QUEUE (PROBED_QUEUES - 1)
-
-/* At both sites the queue's lock is held, and the size includes the request, so it is never 0. */
+/* At an add or a removal the queue's lock is held, and the size counts the request: it is not 0. */
 static __always_inline struct queue_counts *checked_queue(const struct hit *hit)
 {
-	struct queue_counts *counts = &hit->slot->queues[REQUEST_QUEUE];
+	struct queue_counts *counts = &hit->slot->queues[PROBED_MAIN];
 	__u64 size = operand(hit, 1);
 
 	if (!size || size >> 24)
@@ -19,6 +20,7 @@ static __always_inline struct queue_counts *checked_queue(const struct hit *hit)
 	return counts;
 }
 
+/* At TR::CompilationInfo::queueEntry(). */
 static __always_inline void on_request_add(const struct hit *hit)
 {
 	/* A waiting request is queued anew when its priority changes. */
@@ -28,6 +30,7 @@ static __always_inline void on_request_add(const struct hit *hit)
 	ADD(&checked_queue(hit)->added, 1);
 }
 
+/* At TR::CompilationInfo::updateCompQueueAccountingOnDequeue(). */
 static __always_inline void on_request_remove(const struct hit *hit)
 {
 	__u64 queued_ns = stopwatch_start_ns(hit, operand(hit, 0));
@@ -38,11 +41,18 @@ static __always_inline void on_request_remove(const struct hit *hit)
 	ADD(&counts->removed, 1);
 }
 
+/* At TR::CompilationInfoPerThreadBase::preCompilationTasks(). */
+static __always_inline void on_request_start(const struct hit *hit)
+{
+	start_compile(hit, &hit->slot->queues[PROBED_MAIN], UNKNOWN);
+}
+
+/* At TR::CompilationInfoPerThreadBase::postCompilationTasks(). */
 static __always_inline void on_request_end(const struct hit *hit)
 {
 	struct running_compile compile;
 
-	end_compile(hit, &hit->slot->queues[REQUEST_QUEUE], &compile);
+	end_compile(hit, &hit->slot->queues[PROBED_MAIN], &compile);
 }
 
 #endif

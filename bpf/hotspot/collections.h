@@ -1,0 +1,54 @@
+/* collections.h: HotSpot's collections, as GCTracer reports them in gcTrace.cpp of JDK 8 to 27. */
+#ifndef JVMLAG_BPF_HOTSPOT_COLLECTIONS_H
+#define JVMLAG_BPF_HOTSPOT_COLLECTIONS_H
+
+#include "marks.h"
+
+/* At GCTracer::report_gc_start(). The tracer's address is the collection's key. */
+static __always_inline void on_collection_start(const struct hit *hit)
+{
+	if (hit->slot->pause.vm_thread == (__u32)bpf_get_current_pid_tgid())
+		hit->slot->pause.collected = true;
+	submit_start(hit, operand(hit, 0), operand(hit, 1), operand(hit, 2), operand(hit, 3));
+}
+
+/* GCHeapSummary in gcHeapSummary.hpp. VMStructs does not describe it, so each hit checks it. */
+struct heap_summary {
+	__u64 virtual_table, start, committed_end, reserved_end, used_bytes;
+};
+
+static __always_inline __u64 used_by_summary(__u64 address)
+{
+	struct heap_summary heap;
+
+	return !bpf_probe_read_user(&heap, sizeof(heap), (void *)address) &&
+			       heap.start < heap.committed_end &&
+			       heap.committed_end <= heap.reserved_end &&
+			       heap.used_bytes <= heap.reserved_end - heap.start
+		       ? heap.used_bytes
+		       : UNKNOWN;
+}
+
+/*
+ * At GCTracer::report_gc_heap_summary(). From JDK 17 on, a stop-the-world collection ends right
+ * after its second summary. This hit then marks the end too, which saves the pause a further hit at
+ * GCTracer::report_gc_end().
+ */
+static __always_inline void on_collection_heap(const struct hit *hit)
+{
+	submit_heap(hit, operand(hit, 1) ? RECORD_HEAP_AFTER : RECORD_HEAP_BEFORE, operand(hit, 0),
+		    used_by_summary(operand(hit, 2)));
+	if (operand(hit, 1) && operand(hit, 3))
+		submit_end(hit, operand(hit, 0));
+}
+
+/* At a function that is given an amount of work, such as ZStatReferences::set_final(). */
+static __always_inline void on_work(const struct hit *hit)
+{
+	__u64 item = operand(hit, 0), amount = operand(hit, 1);
+
+	if (operand(hit, 2) == operand(hit, 3) && item < PROBED_WORK)
+		ADD(&hit->slot->work[item], amount);
+}
+
+#endif

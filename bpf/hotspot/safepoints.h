@@ -1,0 +1,253 @@
+/*
+ * safepoints.h: HotSpot's pauses, as in runtime/safepoint.cpp of JDK 8 to 27. Safepoints never
+ * nest, and every function here but on_thread_stops() runs on the VM thread.
+ */
+#ifndef JVMLAG_BPF_HOTSPOT_SAFEPOINTS_H
+#define JVMLAG_BPF_HOTSPOT_SAFEPOINTS_H
+
+#include "hotspot/java_names.h"
+#include "pauses.h"
+#include "threads.h"
+
+/* SafepointSynchronize::_synchronizing */
+#define STOPPING_THREADS 1
+/* A thread that stops this soon after it got a CPU was late because it had no CPU. */
+#define PROMPT_ARRIVAL_NS 100000
+/* The VM thread notices the last arrival within about this long. */
+#define NOTICE_NS 1000000
+#define ARRIVAL_ATTEMPTS 3
+
+/* 1 more than the run delay of a GC worker; 0 if that worker is not known. */
+static __always_inline __u64 gc_thread_delay(const struct slot *slot, int index)
+{
+	__u64 task = slot->threads.gc_tasks[index];
+
+	return task ? run_delay_ns((struct task_struct *)task) + 1 : 0;
+}
+
+/*
+ * At SafepointSynchronize::begin(), or in JDK 8 and 11 RuntimeService::record_safepoint_begin().
+ */
+static __always_inline void on_pause_begin(const struct hit *hit)
+{
+	const struct pause_layout *layout = &hit->slot->layout.pauses;
+	struct open_pause *pause = &hit->slot->pause;
+
+	/* The previous pause's end passed no probe, as in a build that has inlined that site. */
+	if (pause->begin_ns)
+		count_loss(hit->slot, LOST_UNTIMED_PAUSE);
+	pause->operation = pause->stopped_ns = 0;
+	pause->collected = pause->last_arrival = 0;
+	pause->vm_thread = (__u32)bpf_get_current_pid_tgid();
+	if (layout->operation_object) {
+		__u64 object = READ_USER(__u64, layout->operation_object);
+
+		pause->operation = READ_USER(__u64, object);
+	}
+	if (layout->collection_count)
+		pause->collection_count = READ_USER(__u32, layout->collection_count);
+	snapshot_work(hit->slot, pause->work);
+	pause->throttled_ns = throttled_ns();
+	pause->run_delay_ns = run_delay_ns(current_task());
+	pause->on_cpu_since = on_cpu_since(current_task());
+	for (int i = 0; i < GC_THREADS; i++) {
+		pause->gc_run_delay_ns[i] = gc_thread_delay(hit->slot, i);
+		if (!pause->gc_run_delay_ns[i])
+			break;
+	}
+	PUBLISH(pause->begin_ns, hit->now_ns);
+}
+
+/* At the USDT probe in VMThread::evaluate_operation(). The first operation names the pause. */
+static __always_inline void on_pause_operation(const struct hit *hit)
+{
+	if (hit->slot->pause.begin_ns && !hit->slot->pause.operation)
+		hit->slot->pause.operation = operand(hit, 0);
+}
+
+/* At RuntimeService::record_safepoint_synchronized(), in JDK 8 and 11. */
+static __always_inline void on_pause_stopped(const struct hit *hit)
+{
+	hit->slot->pause.stopped_ns = hit->now_ns;
+}
+
+/* Returns 1 more than the index of a lane that this hit now has to itself, or 0. */
+static __always_inline __u32 enter_arrival_lane(struct slot *slot)
+{
+	/* Threads on different CPUs begin at different lanes, and so seldom meet. */
+	__u32 first = bpf_get_smp_processor_id();
+
+#pragma GCC unroll 1
+	for (__u32 i = 0; i < ARRIVAL_ATTEMPTS; i++) {
+		__u32 index = (first + i) % ARRIVAL_LANES;
+
+		if (try_enter(&slot->arrivals[index].inside, 1))
+			return index + 1;
+	}
+	return 0;
+}
+
+static __always_inline struct arrival *arrival_in(struct slot *slot, __u32 lane)
+{
+	return &slot->arrivals[(lane - 1) % ARRIVAL_LANES];
+}
+
+/* At SafepointSynchronize::block(), on the Java thread that stops. */
+static __always_inline void on_thread_stops(const struct hit *hit)
+{
+	struct slot *slot = hit->slot;
+	__u64 begin_ns = READ_ONCE(slot->pause.begin_ns), late_ns, without_cpu_ns;
+	struct arrival *arrival;
+	__u32 lane;
+
+	/* Threads that wake later in the pause come here too. */
+	if (!begin_ns || READ_USER(__u32, slot->layout.pauses.safepoint_state) != STOPPING_THREADS)
+		return;
+	lane = enter_arrival_lane(slot);
+	if (!lane) {
+		/* An earlier thread must not be blamed in place of this thread. */
+		PUBLISH(slot->pause.last_arrival, 0);
+		return;
+	}
+	arrival = arrival_in(slot, lane);
+	arrival->pause_begin_ns = begin_ns;
+	arrival->jvm_thread = operand(hit, 0);
+	arrival->task = (__u64)current_task();
+	arrival->tid = tid_at(current_task(), slot->threads.pid_level);
+	bpf_get_current_comm(arrival->kernel_name, sizeof(arrival->kernel_name));
+	without_cpu_ns = rise(slot->pause.on_cpu_since, on_cpu_since(current_task()));
+	/* The clock is read anew: if this hit was preempted, the pause has waited that long too. */
+	arrival->time_ns = bpf_ktime_get_ns();
+	late_ns = rise(begin_ns, arrival->time_ns);
+	arrival->waited_ns =
+		without_cpu_ns + PROMPT_ARRIVAL_NS >= late_ns ? LESSER(without_cpu_ns, late_ns) : 0;
+	PUBLISH(slot->pause.last_arrival, lane);
+	leave(&arrival->inside);
+}
+
+/* The times in SafepointTracing are exact, and leave out the delay before this probe. */
+static __always_inline void take_jvm_times(const struct hit *hit, struct pause_times *times)
+{
+	const struct pause_layout *layout = &hit->slot->layout.pauses;
+	__u64 begin = READ_USER(__u64, layout->begin_time);
+	__u64 stopped = READ_USER(__u64, layout->stopped_time);
+	__u64 end = READ_USER(__u64, layout->end_time);
+	__u64 end_ns = end - (__u64)layout->clock_offset_ns;
+
+	if (!begin || begin > stopped || stopped > end)
+		return;
+	/* If the JVM uses an unexpected clock, its lengths hold, and end at the hit's time. */
+	if (end_ns <= hit->now_ns && end_ns >= times->begin_ns)
+		times->end_ns = end_ns;
+	times->begin_ns = times->end_ns - (end - begin);
+	times->stopped_ns = times->end_ns - (end - stopped);
+}
+
+static __always_inline bool held_up_pause(const struct slot *slot, const struct arrival *arrival,
+					  const struct pause_record *record)
+{
+	__u64 late_ns = rise(record->begin_ns, arrival->time_ns);
+
+	/* A thread that already counts as stopped may be preempted in its probe for long. */
+	if (arrival->pause_begin_ns != slot->pause.begin_ns ||
+	    (record->stopped_ns && arrival->time_ns > record->stopped_ns + NOTICE_NS))
+		return false;
+	/*
+	 * A thread that stops by entering native code passes no probe. So if the JVM waited long
+	 * after this arrival, it was waiting for such a thread.
+	 */
+	return rise(arrival->time_ns, record->stopped_ns) <= GREATER(late_ns, NOTICE_NS);
+}
+
+/* Returns how long the thread that stopped last waited for a CPU. */
+static __always_inline __u64 describe_last_thread(struct slot *slot, struct pause_record *record)
+{
+	__u32 lane = READ_ONCE(slot->pause.last_arrival);
+	struct arrival *arrival = arrival_in(slot, lane);
+	__u64 waited_ns = 0;
+
+	if (!lane || !try_enter(&arrival->inside, 1))
+		return 0;
+	if (held_up_pause(slot, arrival, record)) {
+		waited_ns = arrival->waited_ns;
+		record->tid = arrival->tid;
+		__builtin_memcpy(record->kernel_name, arrival->kernel_name,
+				 sizeof(record->kernel_name));
+		read_java_name(&slot->layout.names, arrival->jvm_thread, &record->java_name);
+		/* The thread runs again. If it has exited, a new thread may have its memory. */
+		if (tid_at((struct task_struct *)arrival->task, slot->threads.pid_level) !=
+		    arrival->tid)
+			record->java_name.length = 0;
+	}
+	leave(&arrival->inside);
+	return waited_ns;
+}
+
+static __always_inline __u64 longest_gc_thread_wait(const struct slot *slot)
+{
+	__u64 longest = 0;
+
+	for (int i = 0; i < GC_THREADS && slot->pause.gc_run_delay_ns[i]; i++) {
+		__u64 wait = rise(slot->pause.gc_run_delay_ns[i], gc_thread_delay(slot, i));
+
+		longest = GREATER(longest, wait);
+	}
+	return longest;
+}
+
+static __always_inline void describe_pause(const struct hit *hit, struct pause_record *record)
+{
+	struct slot *slot = hit->slot;
+	__u64 wait = describe_last_thread(slot, record) + longest_gc_thread_wait(slot);
+	__u64 vm_wait = rise(slot->pause.run_delay_ns, run_delay_ns(current_task()));
+	__u64 throttled = rise(slot->pause.throttled_ns, throttled_ns());
+
+	/* The threads just released often take the VM thread's CPU before it gets here. */
+	vm_wait = rise(hit->now_ns - record->header.time_ns, vm_wait);
+	wait = GREATER(wait, vm_wait);
+	record->cpu_wait_ns = LESSER(wait, record->header.time_ns - record->begin_ns);
+	record->throttled_ns = LESSER(throttled, record->cpu_wait_ns);
+	record->knew_gc_threads = slot->pause.gc_run_delay_ns[0] != 0;
+	snapshot_work(slot, record->work);
+	for (int i = 0; i < PROBED_WORK; i++)
+		record->work[i] -= slot->pause.work[i];
+}
+
+static __always_inline void report_pause(const struct hit *hit, const struct pause_times *times)
+{
+	struct pause_record *record = reserve_pause(hit, times);
+
+	if (!record)
+		return;
+	if (hit->slot->pause.begin_ns)
+		describe_pause(hit, record);
+	submit_pause(hit->slot, record);
+}
+
+/* At RuntimeService::record_safepoint_end(), or at the USDT probe in that function. */
+static __always_inline void on_pause_end(const struct hit *hit)
+{
+	struct slot *slot = hit->slot;
+	const struct pause_layout *layout = &slot->layout.pauses;
+	struct open_pause *pause = &slot->pause;
+	struct pause_times times = { pause->begin_ns, pause->stopped_ns, hit->now_ns };
+
+	if (layout->end_time)
+		take_jvm_times(hit, &times);
+	if (layout->operation_index)
+		pause->operation = READ_USER(__u32, layout->operation_index) + 1ULL;
+	if (layout->collection_count && pause->begin_ns &&
+	    READ_USER(__u32, layout->collection_count) != pause->collection_count)
+		pause->collected = true;
+	if (times.end_ns > slot->origin_ns)
+		report_pause(hit, &times);
+	if (slot->card_budget.scanned && times.begin_ns) {
+		slot->card_budget.pause_ns[1] = slot->card_budget.pause_ns[0];
+		slot->card_budget.pause_ns[0] = times.end_ns - times.begin_ns;
+		slot->card_budget.scanned = false;
+	}
+	/* This comes last, so that user space finds the pause either open or in the ring. */
+	PUBLISH(pause->begin_ns, 0);
+}
+
+#endif

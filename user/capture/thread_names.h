@@ -1,0 +1,17 @@
+/* thread_names.h: a thread's Java name where that can be believed, and else its kernel name. */
+#ifndef JVMLAG_CAPTURE_THREAD_NAMES_H
+#define JVMLAG_CAPTURE_THREAD_NAMES_H
+
+#include "capture/intake.h"
+
+struct name_tracker {
+	struct intake *intake;
+	bool java_names_hold; /* some thread's Java name has agreed with its kernel name */
+};
+
+/* `java_name` is NULL where the probe reads none. */
+void thread_names_describe(struct name_tracker *tracker, uint32_t tid,
+			   const char kernel_name[KERNEL_NAME_SIZE],
+			   const struct java_name *java_name, struct thread *thread);
+
+#endif

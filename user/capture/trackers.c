@@ -1,0 +1,140 @@
+#include "capture/trackers.h"
+
+#include "capture/faults.h"
+#include "capture/work.h"
+
+void trackers_init(struct trackers *trackers)
+{
+	struct intake *intake = &trackers->intake;
+
+	event_blank(&trackers->last_tick, EVENT_TICK);
+	trackers->names.intake = trackers->open_pause.intake = trackers->lost_pauses.intake =
+		intake;
+	trackers->stalls.intake = trackers->jit.intake = trackers->deopts.intake = intake;
+	trackers->stalls.names = &trackers->names;
+	trackers->pauses =
+		(struct pause_tracker){ intake, &trackers->open_pause, &trackers->lost_pauses,
+					&trackers->collections, &trackers->names };
+	collections_init(&trackers->collections, intake, &trackers->stalls);
+	cards_init(&trackers->cards, intake);
+}
+
+void trackers_on_record(struct trackers *trackers, const struct record_header *record)
+{
+	const void *whole = record;
+
+	faults_apply(&trackers->intake);
+	switch ((enum record_kind)record->kind) {
+	case RECORD_PAUSE:
+		pauses_on_record(&trackers->pauses, whole);
+		break;
+	case RECORD_COLLECTION_START:
+		collections_on_start(&trackers->collections, whole);
+		break;
+	case RECORD_HEAP_BEFORE:
+		collections_on_heap_before(&trackers->collections, whole);
+		break;
+	case RECORD_HEAP_RETIRED:
+		collections_on_heap_retired(&trackers->collections, whole);
+		break;
+	case RECORD_HEAP_AFTER:
+		collections_on_heap_after(&trackers->collections, whole);
+		break;
+	case RECORD_COLLECTION_END:
+		collections_on_end(&trackers->collections, whole);
+		break;
+	case RECORD_STALL:
+		stalls_on_stall(&trackers->stalls, whole);
+		break;
+	case RECORD_STALL_BEGIN:
+		stalls_on_begin(&trackers->stalls, whole);
+		break;
+	case RECORD_COMPILE:
+		jit_on_compile(&trackers->jit, whole);
+		break;
+	case RECORD_DEOPT:
+		deopts_on_record(&trackers->deopts, whole);
+		break;
+	}
+}
+
+static int64_t read_jvm_gc_percent(const struct intake *intake)
+{
+	uint64_t percent_plus_one = LOAD(intake->slot->exclusive.jvm_gc_percent);
+
+	return percent_plus_one && intake->jvm->operations->has_gc_history(intake->jvm)
+		       ? intake_amount(percent_plus_one - 1)
+		       : NOT_MEASURED;
+}
+
+static void read_counters(struct trackers *trackers, struct tick *tick)
+{
+	struct intake *intake = &trackers->intake;
+	bool is_due = jit_is_due(&trackers->jit) || deopts_rely_on_jvm(&trackers->deopts);
+
+	work_read_totals(intake, &tick->work);
+	jit_read(&trackers->jit, is_due, tick);
+	deopts_read(&trackers->deopts, is_due, tick);
+	stalls_read_losses(&trackers->stalls);
+	tick->jvm_gc_percent = read_jvm_gc_percent(intake);
+	tick->lost_events = intake_lost_events(intake);
+	/* If a fault has just made a figure null, its reason must come before this tick. */
+	faults_apply(intake);
+}
+
+void trackers_start(struct trackers *trackers)
+{
+	open_pause_inherit(&trackers->open_pause);
+	trackers->last_tick.tick.time_ns = 0;
+	read_counters(trackers, &trackers->last_tick.tick);
+}
+
+void trackers_deliver(struct trackers *trackers, struct event_sink sink)
+{
+	trackers->intake.sink = sink;
+	event_emit(&sink, &trackers->last_tick);
+}
+
+/*
+ * The counts are read before the ring is drained. So each record that was written before a counted
+ * loss has had its turn when that loss is applied, unless a preempted probe holds the record up.
+ */
+static bool take_records(struct trackers *trackers, struct ring_drain drain)
+{
+	const struct slot *slot = trackers->intake.slot;
+	uint64_t submitted = LOAD(slot->submitted_pauses);
+	struct lost_before lost = { LOAD(slot->losses[LOST_PAUSE]), LOAD(slot->losses[LOST_MARK]) };
+
+	drain.run(drain.context);
+	if (trackers->pauses.received < submitted)
+		return false;
+	collections_note_losses(&trackers->collections, &lost);
+	return lost_pauses_report(&trackers->lost_pauses, lost.pauses,
+				  MAX(trackers->intake.now_ns, trackers->pauses.last_end_ns));
+}
+
+bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain drain)
+{
+	struct intake *intake = &trackers->intake;
+	struct tick *tick = &trackers->last_tick.tick;
+	struct pause_reading open;
+	int64_t last_end_ns;
+	bool is_settled;
+
+	/* Whole milliseconds make ticks repeat, and so compress. */
+	intake->now_ns = MAX(now_ns - now_ns % NS_PER_MS, tick->time_ns);
+	/* In this order, a pause that had begun by now is either open or in the ring. */
+	is_settled = open_pause_read(&trackers->open_pause, &open);
+	if (!take_records(trackers, drain) || !is_settled)
+		return false;
+	last_end_ns = MAX(trackers->pauses.last_end_ns, trackers->lost_pauses.last_end_ns);
+	tick->time_ns = MAX(intake->now_ns, last_end_ns);
+	lost_pauses_report_untimed(intake, intake_new_losses(intake, LOST_UNTIMED_PAUSE),
+				   NOT_MEASURED, tick->time_ns);
+	open_pause_show(&trackers->open_pause, &open, last_end_ns, tick);
+	read_counters(trackers, tick);
+	cards_read(&trackers->cards);
+	intake_emit_losses(intake, tick->time_ns);
+	event_emit(&intake->sink, &trackers->last_tick);
+	return true;
+}
