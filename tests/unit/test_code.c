@@ -1,4 +1,4 @@
-/* The questions about machine code, on small functions that are assembled here and never run. */
+/* The questions about machine code, on small x86-64 functions that are assembled here. */
 #include "testing.h"
 
 #include <link.h>
@@ -6,8 +6,6 @@
 
 #include "arch/code.h"
 #include "arch/registers.h"
-
-#if defined(__x86_64__)
 
 static struct decoder *decoder;
 
@@ -236,5 +234,3 @@ int main(void)
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
-
-#endif

@@ -5,7 +5,7 @@
 #include "event/target_info.h"
 #include "process/process.h"
 
-/* A name that the target already has, from the JVM itself, yields only to that of a jar. */
+/* If the JVM itself has already given the target a name, only the name of a jar replaces it. */
 void identity_describe(const struct process *process, struct target_info *target);
 
 #endif

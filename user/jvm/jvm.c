@@ -26,7 +26,9 @@ int jvm_open(pid_t id, struct jvm **out, struct error *error)
 		if (result != -ENOENT)
 			break;
 	}
-	/* Its libjvm.so is loaded before the rest, and would pass for that of an unknown JVM. */
+	/*
+	 * OpenJ9 loads its libjvm.so first, and looks like an unknown JVM until the rest follows.
+	 */
 	if (result == -ENOTSUP && process_age_ns(process) < LAUNCHER_PATIENCE_NS)
 		result = -EAGAIN;
 	if (result == -ENOENT)
@@ -70,8 +72,7 @@ int jvm_open_started(pid_t id, struct jvm **out, struct error *error)
 					   "the JVM in process %d has not finished starting; try "
 					   "again once it has",
 					   id);
-		/* In `java Main & jvmlag $!`, we may come before the launcher has loaded the JVM.
-		 */
+		/* In `java Main & jvmlag $!`, the launcher may not have loaded the JVM yet. */
 		if ((result != -EAGAIN &&
 		     !(result == -ENOENT && is_young(id, LAUNCHER_PATIENCE_NS))) ||
 		    clock_now_ns(CLOCK_MONOTONIC) > deadline_ns) {

@@ -13,11 +13,11 @@ struct jvm {
 struct pause_kind {
 	char operation[NAME_SIZE];
 	bool gc;
-	bool ends_jvm; /* the JVM stops its threads for good, which is no pause */
-	const char *takes_over; /* if set, the open concurrent cycle is in fact this collection */
+	bool ends_jvm; /* the JVM is exiting, so this does not count as a pause */
+	const char *takes_over; /* if set, the open concurrent cycle turned into this collection */
 };
 
-/* A pause as the JVM's own memory tells it. */
+/* The current pause, as read from the JVM's memory. */
 struct pause_reading {
 	bool in_progress;
 	uint64_t begin_ns, operation;
@@ -33,11 +33,10 @@ struct collection_kind {
 	int64_t id;
 	bool requested; /* by the application or an operator */
 	bool concurrent;
-	bool may_skip_id; /* the number before its own may have gone to a collection that was given
-			     up */
-	bool started_by_previous; /* its cause is that of the collection before it */
-	bool heap_follows_end; /* its heap after is reported after its end */
-	bool does_no_work; /* what is counted meanwhile belongs to a cycle that overlaps it */
+	bool may_skip_id; /* an abandoned collection may have used up the previous id */
+	bool started_by_previous; /* it takes the cause of the previous collection */
+	bool heap_follows_end; /* the heap after the collection is reported after its end */
+	bool does_no_work; /* work that is counted meanwhile belongs to an overlapping cycle */
 };
 
 /* What cannot be read, or the JVM does not keep, is NOT_MEASURED. */
@@ -47,13 +46,13 @@ struct queue_gauges {
 };
 
 struct jvm_operations {
-	/* -ENOENT if the process is not of this kind; -EAGAIN while its library is being loaded. */
+	/* -ENOENT if the process is not this kind of JVM; -EAGAIN while the JVM is being loaded. */
 	int (*open)(struct process *process, struct jvm **out, struct error *error);
 	void (*close)(struct jvm *jvm);
 	void (*describe)(struct jvm *jvm, struct target_info *target);
-	/* Whether it is far enough into its start to be planned for. */
+	/* Whether the JVM has got far enough in its start for plan() to be called. */
 	bool (*started)(struct jvm *jvm);
-	/* Fills a zeroed plan, and tells the target what is measured and what is not. */
+	/* Fills a zeroed plan, and records in the target which subjects are measured. */
 	void (*plan)(struct jvm *jvm, const struct plan_options *options, struct plan *plan,
 		     struct target_info *target);
 
@@ -63,25 +62,27 @@ struct jvm_operations {
 				struct collection_kind *kind);
 	void (*name_deopt)(struct jvm *jvm, int32_t request, struct deopt_kind *kind);
 
-	/* False if the JVM's memory does not tell. */
+	/* False if the JVM's memory does not show whether a pause is in progress. */
 	bool (*read_pause)(struct jvm *jvm, struct pause_reading *reading);
 	void (*read_queue)(struct jvm *jvm, enum queue queue, struct queue_gauges *gauges);
-	/* These are called only for what the plan measures, and may be NULL otherwise. */
+
+	/* The rest are called only for subjects that are measured, and may be NULL otherwise. */
+
 	/* Whether the GC share that the JVM last worked out still holds. */
 	bool (*has_gc_history)(struct jvm *jvm);
-	/* The JVM's own count, which wraps at 32 bits. */
+	/* The JVM's count of deoptimizations, which wraps at 32 bits. */
 	int64_t (*count_deopts)(struct jvm *jvm);
 	/* Updates the tick's code cache. False, with the tick as it was, if that cannot be read. */
 	bool (*read_code_cache)(struct jvm *jvm, struct tick *tick);
 };
 
-/* -ENOENT if the process is no JVM, -EAGAIN if it is only just becoming one. */
+/* -ENOENT if the process is not a JVM; -EAGAIN if the JVM is still being loaded. */
 int jvm_open(pid_t id, struct jvm **out, struct error *error);
 /* Gives a JVM that is being launched a few seconds to start. */
 int jvm_open_started(pid_t id, struct jvm **out, struct error *error);
 void jvm_close(struct jvm *jvm);
 
-/* Who it is: all of the target but its coverage. */
+/* Fills in all of the target but its coverage. */
 void jvm_describe(struct jvm *jvm, struct target_info *target);
 
 #endif

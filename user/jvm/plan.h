@@ -34,12 +34,10 @@ struct plan {
 	struct layout layout;
 	struct planned_site sites[MAX_SITES];
 	size_t site_count;
-	/* Patterns for the kernel names of the threads that work in pauses, and how many there can
-	 * be. */
+	/* Globs for the kernel names of the GC workers, and the most workers that there can be. */
 	const char *const *gc_thread_names;
 	size_t gc_thread_count;
-	/* Objects move outside pauses, so a Java name counts only if it agrees with the kernel's.
-	 */
+	/* Objects move outside pauses, so a Java name counts only if the kernel name agrees. */
 	bool names_may_be_stale;
 	/* The thread that created the JVM, or 0, and the kernel name that it inherited. */
 	uint32_t main_tid;
@@ -47,8 +45,8 @@ struct plan {
 	/* What each of the probes' card phases stands for. */
 	enum card_phase card_phases[PROBED_PHASES];
 	bool cards_outside_pauses;
-	bool pauses_begin_unseen; /* no probe is hit then, so the JVM's memory is asked at each tick
-				   */
+	/* No probe fires when a pause begins, so each tick reads the JVM's memory instead. */
+	bool pauses_begin_unseen;
 	bool counts_quantum_work; /* the items of work that only Metronome has */
 };
 

@@ -80,7 +80,7 @@ static struct site *add_site(struct planner *planner, const struct site_row *row
 	return &planned->site;
 }
 
-/* A probe may have several sites, and each keeps its argument in a place of its own. */
+/* A USDT probe may have several sites, and each site may keep its argument in another place. */
 static bool add_usdt_sites(struct planner *planner, const struct site_row *row)
 {
 	struct usdt_note note;

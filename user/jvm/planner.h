@@ -7,7 +7,10 @@
 
 #define LATE_VALUES 16
 
-/* `late`, unless 0, names a value of the planner's that is added: an offset or an address. */
+/*
+ * An operand whose offset or address is known only once the JVM has been read names an entry of the
+ * planner's `late`, which is added to its value. A `late` of 0 adds nothing.
+ */
 struct row_operand {
 	struct operand operand;
 	unsigned int late;
@@ -25,18 +28,18 @@ struct row_operand {
 /* clang-format on */
 
 /*
- * Neighbouring rows with one subject and kind are alternatives: the first that applies and is
- * found is probed. If some apply and none is found, the subject is missing.
+ * Neighbouring rows with the same subject and kind are alternatives: the first row that applies and
+ * is found is probed. If some rows apply and none is found, the subject is missing.
  */
 struct site_row {
 	enum subject subject;
 	enum site_kind kind;
 	const char *where; /* a USDT probe's "provider:name", or a pattern for symbols_find() */
 	struct row_operand operands[SITE_OPERANDS];
-	unsigned int any_of; /* it applies to a JVM with one of these traits; 0 for all */
+	unsigned int any_of; /* the row applies to a JVM with any of these traits; 0 for all */
 	int since, until; /* and to these Java releases, both included; 0 for no limit */
 	bool seek_cheap_place; /* see code_find_cheap_place() */
-	bool also; /* it is needed beside the row before, and is no alternative to it */
+	bool also; /* the row is needed as well as the previous row, and is no alternative */
 };
 
 struct planner {
@@ -46,13 +49,13 @@ struct planner {
 	const struct library *library;
 	const char *stripped; /* why the library has no symbols, and the remedy; else NULL */
 	struct decoder *decoder; /* NULL if machine code cannot be read */
-	const char *no_decoder; /* why it cannot */
+	const char *no_decoder; /* the reason for that, and the remedy */
 	unsigned int traits;
 	uint64_t late[LATE_VALUES];
-	enum subject subject; /* the one being planned, which the calls below may find missing */
+	enum subject subject; /* being planned; the calls below may mark it as missing */
 };
 
-/* Makes it the subject being planned. It is measured, unless a check from here on fails. */
+/* Begins to plan a subject. The subject is measured, unless a check from here on fails. */
 void planner_begin(struct planner *planner, enum subject subject);
 
 void planner_add_sites(struct planner *planner, const struct site_row *rows, size_t count);

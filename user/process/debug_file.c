@@ -7,7 +7,7 @@
 
 #include "base/value.h"
 
-/* For all the files that one library leads to. It takes about a second. */
+/* The limit for all candidates of one library together. A checksum of this much takes a second. */
 #define MAX_CHECKSUMMED_BYTES (1 << 30)
 
 struct search {
@@ -72,7 +72,7 @@ static void try_build_id(struct search *search)
 	try_path(search, path);
 }
 
-/* The places are those that gdb looks in. */
+/* gdb looks in the same places. */
 static void try_debug_link(struct search *search, const char *library_path)
 {
 	static const char *const places[][2] = { { "", "" },

@@ -6,8 +6,8 @@
 #include "process/process.h"
 
 /*
- * `path` is the library's. NULL if no file of that very build has symbols. The process may have
- * made the file itself, so its symbols must serve no other.
+ * `path` is the library's path. NULL if no file of the same build has symbols. The process may have
+ * forged the debug file, so its symbols must not be used for any other process.
  */
 struct elf_file *debug_file_find(const struct process *process, const struct elf_file *library,
 				 const char *path);

@@ -22,7 +22,7 @@ static Elf *begin_elf(int fd)
 	GElf_Ehdr header;
 	Elf64_Ehdr raw;
 
-	/* libelf allocates for all sections, and for all segments, at once. So bound them first. */
+	/* libelf allocates for all sections and segments at once, so bound their numbers first. */
 	if (pread(fd, &raw, sizeof(raw), 0) != sizeof(raw) || raw.e_ident[EI_CLASS] != ELFCLASS64 ||
 	    raw.e_ident[EI_DATA] != ELFDATA2LSB || raw.e_shnum > MAX_SECTIONS ||
 	    (!raw.e_shnum && raw.e_shoff) || raw.e_phnum > ELF_MAX_SEGMENTS)
@@ -35,7 +35,7 @@ static Elf *begin_elf(int fd)
 	return NULL;
 }
 
-/* A small section's bytes, which libelf owns. NULL if there is none. */
+/* The bytes of a small section, which libelf owns. NULL if there is no such section. */
 static const Elf_Data *section_named(Elf *elf, const char *wanted)
 {
 	GElf_Shdr header;
@@ -109,7 +109,7 @@ static void read_notes(struct elf_file *file, Elf *elf)
 		memcpy(file->build_id, (const char *)id->d_buf + BUILD_ID_HEADER_BYTES,
 		       file->build_id_size);
 	}
-	/* A file name, and at the end that file's checksum. */
+	/* The debug link holds a file name, and ends with that file's checksum. */
 	if (link && link->d_size > sizeof(file->debug_checksum)) {
 		size_t name_size = link->d_size - sizeof(file->debug_checksum);
 
@@ -146,7 +146,7 @@ static struct elf_file *read_file(int fd, const struct stat *identity)
 	return file;
 }
 
-/* Its owner can set a file's time of modification back, but not its time of change. */
+/* A file's owner can set its time of modification back, but not its time of change. */
 static bool same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
@@ -221,7 +221,7 @@ bool elf_file_read(const struct elf_file *file, uint64_t address, void *out, siz
 
 const struct symbols *elf_file_symbols(struct elf_file *file)
 {
-	/* If this file blocks, only those who need the same file wait here. */
+	/* If reading this file blocks, only threads that need the same file wait here. */
 	pthread_mutex_lock(&file->loading);
 	if (!file->loaded)
 		file->all = symbols_load(file->fd, &file->full_table);

@@ -1,7 +1,7 @@
 /*
  * elf_file.h: what we use of a library or a debug file, read once however many processes use it.
- * All of it comes from that one file, so a process that cannot write to the file has no say in it.
- * Any thread may call these.
+ * Everything here comes from that file alone, so a process cannot influence what is known about
+ * another process's library. Any thread may call these functions.
  */
 #ifndef JVMLAG_ELF_FILE_H
 #define JVMLAG_ELF_FILE_H
@@ -24,12 +24,12 @@ struct elf_file {
 	struct stat identity;
 	struct elf_segment segments[ELF_MAX_SEGMENTS];
 	size_t segment_count;
-	struct elf_segment code; /* the executable one; its size is 0 in a debug file */
+	struct elf_segment code; /* the executable segment; its size is 0 in a debug file */
 	struct symbols *exported;
 	void *usdt_notes;
 	size_t usdt_size;
 
-	/* By these, a library and its debug file know each other. */
+	/* These fields match a library with its debug file. */
 	uint8_t build_id[ELF_MAX_BUILD_ID_BYTES];
 	size_t build_id_size;
 	char debug_link[NAME_MAX + 1];
@@ -45,14 +45,14 @@ struct elf_file {
 	struct elf_file *next;
 };
 
-/* Takes the descriptor. NULL if it is no 64-bit ELF file. */
+/* Takes ownership of the descriptor. NULL if the file is not a 64-bit ELF file. */
 struct elf_file *elf_file_get(int fd);
 void elf_file_put(struct elf_file *file);
 
-/* What is loaded at an address, counted as in the file's headers. */
+/* Reads the bytes that are loaded at an address, as the file's own headers count addresses. */
 bool elf_file_read(const struct elf_file *file, uint64_t address, void *out, size_t size);
 
-/* Its full symbol table, which the first call reads. NULL if it is stripped. */
+/* The full symbol table, which the first call reads. NULL if the file is stripped. */
 const struct symbols *elf_file_symbols(struct elf_file *file);
 
 #endif

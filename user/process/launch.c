@@ -21,7 +21,7 @@
 
 struct launch {
 	pid_t pid;
-	/* The first thread and those it creates: the JVM is initialized on one of them. */
+	/* The first thread and the threads that it creates, one of which initializes the JVM. */
 	pid_t traced[MAX_TRACED];
 	size_t traced_count;
 	pid_t held;
@@ -33,7 +33,9 @@ static void run_command(char *const *command, bool quiet_stdout, int gate)
 {
 	char byte;
 
-	/* The gate closes once we are traced, or when our parent has died. */
+	/*
+	 * The parent closes the gate once it traces this child. The parent's death closes it too.
+	 */
 	while (read(gate, &byte, 1) < 0 && errno == EINTR)
 		;
 	if (quiet_stdout)
@@ -59,7 +61,7 @@ int launch_start(char *const *command, bool quiet_stdout, struct launch **out, s
 		close(gate[1]);
 		run_command(command, quiet_stdout, gate[0]);
 	}
-	/* Where ptrace is forbidden it runs unheld, and is attached as soon as it is seen. */
+	/* Where ptrace is forbidden, the command runs freely until its JVM is seen and attached. */
 	if (launch->pid > 0 && ptrace(PTRACE_SEIZE, launch->pid, 0, PTRACE_O_TRACECLONE) == 0)
 		launch->traced[launch->traced_count++] = launch->pid;
 	close(gate[0]);
@@ -175,7 +177,7 @@ static void release_thread(struct launch *launch, pid_t tid)
 
 	if (tid != launch->held) {
 		ptrace(PTRACE_INTERRUPT, tid, 0, 0);
-		/* Bounded, since a first thread that has exited before the others never reports. */
+		/* The wait is bounded, since a first thread that has exited early never reports. */
 		for (int tries = 0; tries < 1000 && wait_for(launch, tid, WNOHANG, &status) == 0;
 		     tries++)
 			clock_sleep(200 * NS_PER_US);

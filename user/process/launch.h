@@ -15,7 +15,7 @@
 struct launch;
 
 enum launch_state {
-	LAUNCH_HELD, /* it has just created a thread, and waits for the next call */
+	LAUNCH_HELD, /* the command has just created a thread, and waits for the next step */
 	LAUNCH_RUNNING, /* nothing happened in time, or a signal came */
 	LAUNCH_EXITED,
 };
@@ -26,9 +26,9 @@ pid_t launch_pid(const struct launch *launch);
 enum launch_state launch_step(struct launch *launch, int64_t patience_ns);
 /* Whether this process is the command, and has been traced from its start. */
 bool launch_holds(const struct launch *launch, pid_t pid);
-/* From here on it runs untraced. */
+/* From here on, the command runs untraced. */
 void launch_release(struct launch *launch);
-/* Once it has exited: its exit code as a shell gives it. */
+/* The command's exit code as a shell gives it. Valid once the command has exited. */
 int launch_exit_code(const struct launch *launch);
 /* The command runs on. Takes NULL. */
 void launch_free(struct launch *launch);

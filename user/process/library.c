@@ -15,8 +15,7 @@ struct library {
 	const struct process *process;
 	struct mapping mapping;
 	struct elf_file *file;
-	/* The debug file is this process's choice, so its symbols are not kept with the library's.
-	 */
+	/* The process can choose its debug file, so the symbols are not kept in `file`. */
 	struct elf_file *debug_file;
 	const struct symbols *symbols;
 	bool sought_symbols;
@@ -32,7 +31,9 @@ static int open_mapped_file(const struct process *process, const struct mapping 
 
 	if (fd >= 0)
 		return fd;
-	/* map_files takes a further capability. The path does as well while it names that file. */
+	/*
+	 * map_files takes a further capability. The path will do if it still names the same file.
+	 */
 	fd = process_open_file(process, mapping->path);
 	if (fd < 0 || (fstat(fd, &status) == 0 && status.st_ino == mapping->inode))
 		return fd;
@@ -57,7 +58,7 @@ static int open_file(struct library *library, const char *name, struct error *er
 		return error_set(error, result, "cannot look into process %d: %s; %s", pid,
 				 strerror(-result), capabilities_remedy(needed).text);
 	fd = open_mapped_file(library->process, mapping);
-	/* The last is needed only for a file that is no longer at its path. */
+	/* CAP_CHECKPOINT_RESTORE is needed only for a file that is no longer at its path. */
 	if (capabilities_held(needed))
 		needed = CAPABILITY(CHECKPOINT_RESTORE);
 	if (fd < 0)

@@ -14,12 +14,12 @@ int library_open(const struct process *process, const char *name, struct library
 		 struct error *error);
 void library_close(struct library *library);
 
-/* Of the very file that is mapped, even if its path has since been deleted or replaced. */
+/* A descriptor of the file that is mapped, even if its path has since been deleted or replaced. */
 int library_fd(const struct library *library);
-/* In the process's own root. Not clean. */
+/* The path in the process's root. It is not cleaned, so it may hold control characters. */
 const char *library_path(const struct library *library);
 
-/* Until this is called, only exported symbols are found. False if it is stripped. */
+/* Until this is called, only exported symbols are found. False if the library is stripped. */
 bool library_load_symbols(struct library *library);
 /* See symbols_find() for patterns. */
 bool library_symbol(const struct library *library, const char *pattern, struct symbol *out);
@@ -31,9 +31,11 @@ bool library_name_at(const struct library *library, uint64_t address, char *out,
 bool library_next_usdt(const struct library *library, const char *probe, size_t *position,
 		       struct usdt_note *note);
 
-/* False if the address is not in its code. */
+/* False if the address is not in the library's code. */
 bool library_code_offset(const struct library *library, uint64_t address, uint64_t *file_offset);
-/* Code or constants from the file: without anyone's breakpoints, and even after the process exits.
+/*
+ * Reads code or constants from the file. Unlike the process's memory, the file holds no
+ * breakpoints, and can still be read after the process has exited.
  */
 bool library_read(const struct library *library, uint64_t address, void *out, size_t size);
 /* A C string from the file, cleaned and cut to fit. */

@@ -15,7 +15,7 @@ static bool is_roots_mount(const char *line, const char *device)
 	const char *parent = strchr(line, ' '), *third = parent ? strchr(parent + 1, ' ') : NULL;
 	const char *type = strstr(line, " - ");
 
-	/* Of virtiofs, the virtual machine's host is the server. */
+	/* virtiofs is served by the virtual machine's host, which is trusted like root. */
 	return third && type && text_starts(third, device) &&
 	       (text_starts(type, " - virtiofs ") || strstr(strrchr(line, ' '), ",user_id=0,"));
 }

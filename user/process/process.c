@@ -22,7 +22,7 @@
 
 #define STRING_MAX 512
 #define PAGE_BYTES 4096
-/* Among the fields of /proc/PID/stat. */
+/* In /proc/PID/stat, the start time is this many fields after the name. */
 #define START_TIME_AFTER_NAME 20
 #define OLDEST_THREADS 256
 
@@ -65,7 +65,7 @@ static pid_t next_thread(DIR *threads)
 	return 0;
 }
 
-/* Once the first thread has exited, its entries show no memory. The next oldest stands in. */
+/* Once the first thread has exited, its /proc entries show no memory, so use the next thread's. */
 static void follow_live_thread(struct process *process)
 {
 	DIR *threads = open_threads(process);
@@ -102,7 +102,10 @@ int process_open(pid_t id, struct process **out, struct error *error)
 		return error_no_memory(error);
 	if (pid != id)
 		read_thread_group(pid, &zombie);
-	/* The pidfd first: if that process still lives afterwards, the directory is its own. */
+	/*
+	 * The pidfd is opened first. If its process is still alive after the directory has been
+	 * opened, the pid was not reused in between.
+	 */
 	*process = (struct process){ pid, pid, .memory = -1,
 				     .pidfd = (int)syscall(SYS_pidfd_open, pid, 0) };
 	process->directory = process->pidfd < 0 ? -1 : open_directory(pid);
@@ -244,7 +247,7 @@ pid_t process_inner_tid(const struct process *process, pid_t tid)
 
 	process_read_entry(process, path_printf("task/%d/status", tid).text, status,
 			   sizeof(status));
-	/* It lists the thread's id in each namespace, the innermost last. */
+	/* NSpid lists the thread's id in each namespace, the innermost last. */
 	field = strstr(status, "\nNSpid:");
 	end = field ? strchr(field + 1, '\n') : NULL;
 	field = end ? memrchr(field, '\t', (size_t)(end - field)) : NULL;
@@ -314,7 +317,7 @@ int process_open_memory(struct process *process, struct error *error)
 
 bool process_read(const struct process *process, uint64_t address, void *out, size_t size)
 {
-	/* The first page stands for a null pointer plus an offset. */
+	/* An address in the first page comes from a null pointer plus an offset. */
 	return address >= PAGE_BYTES && address < INT64_MAX &&
 	       pread(process->memory, out, size, (off_t)address) == (ssize_t)size;
 }

@@ -14,36 +14,36 @@
 
 struct process;
 
-/* `id` may be that of any of its threads. */
+/* `id` may be the id of any thread of the process. */
 int process_open(pid_t id, struct process **out, struct error *error);
 void process_close(struct process *process);
 
 pid_t process_pid(const struct process *process);
-/* The pid, unless the first thread has exited: then a thread that has not. */
+/* The pid or, if the first thread has exited, the id of a thread that is still alive. */
 pid_t process_live_thread(const struct process *process);
-/* Whether that id is still its own, and so cannot stand for another process. */
+/* Whether process_live_thread() is still alive, so that its id cannot have been reused. */
 bool process_has_live_thread(const struct process *process);
 /* Becomes readable when the process exits. */
 int process_exit_fd(const struct process *process);
 bool process_exited(const struct process *process);
 
-/* Opens a name in its /proc directory for reading. A descriptor, or a negative errno. */
+/* Opens an entry of the process's /proc directory to read. A descriptor, or a negative errno. */
 int process_open_entry(const struct process *process, const char *name, int flags);
-/* Reads such a file, or as much as fits before a NUL. Its length, or a negative errno. */
+/* Reads as much of such an entry as fits, and adds a NUL. The length, or a negative errno. */
 ssize_t process_read_entry(const struct process *process, const char *name, char *out, size_t size);
-/* Opens a regular file by its path in the process's own root, which links cannot leave. */
+/* Opens a regular file by its path in the process's root. Symbolic links cannot leave that root. */
 int process_open_file(const struct process *process, const char *path);
 
-/* How long ago it was created, to a hundredth of a second. */
+/* How long ago the process was created, to a hundredth of a second. */
 int64_t process_age_ns(const struct process *process);
-/* How far its CLOCK_MONOTONIC is ahead of the kernel's. NULL asks about ourselves. */
+/* How far the process's CLOCK_MONOTONIC is ahead of the kernel's. NULL asks about jvmlag. */
 int64_t process_clock_offset_ns(const struct process *process);
 /* The ids of up to `limit` threads whose kernel name matches one of a NULL-ended list of globs. */
 size_t process_find_threads(const struct process *process, const char *const *patterns,
 			    uint32_t *tids, size_t limit);
 /* A thread's id in the process's own pid namespace; 0 if there is no such thread. */
 pid_t process_inner_tid(const struct process *process, pid_t tid);
-/* The reverse, for one of its oldest threads. */
+/* The reverse of process_inner_tid(). Only the process's oldest threads are searched. */
 pid_t process_outer_tid(const struct process *process, pid_t inner_tid);
 
 struct mapping {
@@ -54,7 +54,7 @@ struct mapping {
 /* The code of the library whose file name begins with `name`. -ENOENT if none is mapped. */
 int process_find_library(const struct process *process, const char *name, struct mapping *out);
 
-/* Must succeed before the reads below do. */
+/* This must have succeeded before any of the reads below can. */
 int process_open_memory(struct process *process, struct error *error);
 bool process_read(const struct process *process, uint64_t address, void *out, size_t size);
 /* 0 if unreadable, so that a chain of pointers needs one check, at its end. */

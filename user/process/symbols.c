@@ -7,7 +7,10 @@
 #include "base/text.h"
 #include "base/value.h"
 
-/* About four and eight times what HotSpot has. A table then takes at most 4 MB of memory. */
+/*
+ * HotSpot has about a quarter of these symbols and an eighth of these bytes. With this limit, a
+ * table takes at most 4 MB of memory.
+ */
 #define MAX_SYMBOLS (256 << 10)
 #define MAX_NAME_BYTES (32 << 20)
 #define WINDOW_BYTES (256 << 10)
@@ -38,7 +41,7 @@ static uint32_t key_of(const char *name, size_t available)
 
 static bool read_window(const struct symbols *symbols, void *window, uint64_t offset, size_t size)
 {
-	/* Read, not mapped from the file: its owner could shorten it, and we would get SIGBUS. */
+	/* The file is not mapped, since we would get SIGBUS if its owner shortened it. */
 	return pread(symbols->fd, window, size, (off_t)offset) == (ssize_t)size;
 }
 
@@ -66,7 +69,7 @@ static bool read_entries(struct symbols *symbols, const struct symbol_table *tab
 	return true;
 }
 
-/* Windows overlap, so that each key is whole in the one where its name begins. */
+/* Windows overlap, so that the window in which a name begins holds all of its key. */
 static bool read_keys(struct symbols *symbols, const struct symbol_table *table, char *window)
 {
 	uint32_t step = WINDOW_BYTES - SYMBOL_KEY_BYTES;

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* How much of a name makes its key. */
+/* A name's key is a hash of this many of its first bytes. */
 #define SYMBOL_KEY_BYTES 24
 
 struct symbols;
@@ -28,8 +28,9 @@ struct symbols *symbols_load(int fd, const struct symbol_table *table);
 void symbols_free(struct symbols *symbols);
 
 /*
- * By exact name. A pattern that ends in '*', after at least SYMBOL_KEY_BYTES characters, matches
- * any ending but the fragments that a compiler splits off with a dot.
+ * Finds a symbol by its exact name. A pattern may instead end in '*', after at least
+ * SYMBOL_KEY_BYTES characters. The '*' matches any ending without a dot, and so skips the fragments
+ * that a compiler splits off, such as name.cold.
  */
 bool symbols_find(const struct symbols *symbols, const char *pattern, struct symbol *out);
 bool symbols_name_at(const struct symbols *symbols, uint64_t address, char *out, size_t size);

@@ -17,7 +17,7 @@ struct usdt_note {
 /* Steps through a .note.stapsdt section from *position, which starts at 0. False at its end. */
 bool usdt_next(const void *section, size_t size, size_t *position, struct usdt_note *note);
 
-/* Where the first of a note's arguments lies. False for a form that we cannot read. */
+/* Where a note's first argument lies. False for a form that the probes cannot read. */
 bool usdt_first_argument(const char *arguments, struct operand *operand);
 
 #endif

@@ -1,3 +1,4 @@
+/* See machine.h. Capstone lists the destination of an instruction as its first operand. */
 #if defined(__x86_64__)
 
 #include "arch/x86_64/machine.h"
@@ -245,7 +246,7 @@ bool machine_is_jump(const cs_insn *instruction)
 {
 	const cs_detail *detail = instruction->detail;
 
-	/* The second group also holds `loop`, which the first lacks, and direct calls. */
+	/* `loop` is only in the second group, and so are direct calls. */
 	for (size_t i = 0; i < detail->groups_count; i++) {
 		if (detail->groups[i] == X86_GRP_JUMP ||
 		    detail->groups[i] == X86_GRP_BRANCH_RELATIVE)

@@ -9,14 +9,15 @@
 #include "arch/capstone.h"
 #include "arch/registers.h"
 
+enum known_kind {
+	KNOWN_NOTHING = 0,
+	KNOWN_NUMBER,
+	KNOWN_POINTER, /* `number` bytes into an object that the first argument leads to */
+};
+
 struct known {
-	enum known_kind {
-		KNOWN_NOTHING,
-		KNOWN_NUMBER,
-		KNOWN_POINTER, /* `number` bytes into an object at this depth: see struct field_use
-				*/
-	} kind;
-	unsigned int depth;
+	enum known_kind kind;
+	unsigned int depth; /* of a pointer, as in struct field_use */
 	uint64_t number;
 };
 

@@ -3,17 +3,21 @@
 
 #include "jvm/hotspot/internal.h"
 
-/* Parallel's stripes have this size, and it stands in where a collector has no chunks. */
+/*
+ * The size of Parallel's stripes (psCardTable.hpp). It also serves where a collector has no chunks.
+ */
 #define STRIPE_CARDS 128
 #define BARRIER_SET_WORDS 16
 #define READ_ATTEMPTS 3
 #define MAX_FIELD_OFFSET 4096
 #define MAX_REGIONS (1 << 20)
+/* markWord::klass_shift (markWord.hpp), in JDK 25 to 27. */
 #define COMPACT_HEADER_CLASS_SHIFT 42
 
 /*
- * Where the pointer to the CardTable lies; on JDK 8, that is the barrier set itself. VMStructs does
- * not describe ShenandoahBarrierSet, so its pointer is known by the class of what it points to.
+ * The address of the pointer to the CardTable. In JDK 8, the barrier set itself is the card table.
+ * VMStructs does not describe ShenandoahBarrierSet, so its fields are searched for a pointer to a
+ * ShenandoahCardTable.
  */
 static uint64_t find_owner_pointer(const struct hotspot *hotspot, struct planner *planner)
 {
@@ -34,7 +38,7 @@ static uint64_t find_owner_pointer(const struct hotspot *hotspot, struct planner
 	return 0;
 }
 
-/* The heap's first card, if the table's address for address 0 leads to it; else 0. */
+/* The address of the heap's first card, if _byte_map and _byte_map_base agree on it; else 0. */
 static uint64_t find_first_card(const struct hotspot *hotspot, struct planner *planner,
 				const struct card_layout *layout, uint64_t owner)
 {
@@ -54,7 +58,7 @@ static uint64_t find_first_card(const struct hotspot *hotspot, struct planner *p
 	return 0;
 }
 
-/* Finds the table, and returns the object that describes it. */
+/* Fills in the layout of the table, and returns the address of the CardTable (cardTable.hpp). */
 static uint64_t plan_table(const struct hotspot *hotspot, struct planner *planner,
 			   struct card_layout *layout)
 {
@@ -85,7 +89,7 @@ static uint64_t plan_table(const struct hotspot *hotspot, struct planner *planne
 
 static void plan_parallel(const struct hotspot *hotspot, struct planner *planner)
 {
-	/* It is a static field before JDK 27, and so an address, and from then on an offset. */
+	/* _old_gen is static before JDK 27, so VMStructs gives an address instead of an offset. */
 	bool is_static =
 		hotspot_need(hotspot, planner, "ParallelScavengeHeap::_old_gen") > MAX_FIELD_OFFSET;
 	uint64_t heap =
@@ -121,7 +125,10 @@ static void plan_region_types(const struct hotspot *hotspot, struct planner *pla
 			      struct region_layout *regions)
 {
 	if (hotspot->release <= 8) {
-		/* G1SATBCardTableModRefBS::g1_young_gen is two bits above this value. */
+		/*
+		 * JDK 8 exports no region types. Young regions are known by their cards' value,
+		 * G1SATBCardTableModRefBS::g1_young_gen, which is last_card << 2.
+		 */
 		regions->young_card =
 			hotspot_offset(hotspot, planner, "CardTableModRefBS::last_card") << 2;
 		return;
@@ -176,7 +183,10 @@ static void plan_g1(const struct hotspot *hotspot, struct planner *planner,
 	regions->scans_per_pause = hotspot->release < 14 ? 2 : 1;
 	plan_region_types(hotspot, planner, regions);
 	if (hotspot->release >= 14) {
-		/* A region of 2^n bytes has 2^(n/2 - 4) chunks. */
+		/*
+		 * G1RemSetScanState (g1RemSet.cpp) cuts a region of 2^n bytes into 2^(n/2 - 4)
+		 * chunks.
+		 */
 		layout->chunk_cards = 1U << (regions->bytes_shift - layout->shift -
 					     (regions->bytes_shift / 2 - 4));
 	} else {
@@ -214,6 +224,10 @@ static void plan_objects(const struct hotspot *hotspot, struct planner *planner,
 		32;
 	objects->layout_helper = hotspot_offset(hotspot, planner, "Klass::_layout_helper");
 	objects->alignment = (uint32_t)hotspot_flag(hotspot, "ObjectAlignmentInBytes", 4);
+	/*
+	 * ShenandoahCardCluster::get_first_start() (shenandoahScanRemembered.cpp, JDK 25 to 27)
+	 * loads _object_starts, whose offset differs even between builds of one release.
+	 */
 	objects->starts =
 		loaded_pointer(planner, "_ZNK21ShenandoahCardCluster15get_first_startEm", 0);
 	planner_check_code(planner, objects->starts, "Shenandoah's table of object starts");
@@ -221,6 +235,12 @@ static void plan_objects(const struct hotspot *hotspot, struct planner *planner,
 		objects->starts = 0;
 }
 
+/*
+ * ShenandoahCardTable has a read table and a write table, which are not in VMStructs.
+ * ShenandoahScanRemembered::is_card_dirty() and is_write_card_dirty()
+ * (shenandoahScanRemembered.cpp, JDK 25 to 27) each load one of the two pointers, by way of _rs and
+ * its _card_table.
+ */
 static void plan_shenandoah(const struct hotspot *hotspot, struct planner *planner,
 			    struct card_layout *layout, uint64_t owner)
 {
@@ -230,7 +250,7 @@ static void plan_shenandoah(const struct hotspot *hotspot, struct planner *plann
 		loaded_pointer(planner, "_ZN24ShenandoahScanRemembered19is_write_card_dirtyEm", 2);
 	uint64_t first_card = find_first_card(hotspot, planner, layout, owner), tables[2] = { 0 };
 
-	/* The two pointers stand side by side, and one of them is the table that was found. */
+	/* The two pointers must be neighbours, and either must equal CardTable::_byte_map. */
 	process_read(hotspot->jvm.process, owner + read_table, tables, sizeof(tables));
 	planner_check_code(planner,
 			   read_table && write_table == read_table + sizeof(tables[0]) &&
@@ -269,7 +289,7 @@ void hotspot_plan_cards(struct hotspot *hotspot, struct planner *planner)
 		return;
 	}
 	target_lacks(planner->target, SUBJECT_SCANNED_OBJECTS,
-		     "only Shenandoah records where objects start in a way that is quick to read");
+		     "only under Shenandoah can the objects in a card be found quickly enough");
 	if (hotspot->traits & G1)
 		plan_g1(hotspot, planner, layout);
 	else if (hotspot->traits & PARALLEL)

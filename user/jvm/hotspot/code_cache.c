@@ -2,11 +2,19 @@
 #include "base/text.h"
 #include "jvm/hotspot/internal.h"
 
-/* CodeHeap, around its _log2_segment_size. VMStructs has only that one, so the rest is checked. */
+/*
+ * CodeHeap (memory/heap.hpp), in JDK 8 to 27. Of these fields VMStructs has only
+ * _log2_segment_size, so the others are checked. _number_of_reserved_segments and _segment_size lie
+ * before it.
+ */
 #define RESERVED_SEGMENTS_BEFORE 16
 #define SEGMENT_BYTES_BEFORE 8
 #define LAST_BLOB_TYPE 7
 
+/*
+ * From _log2_segment_size to _full_count. JDK 8 ends with _freelist_segments, directly after
+ * _freelist. Later releases have _last_insert_point in that place.
+ */
 struct heap_fields {
 	int32_t log2_segment_bytes, padding;
 	uint64_t next_segment, freelist, jdk8_free_segments, free_segments;
@@ -14,7 +22,7 @@ struct heap_fields {
 	int32_t blob_type, blobs, methods, adapters, full_count;
 };
 
-/* The name shows that all before it is in its place, and the counts of blobs that the rest is. */
+/* A sound name vouches for the fields before it, and sound counts of blobs for the rest. */
 static bool has_known_fields(const struct hotspot *hotspot, uint64_t address)
 {
 	struct heap_fields fields;
@@ -22,7 +30,7 @@ static bool has_known_fields(const struct hotspot *hotspot, uint64_t address)
 
 	if (!process_read(hotspot->jvm.process, address, &fields, sizeof(fields)))
 		return false;
-	/* On JDK 8 it ends with the free list: a pointer, and then a count. */
+	/* JDK 8 has no name, so the free list must look like a pointer and a count. */
 	if (hotspot->release <= 8)
 		return fields.jdk8_free_segments <= fields.next_segment &&
 		       (!fields.freelist || fields.freelist > fields.next_segment);

@@ -1,4 +1,4 @@
-/* Collections: their names and causes, and where the counts of their work lie. */
+/* Collections: their names and causes, and where their numbers and G1's used bytes lie. */
 #include "base/text.h"
 #include "base/units.h"
 #include "jvm/hotspot/internal.h"
@@ -6,6 +6,7 @@
 /* The JDKs up to 27 have fewer than 40. */
 #define MAX_CAUSES 64
 
+/* Each kind of collection reports through its own subclass of GCTracer (gcTrace.hpp). */
 static const struct {
 	const char *tracer;
 	struct collection_kind kind;
@@ -77,11 +78,14 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
 			  text_equal(cause, "Diagnostic Command") ||
 			  text_starts(cause, "JvmtiEnv") || text_starts(cause, "Heap Inspection") ||
 			  text_starts(cause, "Heap Dump");
-	/* JDK 8 takes the number after our probe, later releases before it. */
+	/* GCId::_next_id (gcId.cpp) advances after the probe in JDK 8, and later before it. */
 	kind->id = (int64_t)start->id - (hotspot->release > 8);
 }
 
-/* The bytes in all of G1's regions but those being filled. JDK 8 keeps them in its allocator. */
+/*
+ * The address of _summary_bytes_used, which counts all of G1's regions but those being filled. It
+ * is a field of G1CollectedHeap, or in JDK 8 of G1Allocator.
+ */
 static uint64_t find_g1_used(const struct hotspot *hotspot, struct planner *planner)
 {
 	uint64_t owner = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");

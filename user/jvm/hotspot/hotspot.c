@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "jvm/hotspot/internal.h"
 
-/* Up to JDK 8 the JVM has a number of its own: 25.472 is JDK 8, update 472. */
+/* Up to JDK 8, HotSpot has version numbers of its own: 25.472 is JDK 8, update 472. */
 #define OLD_NUMBERING_OFFSET 17
 
 static const struct collector {
@@ -91,6 +91,7 @@ static void describe_version(struct hotspot *hotspot, struct target_info *target
 	major = strtol(release, &rest, 10);
 	if (major < 9 || major > 999)
 		return;
+	/* JDK 25 also calls itself 25, but by JDK 11 the class Flag had become JVMFlag. */
 	if (measured(vmstructs_get(hotspot->vmstructs, "Flag::flags")) &&
 	    major > OLD_NUMBERING_OFFSET) {
 		hotspot->release = (int)major - OLD_NUMBERING_OFFSET;
@@ -152,7 +153,10 @@ static void hotspot_describe(struct jvm *jvm, struct target_info *target)
 		target->name[0] = '\0';
 }
 
-/* The queues are made just before their threads, and nothing is compiled until after those. */
+/*
+ * CompileBroker makes the queues just before the compiler threads, so no compile is missed by
+ * attaching once a queue exists. Without symbols there is nothing to wait for.
+ */
 static bool hotspot_started(struct jvm *jvm)
 {
 	struct hotspot *hotspot = hotspot_of(jvm);

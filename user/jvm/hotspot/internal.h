@@ -1,4 +1,6 @@
-/* internal.h: what the files on HotSpot share. Each subject has a file; sites.c lists the probes.
+/*
+ * internal.h: what the files on HotSpot share. Each subject has a file, and sites.c lists the
+ * probes. It also says where HotSpot's source files lie, and which releases are tested.
  */
 #ifndef JVMLAG_HOTSPOT_INTERNAL_H
 #define JVMLAG_HOTSPOT_INTERNAL_H
@@ -7,23 +9,23 @@
 #include "jvm/jvm.h"
 #include "jvm/planner.h"
 
-/* A JVM has one of the collectors, and any of the rest. */
+/* What decides which probe sites apply. A JVM has one collector, and any of the other traits. */
 enum trait {
 	SERIAL = 1 << 0,
 	PARALLEL = 1 << 1,
 	CMS = 1 << 2,
 	G1 = 1 << 3,
 	Z_SINGLE = 1 << 4,
-	Z_SINGLE_AS_X = 1 << 5, /* while both forms existed, the older one's names began with X */
+	Z_SINGLE_AS_X = 1 << 5, /* in JDK 21 to 23, its classes' names begin with X */
 	Z_GENERATIONAL = 1 << 6,
 	SHENANDOAH_SINGLE = 1 << 7,
 	SHENANDOAH_GENERATIONAL = 1 << 8,
 	EPSILON = 1 << 9,
-	KEEPS_PAUSE_TIMES = 1 << 10,
+	KEEPS_PAUSE_TIMES = 1 << 10, /* in SafepointTracing */
 	KEEPS_NO_PAUSE_TIMES = 1 << 11,
-	HIDES_OPERATION = 1 << 12,
+	HIDES_OPERATION = 1 << 12, /* no symbol leads to the running VM operation */
 	ENDS_WITH_HEAP = 1 << 13, /* the last thing that a collection does is to report the heap */
-	ENDS_APART = 1 << 14,
+	ENDS_APART = 1 << 14, /* the end of a collection takes a probe of its own */
 };
 
 #define ZGC (Z_SINGLE | Z_SINGLE_AS_X | Z_GENERATIONAL)
@@ -32,7 +34,7 @@ enum trait {
 
 /* Operands that are known only once the JVM has been read. */
 enum late_value {
-	LATE_NONE,
+	LATE_NONE = 0,
 	LATE_NEXT_GC_ID,
 	LATE_OVERFLOW_FLAG,
 	LATE_GC_WORKERS,
@@ -51,7 +53,7 @@ enum late_value {
 
 #define CODE_HEAPS 4
 
-/* Which name a probe's token stands for. Tokens are few, and finding one takes a search. */
+/* A cache of the names for the probes' tokens. Tokens are few, and finding a name is slow. */
 struct token_names {
 	size_t count;
 	struct {
@@ -61,8 +63,8 @@ struct token_names {
 };
 
 /*
- * A copy of one of the JVM's arrays of C strings. Names are read from the library's file, since
- * the last events are named after the JVM has gone.
+ * The addresses of a list of C strings. The strings are read from the library's file, since the
+ * last events are named after the JVM has exited.
  */
 struct name_list {
 	size_t count;
@@ -81,7 +83,7 @@ struct hotspot {
 	struct name_list operation_names, cause_names;
 	uint64_t safepoint_timer, terminating;
 	int64_t timer_origin_ns; /* of the JVM's own timers, on the kernel's clock */
-	int64_t our_clock_offset_ns; /* how far our clock is ahead of that */
+	int64_t our_clock_offset_ns; /* how far jvmlag's clock is ahead of the kernel's */
 	struct token_names operations, tracers, causes, reasons, actions;
 
 	struct queue_layout queues[PROBED_QUEUES];
@@ -91,7 +93,7 @@ struct hotspot {
 	struct name_list deopt_reasons, deopt_actions;
 	uint64_t deopt_count;
 
-	uint64_t code_heaps[CODE_HEAPS]; /* each at its _log2_segment_size */
+	uint64_t code_heaps[CODE_HEAPS]; /* the address of each CodeHeap::_log2_segment_size */
 	size_t code_heap_count;
 	int64_t code_capacity_bytes;
 	uint64_t code_full_count;
@@ -104,12 +106,16 @@ static inline struct hotspot *hotspot_of(struct jvm *jvm)
 
 /* A flag of 1, 4 or 8 bytes. 0 if this JVM has no such flag. */
 int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t size);
-/* What vmstructs_get() gives for a thing that the subject being planned needs, or 0. */
+/*
+ * As vmstructs_get(). If the JVM lacks the name, this is 0 and the subject being planned is
+ * missing.
+ */
 uint64_t hotspot_need(const struct hotspot *hotspot, struct planner *planner, const char *names);
 uint32_t hotspot_offset(const struct hotspot *hotspot, struct planner *planner, const char *names);
-/* The pointer at such an offset from `base`; with a base of 0, in such a static field. */
+/* Reads the pointer in a field of the object at `base`, or with a base of 0 in a static field. */
 uint64_t hotspot_follow(const struct hotspot *hotspot, struct planner *planner, uint64_t base,
 			const char *names);
+/* Copies the array of C strings that has this symbol. False if there is none. */
 bool hotspot_read_names(const struct hotspot *hotspot, const char *symbol, struct name_list *list);
 bool hotspot_listed_name(const struct hotspot *hotspot, const struct name_list *list,
 			 uint64_t index, char name[NAME_SIZE]);
@@ -119,7 +125,7 @@ bool hotspot_class_name(const struct hotspot *hotspot, uint64_t first_word, char
 bool hotspot_is_instance(const struct hotspot *hotspot, uint64_t object, const char *pattern);
 
 typedef bool name_finder(const struct hotspot *hotspot, uint64_t token, char name[NAME_SIZE]);
-/* Empty if it has none. */
+/* The token's name, from the cache or else from `find`. Empty if the token has no name. */
 const char *hotspot_token_name(struct hotspot *hotspot, struct token_names *names, uint64_t token,
 			       name_finder *find);
 
@@ -131,7 +137,7 @@ void hotspot_name_pause(struct jvm *jvm, uint64_t operation, bool collected,
 bool hotspot_read_pause(struct jvm *jvm, struct pause_reading *reading);
 
 void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner);
-/* Where an array's length lies in it. */
+/* The offset of the length in a Java array: see arrayOopDesc (arrayOop.hpp). */
 uint32_t hotspot_array_length_offset(const struct hotspot *hotspot);
 
 void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner);

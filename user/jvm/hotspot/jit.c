@@ -2,51 +2,78 @@
 #include "base/text.h"
 #include "jvm/hotspot/internal.h"
 
+/* CompileBroker::shutdown_compilation (compileBroker.hpp), a value of _should_compile_new_jobs. */
 #define COMPILERS_SHUT_DOWN 2
+/* AbstractCompiler::shut_down (abstractCompiler.hpp). */
 #define LAST_COMPILER_STATE 4
+/* enum CompilerType (compilerDefinitions.hpp). JVMCI's compiler takes the place of C2. */
+#define TYPE_C1 1
+#define TYPE_C2 2
+#define TYPE_JVMCI 3
+/* CompLevel_full_optimization, in the same file. */
+#define TIER_C2 4
 #define MAX_QUEUE_SIZE (1 << 24)
 /* The queue is read without its lock, so a reading may be torn. */
 #define READ_ATTEMPTS 4
-/* After the task's _prev, and one field between. */
+/*
+ * CompileTask::_time_queued (compileTask.hpp) is not in VMStructs. In JDK 8 to 25 it lies two words
+ * after _prev. The probes use it only once it has agreed with their own times.
+ */
 #define TIME_QUEUED_AFTER_PREV 16
 
-/* A trap request below 0 is the complement of these two bit fields. */
+/*
+ * Deoptimization::make_trap_request() (deoptimization.hpp): a trap request below 0 is the
+ * complement of these two bit fields. VMStructs gives the widths from JDK 11 on.
+ */
 #define ACTION_BITS 3
 #define REASON_BITS 5
 
-static const char *const queue_symbols[] = {
-	[QUEUE_C1] = "_ZN13CompileBroker17_c1_compile_queueE",
-	[QUEUE_C2] = "_ZN13CompileBroker17_c2_compile_queueE",
+#define C1_QUEUE "_ZN13CompileBroker17_c1_compile_queueE"
+#define C2_QUEUE "_ZN13CompileBroker17_c2_compile_queueE"
+
+static const struct compiler {
+	enum queue queue;
+	const char *queue_symbol;
+	size_t index; /* in CompileBroker::_compilers */
+	unsigned int type, other_type;
+} compilers[] = {
+	{ QUEUE_C1, C1_QUEUE, 0, TYPE_C1, TYPE_C1 },
+	{ QUEUE_C2, C2_QUEUE, 1, TYPE_C2, TYPE_JVMCI },
 };
 
-/* CompileQueue is not in VMStructs. The probes check these at each add. */
+/*
+ * CompileQueue (compileBroker.hpp) is not in VMStructs. These are the offsets of _first, _last and
+ * _size in JDK 8, and in JDK 11 to 27. The probes check them whenever a task is added.
+ */
 static const struct queue_layout jdk8_queue = { .first = 16, .last = 24, .size = 40 };
 static const struct queue_layout later_queue = { .first = 8, .last = 16, .size = 32 };
 
-/* From the size on. Only JDK 22 and later have the last three. */
+/* CompileQueue::_size, and from JDK 22 on _peak_size, _total_added and _total_removed. */
 struct queue_fields {
 	int32_t size, peak;
 	uint32_t total_added, total_removed;
 };
 
-/* AbstractCompiler, which is not in VMStructs either. JDK 8 lacks its type. */
+/*
+ * AbstractCompiler (abstractCompiler.hpp), which is not in VMStructs either: _num_compiler_threads
+ * and _compiler_state in JDK 8 to 27, and _type in JDK 11 to 27.
+ */
 struct compiler_fields {
 	uint64_t virtual_table;
 	int32_t threads;
 	uint32_t state;
-	uint8_t type; /* 1 for C1, 2 for C2, and 3 for a compiler in Java that takes C2's place */
+	uint8_t type;
 };
 
-static uint64_t queue_address(const struct hotspot *hotspot, enum queue queue)
+static uint64_t queue_address(const struct hotspot *hotspot, const char *symbol)
 {
-	return process_word(hotspot->jvm.process,
-			    library_address(hotspot->library, queue_symbols[queue]));
+	return process_word(hotspot->jvm.process, library_address(hotspot->library, symbol));
 }
 
 bool hotspot_has_queues(const struct hotspot *hotspot)
 {
-	return queue_address(hotspot, QUEUE_C1) || queue_address(hotspot, QUEUE_C2) ||
-	       !library_address(hotspot->library, queue_symbols[QUEUE_C1]);
+	return queue_address(hotspot, C1_QUEUE) || queue_address(hotspot, C2_QUEUE) ||
+	       !library_address(hotspot->library, C1_QUEUE);
 }
 
 static bool read_queue_fields(const struct hotspot *hotspot, const struct queue_layout *queue,
@@ -75,23 +102,26 @@ static void plan_queues(struct hotspot *hotspot, struct planner *planner)
 	const struct process *process = hotspot->jvm.process;
 
 	hotspot->keeps_queue_totals = hotspot->release >= 22;
-	for (enum queue queue = QUEUE_C1; queue <= QUEUE_C2; queue++) {
-		struct queue_layout *layout = &hotspot->queues[queue];
+	for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+		struct queue_layout *layout = &hotspot->queues[compilers[i].queue];
 		struct queue_fields fields;
 		char name[NAME_SIZE];
 
-		planner_symbol(planner, queue_symbols[queue]);
+		planner_symbol(planner, compilers[i].queue_symbol);
 		*layout = hotspot->release <= 8 ? jdk8_queue : later_queue;
-		layout->address = queue_address(hotspot, queue);
+		layout->address = queue_address(hotspot, compilers[i].queue_symbol);
 		if (!layout->address)
 			continue;
 		process_string(process, process_word(process, layout->address), name, sizeof(name));
+		/*
+		 * _name is the first field: "C1 CompileQueue" in JDK 8, later "C1 compile queue".
+		 */
 		planner_check(planner, strstr(name, "ueue"), "the layout of CompileQueue");
 		hotspot->keeps_queue_totals &= read_queue_fields(hotspot, layout, true, &fields);
 	}
 	/* JDK 8 makes a C2 queue even when nothing will ever reach it. */
 	if (hotspot->release <= 8 && hotspot_flag(hotspot, "TieredCompilation", 1) &&
-	    hotspot_flag(hotspot, "TieredStopAtLevel", 8) < 4)
+	    hotspot_flag(hotspot, "TieredStopAtLevel", 8) < TIER_C2)
 		hotspot->queues[QUEUE_C2].address = 0;
 	memcpy(planner->plan->layout.jit.queues, hotspot->queues, sizeof(hotspot->queues));
 	planner->target->totals_from_start |= hotspot->keeps_queue_totals;
@@ -122,19 +152,19 @@ static void plan_tasks(const struct hotspot *hotspot, struct planner *planner)
 	layout->symbol_body = hotspot_offset(hotspot, planner, "Symbol::_body|Symbol::_body[0]");
 }
 
-static int64_t count_threads(const struct hotspot *hotspot, enum queue queue)
+static int64_t count_threads(const struct hotspot *hotspot, const struct compiler *compiler)
 {
 	const struct process *process = hotspot->jvm.process;
-	struct compiler_fields compiler;
+	uint64_t address =
+		process_word(process, hotspot->compilers + compiler->index * sizeof(address));
+	struct compiler_fields fields;
 
-	if (!process_read(process, process_word(process, hotspot->compilers + 8 * (uint64_t)queue),
-			  &compiler, sizeof(compiler)) ||
-	    compiler.threads < 0 || compiler.threads > hotspot->max_compiler_threads ||
-	    compiler.state > LAST_COMPILER_STATE)
+	if (!process_read(process, address, &fields, sizeof(fields)) || fields.threads < 0 ||
+	    fields.threads > hotspot->max_compiler_threads || fields.state > LAST_COMPILER_STATE)
 		return NOT_MEASURED;
-	return hotspot->release <= 8 ||
-			       (queue == QUEUE_C1 ? compiler.type == 1 : compiler.type / 2 == 1)
-		       ? compiler.threads
+	return hotspot->release <= 8 || fields.type == compiler->type ||
+			       fields.type == compiler->other_type
+		       ? fields.threads
 		       : NOT_MEASURED;
 }
 
@@ -144,8 +174,11 @@ void hotspot_read_queue(struct jvm *jvm, enum queue queue, struct queue_gauges *
 	const struct process *process = jvm->process;
 	struct queue_fields fields;
 
-	*gauges = (struct queue_gauges){ NOT_MEASURED, count_threads(hotspot, queue), NOT_MEASURED,
-					 NOT_MEASURED };
+	*gauges = (struct queue_gauges){ NOT_MEASURED, NOT_MEASURED, NOT_MEASURED, NOT_MEASURED };
+	for (size_t i = 0; i < COUNT_OF(compilers); i++) {
+		if (compilers[i].queue == queue)
+			gauges->threads = count_threads(hotspot, &compilers[i]);
+	}
 	if (read_queue_fields(hotspot, &hotspot->queues[queue], hotspot->keeps_queue_totals,
 			      &fields)) {
 		gauges->size = fields.size;
@@ -153,7 +186,7 @@ void hotspot_read_queue(struct jvm *jvm, enum queue queue, struct queue_gauges *
 		gauges->total_added =
 			hotspot->keeps_queue_totals ? fields.total_added : NOT_MEASURED;
 	} else if (process_number(process, hotspot->compiling_state, 4) == COMPILERS_SHUT_DOWN) {
-		/* The JVM has emptied the list and left the size as it was. */
+		/* CompileQueue::free_all() has emptied the list, and left _size as it was. */
 		gauges->size = 0;
 	}
 }
@@ -178,7 +211,7 @@ void hotspot_name_deopt(struct jvm *jvm, int32_t request, struct deopt_kind *kin
 	struct hotspot *hotspot = hotspot_of(jvm);
 	uint32_t bits = ~(uint32_t)request;
 
-	/* The others are indexes of classes that are not loaded. */
+	/* A request of 0 or more is the constant pool index of a class that is not loaded. */
 	TEXT_SET(kind->reason,
 		 request >= 0 ? "unloaded"
 			      : hotspot_token_name(hotspot, &hotspot->reasons,
@@ -200,7 +233,7 @@ static bool has_width(const struct hotspot *hotspot, const char *constant, int64
 static void plan_deopts(struct hotspot *hotspot, struct planner *planner)
 {
 	planner_begin(planner, SUBJECT_DEOPTS);
-	/* The first cell of the JVM's own statistics is its count of all deoptimizations. */
+	/* Deoptimization::gather_statistics() counts every trap in this table's first cell. */
 	hotspot->deopt_count =
 		planner_symbol(planner, "_ZN14Deoptimization20_deoptimization_histE");
 	planner_check(planner,

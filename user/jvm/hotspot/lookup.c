@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "jvm/hotspot/internal.h"
 
-/* An object's first word points this far into its class's virtual table. */
+/* By the Itanium C++ ABI, an object's first word points this far into its virtual table. */
 #define VTABLE_HEADER_BYTES 16
 
 int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t size)

@@ -5,8 +5,12 @@
 #include "base/text.h"
 #include "jvm/hotspot/internal.h"
 
+/* From JDK 17 on, SafepointTracing (safepoint.hpp) keeps the latest safepoint's times and type. */
 #define TRACING "_ZN16SafepointTracing"
-/* Where VM_Operation::type() stands in the virtual table. */
+/*
+ * VM_Operation::type() in the virtual table of JDK 8 and 11. The name of the
+ * function found there is checked.
+ */
 #define TYPE_FUNCTION_OFFSET 48
 #define MAX_TYPE_FUNCTION_BYTES 32
 
@@ -31,7 +35,10 @@ void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 			library_address(library, "_ZN8VMThread17_cur_vm_operationE");
 	if (!layout->operation_index && !layout->operation_object)
 		planner->traits |= HIDES_OPERATION;
-	/* These run all queued operations in one safepoint, so its name can hide a collection. */
+	/*
+	 * JDK 8 and 11 run all queued operations in one safepoint, which is named after the first.
+	 * Only CollectedHeap::_total_collections shows whether a later operation collected.
+	 */
 	if (hotspot->release < 17)
 		layout->collection_count =
 			hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap") +
@@ -42,6 +49,7 @@ void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 	hotspot->terminating = library_address(library, "_ZN8VMThread17_should_terminateE");
 	hotspot->safepoint_timer =
 		library_address(library, "_ZN14RuntimeService16_safepoint_timerE");
+	/* os::elapsed_counter() counts nanoseconds from initial_time_count. */
 	hotspot->timer_origin_ns = value_subtract(
 		process_number(process, library_address(library, "_ZL18initial_time_count"), 8),
 		layout->clock_offset_ns);
@@ -72,6 +80,10 @@ static bool name_by_type_function(const struct hotspot *hotspot, uint64_t first_
 	return known && hotspot_listed_name(hotspot, &hotspot->operation_names, index, name);
 }
 
+/*
+ * A token is an index plus 1 from JDK 17 on, the address of a name in a stripped JVM, and otherwise
+ * the first word of the VM_Operation.
+ */
 static bool find_operation(const struct hotspot *hotspot, uint64_t token, char name[NAME_SIZE])
 {
 	char class_name[NAME_SIZE];
@@ -89,6 +101,7 @@ static bool find_operation(const struct hotspot *hotspot, uint64_t token, char n
 	return true;
 }
 
+/* By the names in VM_OPS_DO (vmOperation.hpp; vm_operations.hpp in JDK 8). */
 static bool is_collection(const char *operation)
 {
 	static const char *const prefixes[] = {
@@ -109,13 +122,13 @@ void hotspot_name_pause(struct jvm *jvm, uint64_t operation, bool collected,
 			struct pause_kind *kind)
 {
 	struct hotspot *hotspot = hotspot_of(jvm);
-	/* Later releases gave the periodic safepoint without an operation this name. */
+	/* The periodic safepoint of JDK 8 and 11 has no operation. JDK 17 calls it "Cleanup". */
 	const char *name = operation ? hotspot_token_name(hotspot, &hotspot->operations, operation,
 							  find_operation)
 				     : "Cleanup";
-	/* The last safepoint of a JVM whose main() has returned is one of these before JDK 21. */
+	/* Before JDK 21, the last safepoint after main() has returned has no name either. */
 	bool is_unnamed = !operation || text_equal(name, "None");
-	/* These may collect first, but it is the diagnostic that stopped the JVM. */
+	/* These two operations may collect first, but the JVM was stopped for the diagnostic. */
 	bool diagnostic = text_equal(name, "HeapDumper") || text_equal(name, "GC_HeapInspection");
 
 	TEXT_SET(kind->operation, name);
@@ -137,8 +150,7 @@ bool hotspot_read_pause(struct jvm *jvm, struct pause_reading *reading)
 	if (layout->begin_time) {
 		begin_ns = value_subtract(process_number(process, layout->begin_time, 8),
 					  layout->clock_offset_ns);
-		/* The JVM's times begin a little before its state changes, and end a little after.
-		 */
+		/* SafepointTracing's times enclose the changes of _state, so they decide. */
 		reading->in_progress = process_word(process, layout->begin_time) &&
 				       !process_word(process, layout->end_time);
 		reading->operation =
@@ -146,7 +158,9 @@ bool hotspot_read_pause(struct jvm *jvm, struct pause_reading *reading)
 	} else {
 		begin_ns = value_add(process_number(process, hotspot->safepoint_timer, 8),
 				     hotspot->timer_origin_ns);
-		/* A TimeStamp is taken to be nothing but its count. If it is not, this is no time.
+		/*
+		 * RuntimeService::_safepoint_timer is a TimeStamp (timer.hpp), whose only field is
+		 * assumed to be its count. If so, the time lies between the JVM's start and now.
 		 */
 		if (begin_ns < hotspot->timer_origin_ns ||
 		    begin_ns > clock_now_ns(CLOCK_MONOTONIC) - hotspot->our_clock_offset_ns)

@@ -1,6 +1,12 @@
 /*
- * Every place where HotSpot is probed. A symbol can exist and never run, its body having been
- * inlined, so each row has an end-to-end test. The operands of each kind are listed in abi.h.
+ * Every place where HotSpot is probed. The operands of each kind of site are listed with enum
+ * site_kind. A symbol can exist and never run, because its body was inlined, so each row has an
+ * end-to-end test.
+ *
+ * Each comment names the function, its file, and the releases for which the row holds. A comment
+ * without a release holds for all tested releases: JDK 8, 11, 17, 21, and 25 to 27. Files lie under
+ * src/hotspot/share/, or in JDK 8 under hotspot/src/share/vm/. Argument 0 of a method is `this`,
+ * unless the method is static.
  */
 #include "jvm/hotspot/internal.h"
 
@@ -18,28 +24,57 @@
 #define CLUSTER_OPERANDS { POINTER(1), POINTER(2), POINTER(3), ARGUMENT(5, 1), POINTER(0) }
 
 static const struct site_row rows[] = {
+	/*
+	 * RuntimeService::record_safepoint_end() (runtimeService.cpp), which also holds the USDT
+	 * probe. From JDK 17 on it runs after the pause, and so adds nothing to it.
+	 */
 	{ SUBJECT_PAUSES, SITE_PAUSE_END, "hs_private:safepoint__end", USDT_NO_ARGUMENT },
 	{ SUBJECT_PAUSES, SITE_PAUSE_END, "_ZN14RuntimeService20record_safepoint_endE*", NO_OPERANDS },
-	/* This one is just before the pause, and so adds nothing to it. It takes the JVM's own times. */
+	/*
+	 * SafepointSynchronize::begin() (safepoint.cpp) is entered just before the pause, and so
+	 * adds nothing to it. It serves from JDK 17 on, where SafepointTracing keeps the exact
+	 * times.
+	 */
 	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "_ZN20SafepointSynchronize5beginEv", NO_OPERANDS, .any_of = KEEPS_PAUSE_TIMES },
+	/* Otherwise the probe takes the time, in RuntimeService::record_safepoint_begin(). */
 	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "hs_private:safepoint__begin", USDT_NO_ARGUMENT },
 	{ SUBJECT_PAUSES, SITE_PAUSE_BEGIN, "_ZN14RuntimeService22record_safepoint_beginE*", NO_OPERANDS },
+	/* VMThread::evaluate_operation() (vmThread.cpp) gives this probe the operation's name. */
 	{ SUBJECT_PAUSES, SITE_PAUSE_OPERATION, "hotspot:vmops__begin", USDT_FIRST_ARGUMENT,
 	  .any_of = HIDES_OPERATION },
 
+	/* RuntimeService::record_safepoint_synchronized(), for JDK 8 and 11. */
 	{ SUBJECT_TIME_TO_STOP, SITE_PAUSE_STOPPED, "_ZN14RuntimeService29record_safepoint_synchronizedE*",
 	  NO_OPERANDS, .any_of = KEEPS_NO_PAUSE_TIMES },
 
-	/* Where the compiler has split off this function's body, compiled code calls only that. */
+	/*
+	 * SafepointSynchronize::block(thread) (safepoint.cpp) runs on each thread that stops. Where
+	 * the C++ compiler has split off its body, as in Zulu 8, compiled Java code calls only that
+	 * part.
+	 */
 	{ SUBJECT_LAST_THREAD, SITE_THREAD_STOPS, "_ZN20SafepointSynchronize5blockEP10JavaThread.part.*", { POINTER(0) } },
 	{ SUBJECT_LAST_THREAD, SITE_THREAD_STOPS, "_ZN20SafepointSynchronize5blockEP10JavaThread", { POINTER(0) } },
 
+	/*
+	 * GCTracer::report_gc_start(cause, time) (gcTrace.cpp). The tracer's class gives the kind
+	 * of collection. From JDK 17 on, the function begins with moves, and a cheap branch
+	 * follows.
+	 */
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_START, "_ZN8GCTracer15report_gc_startEN7GCCause5CauseE" TICKS,
 	  { POINTER(0), FIELD(0, 0, 8), ARGUMENT(1, 4), LATE_VARIABLE(LATE_NEXT_GC_ID, 4) }, .seek_cheap_place = true },
-	/* This saves a hit, and the dearest one, inside each pause. */
+	/*
+	 * GCTracer::report_gc_heap_summary(when, summary). Where the summary after a collection is
+	 * its last step, this probe also ends the collection. That saves the probe on
+	 * report_gc_end(), which lies inside the pause and has to be single-stepped.
+	 */
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(true) }, .any_of = ENDS_WITH_HEAP },
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(false) }, .any_of = ENDS_APART },
-	/* G1 calls these just after G1Allocator::release_mutator_alloc_regions(): one if young, the other if full. */
+	/*
+	 * G1Allocator::init_gc_alloc_regions() in a young collection, and
+	 * abandon_gc_alloc_regions() in a full collection (g1Allocator.cpp; of G1DefaultAllocator
+	 * in JDK 8). Both directly follow release_mutator_alloc_regions(), which adds the open
+	 * regions to G1's used bytes.
+	 */
 	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN11G1Allocator21init_gc_alloc_regionsE*", G1_USED, .any_of = G1 },
 	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN18G1DefaultAllocator21init_gc_alloc_regionsE*", G1_USED,
 	  .any_of = G1, .until = 10 },
@@ -47,91 +82,172 @@ static const struct site_row rows[] = {
 	  .any_of = G1, .also = true },
 	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN18G1DefaultAllocator24abandon_gc_alloc_regionsEv", G1_USED,
 	  .any_of = G1, .until = 10 },
+	/* GCTracer::report_gc_end() (gcTrace.cpp). */
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_END, "_ZN8GCTracer13report_gc_endE" TICKS "P14TimePartitions", { POINTER(0) },
 	  .any_of = ENDS_APART },
 
-	/* Called once the list of dead loaders is complete, and only if there are any. */
+	/*
+	 * SystemDictionary::do_unloading() calls LoaderConstraintTable::purge_loader_constraints()
+	 * (loaderConstraints.cpp) once the list of dead loaders is complete, and only if it has
+	 * any.
+	 */
 	{ SUBJECT_LOADER_UNLOADING, SITE_UNLOADED_LOADERS, "_ZN21LoaderConstraintTable24purge_loader_constraintsEv", NO_OPERANDS },
 
+	/*
+	 * ReferenceProcessor::process_phase3(list, ...) (referenceProcessor.cpp), in JDK 8, is
+	 * given lists of every kind. The fields _discoveredWeakRefs, _discoveredFinalRefs and
+	 * _discoveredPhantomRefs tell the probe which lists hold final references.
+	 */
 	{ SUBJECT_FINALIZERS, SITE_FINAL_LIST, "_ZN18ReferenceProcessor14process_phase3*",
 	  { POINTER(1), FIELD(0, 0x48, 8), FIELD(0, 0x50, 8), FIELD(0, 0x58, 8), CONSTANT(true) },
 	  .any_of = STOP_THE_WORLD, .until = 8 },
+	/* From JDK 11 on, process_final_keep_alive_work(list, ...) is given only final references. */
 	{ SUBJECT_FINALIZERS, SITE_FINAL_LIST, "_ZN18ReferenceProcessor29process_final_keep_alive_work*",
 	  { POINTER(1) }, .any_of = STOP_THE_WORLD, .since = 9 },
+	/*
+	 * The static ZStatReferences::set_final(encountered, discovered, enqueued) (zStat.cpp),
+	 * from JDK 11 on. In JDK 21, the ZGC without generations has it in xStat.cpp.
+	 */
 	{ SUBJECT_FINALIZERS, SITE_WORK, "_ZN15ZStatReferences9set_finalEmmm",
 	  { CONSTANT(PROBED_FINALIZABLE), POINTER(2) }, .any_of = Z_SINGLE | Z_GENERATIONAL },
 	{ SUBJECT_FINALIZERS, SITE_WORK, "_ZN15XStatReferences9set_finalEmmm",
 	  { CONSTANT(PROBED_FINALIZABLE), POINTER(2) }, .any_of = Z_SINGLE_AS_X },
+	/*
+	 * ShenandoahReferenceProcessor::collect_statistics() (shenandoahReferenceProcessor.cpp),
+	 * from JDK 17 on. The field is _ref_proc_thread_locals, with an entry for each worker.
+	 */
 	{ SUBJECT_FINALIZERS, SITE_FINAL_TABLE, SHENANDOAH_REFERENCE_STATISTICS,
 	  { FIELD(0, 16, 8), LATE_CONSTANT(LATE_GC_WORKERS), LATE_CONSTANT(LATE_FINAL_STRIDE) }, .any_of = SHENANDOAH },
 
-	/* Each worker enters the barrier; only the first counts. */
+	/*
+	 * G1ConcurrentMark::enter_first_sync_barrier(worker) (g1ConcurrentMark.cpp; ConcurrentMark
+	 * in JDK 8), up to JDK 21. Every worker enters it after an overflow, so only worker 0
+	 * counts.
+	 */
 	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN14ConcurrentMark24enter_first_sync_barrierEj",
 	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1), ARGUMENT(1, 4), CONSTANT(0) }, .any_of = G1, .until = 8 },
 	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN16G1ConcurrentMark24enter_first_sync_barrierEj",
 	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1), ARGUMENT(1, 4), CONSTANT(0) }, .any_of = G1, .until = 21 },
+	/*
+	 * Some later builds inline that function. G1ConcurrentMark::reset_marking_for_restart()
+	 * also runs without an overflow, so it counts only if _has_overflown is set.
+	 */
 	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, G1_RESET_MARKING,
 	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1), LATE_FIELD(0, LATE_OVERFLOW_FLAG, 1), CONSTANT(1) },
 	  .any_of = G1, .since = 22 },
+	/* CMSMarkStack::expand() (concurrentMarkSweepGeneration.cpp), in JDK 8 and 11. */
 	{ SUBJECT_MARK_OVERFLOWS, SITE_WORK, "_ZN12CMSMarkStack6expandEv",
 	  { CONSTANT(PROBED_OVERFLOWS), CONSTANT(1) }, .any_of = CMS },
 
-	/* Other kinds of stall end in the same function. */
+	/*
+	 * ZStatCriticalPhase::register_end(start, end) (zStat.cpp), from JDK 11 on; with
+	 * generations, a timer comes first. Other kinds of stall end there too, so the probe counts
+	 * only the phase ZCriticalPhaseAllocationStall.
+	 */
 	{ SUBJECT_STALLS, SITE_STALL, "_ZNK18ZStatCriticalPhase12register_endE" TICKS "S5_",
 	  { FIELD(1, 0, 8), FIELD(2, 0, 8), POINTER(0), LATE_CONSTANT(LATE_STALL_PHASE) }, .any_of = Z_SINGLE },
 	{ SUBJECT_STALLS, SITE_STALL, "_ZNK18XStatCriticalPhase12register_endE" TICKS "S5_",
 	  { FIELD(1, 0, 8), FIELD(2, 0, 8), POINTER(0), LATE_CONSTANT(LATE_STALL_PHASE) }, .any_of = Z_SINGLE_AS_X },
 	{ SUBJECT_STALLS, SITE_STALL, "_ZNK18ZStatCriticalPhase12register_endEP17ConcurrentGCTimer" TICKS "S7_",
 	  { FIELD(2, 0, 8), FIELD(3, 0, 8), POINTER(0), LATE_CONSTANT(LATE_STALL_PHASE) }, .any_of = Z_GENERATIONAL },
+	/*
+	 * ShenandoahController::handle_alloc_failure(request, block) (shenandoahController.cpp),
+	 * from JDK 25 on. In JDK 17 and 21 it belongs to ShenandoahControlThread, and always
+	 * blocks.
+	 */
 	{ SUBJECT_STALLS, SITE_STALL_BEGIN, "_ZN20ShenandoahController20handle_alloc_failureERK22ShenandoahAllocRequestb",
 	  { ARGUMENT(2, 1) }, .any_of = SHENANDOAH },
 	{ SUBJECT_STALLS, SITE_STALL_BEGIN, "_ZN23ShenandoahControlThread20handle_alloc_failureER22ShenandoahAllocRequest",
 	  { CONSTANT(true) }, .any_of = SHENANDOAH },
 
+	/*
+	 * A task is made just before it is queued: by the static
+	 * CompileBroker::create_compile_task() (compileBroker.cpp) in JDK 8, by
+	 * CompileTask::initialize() (compileTask.cpp) in JDK 11 to 25, and later by the constructor
+	 * of CompileTask. The operands are compile_id and comp_level.
+	 */
 	{ SUBJECT_JIT, SITE_COMPILE_ADD, "_ZN13CompileBroker19create_compile_taskEP12CompileQueuei12methodHandleii*",
 	  { ARGUMENT(1, 4), ARGUMENT(4, 4) }, .until = 8 },
 	{ SUBJECT_JIT, SITE_COMPILE_ADD, "_ZN11CompileTask10initializeEiRK12methodHandleii*",
 	  { ARGUMENT(1, 4), ARGUMENT(4, 4) }, .since = 9 },
 	{ SUBJECT_JIT, SITE_COMPILE_ADD, "_ZN11CompileTaskC1EiRK12methodHandleii*",
 	  { ARGUMENT(1, 4), ARGUMENT(4, 4) }, .since = 25 },
+	/*
+	 * In compileBroker.cpp: CompileQueue::remove_and_mark_stale(task), and the static
+	 * CompileBroker::invoke_compiler_on_method(task) and collect_statistics(thread, time,
+	 * task).
+	 */
 	{ SUBJECT_JIT, SITE_COMPILE_DROP, "_ZN12CompileQueue21remove_and_mark_staleEP11CompileTask", { POINTER(1) } },
 	{ SUBJECT_JIT, SITE_COMPILE_START, "_ZN13CompileBroker25invoke_compiler_on_methodEP11CompileTask", { POINTER(0) } },
 	{ SUBJECT_JIT, SITE_COMPILE_END, "_ZN13CompileBroker18collect_statisticsEP14CompilerThread12elapsedTimerP11CompileTask",
 	  { POINTER(1) } },
 
+	/* The static Deoptimization::uncommon_trap_inner(thread, request) (deoptimization.cpp). */
 	{ SUBJECT_DEOPTS, SITE_DEOPT, "_ZN14Deoptimization19uncommon_trap_innerEP10JavaThreadi", { ARGUMENT(1, 4) } },
 
+	/*
+	 * CardTableRS::younger_refs_in_space_iterate(space, ...) (cardTableRS.cpp) up to JDK 21,
+	 * and later CardTableRS::scan_old_to_young_refs(generation, top).
+	 */
 	{ SUBJECT_CARDS, SITE_CARD_SPACE, "_ZN11CardTableRS29younger_refs_in_space_iterate*",
 	  { LATE_FIELD(1, LATE_SPACE_BOTTOM, 8), LATE_FIELD(1, LATE_SPACE_SAVED_TOP, 8), ONE_WORKER },
 	  .any_of = SERIAL, .until = 21 },
 	{ SUBJECT_CARDS, SITE_CARD_SPACE, "_ZN11CardTableRS22scan_old_to_young_refsEP17TenuredGenerationPP12HeapWordImpl",
 	  { LATE_VARIABLE(LATE_OLD_BOTTOM, 8), POINTER(2), ONE_WORKER }, .any_of = SERIAL, .since = 22 },
+	/*
+	 * PSCardTable::scavenge_contents_parallel(starts, bottom, top, manager, worker, workers)
+	 * (psCardTable.cpp), from JDK 17 on. Each worker's probe reads that worker's stripes.
+	 */
 	{ SUBJECT_CARDS, SITE_CARD_SPACE,
 	  "_ZN11PSCardTable26scavenge_contents_parallelEP16ObjectStartArrayPP12HeapWordImplS4_P18PSPromotionManagerjj",
 	  { POINTER(2), POINTER(3), ARGUMENT(5, 4), { SEVENTH_ARGUMENT(4), 0 } }, .any_of = PARALLEL },
-	/* In older forms of that function, one worker may clean the cards of another that has not begun. */
+	/*
+	 * In JDK 8 and 11, a worker may clean the cards of another worker that has not begun. So
+	 * all cards are read beforehand, in PSScavenge::invoke_no_policy() (psScavenge.cpp).
+	 */
 	{ SUBJECT_CARDS, SITE_CARD_SPACE, "_ZN10PSScavenge16invoke_no_policyEv",
 	  { LATE_VARIABLE(LATE_OLD_BOTTOM, 8), LATE_VARIABLE(LATE_OLD_TOP, 8), ONE_WORKER }, .any_of = PARALLEL },
 
-	/* Between G1's merging of dirty cards and its workers' scan. Full collections pass the second site too. */
+	/*
+	 * From JDK 17 on, the cards are read in the constructor of G1RootProcessor
+	 * (g1RootProcessor.cpp), which runs after G1 has merged its dirty cards and before the
+	 * workers scan them. Full collections make a G1RootProcessor too, so the probe must first
+	 * be armed by G1RemSet::merge_heap_roots(initial_evacuation) (g1RemSet.cpp).
+	 */
 	{ SUBJECT_CARDS, SITE_CARD_ARM, "_ZN8G1RemSet16merge_heap_rootsEb", { ARGUMENT(1, 1) }, .any_of = G1, .since = 14 },
 	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN15G1RootProcessorC1EP15G1CollectedHeapj",
 	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(0xff, 0)), CONSTANT(true) }, .any_of = G1, .since = 14, .until = 25 },
-	/* Here a card also says why it is dirty, and only its lowest bit says whether: see G1CardTable::G1CardValues. */
+	/*
+	 * From JDK 26 on, a card's value also says why the card is dirty. Its lowest bit is 0 if
+	 * the card is still to be scanned: see G1CardTable::G1CardValues (g1CardTable.hpp).
+	 */
 	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN15G1RootProcessorC1EP15G1CollectedHeapb",
 	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(1, 0)), CONSTANT(true) }, .any_of = G1, .since = 26 },
-	/* Before that, G1 marks the cards that it has scanned as claimed. */
+	/*
+	 * JDK 8 and 11 scan in two phases (g1RemSet.cpp). Cards that came from remembered sets bear
+	 * the mark "claimed" when G1RemSet::cleanup_after_oops_into_collection_set_do() begins. The
+	 * plain dirty cards are read earlier, in prepare_for_oops_into_collection_set_do().
+	 */
 	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN8G1RemSet41cleanup_after_oops_into_collection_set_doEv",
 	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(0x83, 2)) }, .any_of = G1, .until = 13 },
 	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN8G1RemSet39prepare_for_oops_into_collection_set_doEv",
 	  { CONSTANT(1), CONSTANT(CARD_RULE_EQUAL(0xff, 0)) }, .any_of = G1, .until = 13, .also = true },
 
+	/*
+	 * ShenandoahScanRemembered::process_clusters(first, count, end, closure, use_write_table,
+	 * ...) (shenandoahScanRemembered.inline.hpp), from JDK 25 on. The template has an instance
+	 * for marking, for updating references, and for updating them in a degenerated cycle.
+	 */
 	{ SUBJECT_CARDS, SITE_CARD_CLUSTERS, CLUSTERS("25ShenandoahMarkRefsClosureIL24ShenandoahGenerationType2EE"),
 	  CLUSTER_OPERANDS, .any_of = SHENANDOAH_GENERATIONAL },
 	{ SUBJECT_CARDS, SITE_CARD_CLUSTERS, CLUSTERS("31ShenandoahConcUpdateRefsClosure"),
 	  CLUSTER_OPERANDS, .any_of = SHENANDOAH_GENERATIONAL, .also = true },
 	{ SUBJECT_CARDS, SITE_CARD_CLUSTERS, CLUSTERS("34ShenandoahNonConcUpdateRefsClosure"),
 	  CLUSTER_OPERANDS, .any_of = SHENANDOAH_GENERATIONAL, .also = true },
+	/*
+	 * ShenandoahHeapRegion::oop_iterate_humongous_slice_dirty(closure, start, words,
+	 * write_table) (shenandoahHeapRegion.cpp) does the same for humongous objects.
+	 */
 	{ SUBJECT_CARDS, SITE_CARD_SLICE,
 	  "_ZNK20ShenandoahHeapRegion33oop_iterate_humongous_slice_dirtyEP17OopIterateClosurePP12HeapWordImplmb",
 	  { POINTER(2), POINTER(3), ARGUMENT(4, 1) }, .any_of = SHENANDOAH_GENERATIONAL },

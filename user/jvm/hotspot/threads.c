@@ -11,7 +11,7 @@ uint32_t hotspot_array_length_offset(const struct hotspot *hotspot)
 {
 	if (hotspot_flag(hotspot, "UseCompactObjectHeaders", 1))
 		return 8;
-	/* The flag is gone from releases in which the pointers are always compressed. */
+	/* Releases that always compress class pointers no longer have the flag. */
 	return hotspot_flag(hotspot, "UseCompressedClassPointers", 1) ||
 			       !measured(vmstructs_get(hotspot->vmstructs,
 						       "-XX:UseCompressedClassPointers"))
@@ -19,7 +19,10 @@ uint32_t hotspot_array_length_offset(const struct hotspot *hotspot)
 		       : 16;
 }
 
-/* The JVM works out the offsets of Java fields as it starts, and keeps them in variables. */
+/*
+ * HotSpot works out the offsets of Java fields as it starts, and keeps them in static variables of
+ * java_lang_Thread and java_lang_String (javaClasses.hpp).
+ */
 static uint32_t java_field_offset(const struct hotspot *hotspot, const char *symbol,
 				  const char *older_symbol)
 {
@@ -36,11 +39,11 @@ static bool plan_references(const struct hotspot *hotspot, struct name_layout *n
 {
 	const struct process *process = hotspot->jvm.process;
 	int64_t base = vmstructs_get(hotspot->vmstructs,
-				     "CompressedOops::_base|CompressedOops::_narrow_oop._"
-				     "base|Universe::_narrow_oop._base");
+				     "CompressedOops::_base|CompressedOops::_narrow_oop._base|"
+				     "Universe::_narrow_oop._base");
 	int64_t shift = vmstructs_get(hotspot->vmstructs,
-				      "CompressedOops::_shift|CompressedOops::_narrow_oop."
-				      "_shift|Universe::_narrow_oop._shift");
+				      "CompressedOops::_shift|CompressedOops::_narrow_oop._shift|"
+				      "Universe::_narrow_oop._shift");
 
 	names->format = hotspot->traits & Z_GENERATIONAL ? REFERENCE_COLORED : REFERENCE_PLAIN;
 	if (!hotspot_flag(hotspot, "UseCompressedOops", 1))
@@ -52,12 +55,16 @@ static bool plan_references(const struct hotspot *hotspot, struct name_layout *n
 	return measured(base) && shift >= 0 && shift < 32;
 }
 
-/* If any step is unknown, threads keep their kernel names. capture/threads.c checks the rest. */
+/*
+ * The way from a JavaThread to the characters of its name: _threadObj, Thread.name, String.value.
+ * If any step is unknown, threads keep their kernel names. capture/ checks the names that are read.
+ */
 static void plan_java_names(const struct hotspot *hotspot, struct name_layout *names)
 {
 	int64_t thread_object = vmstructs_get(hotspot->vmstructs, "JavaThread::_threadObj");
 
 	names->thread_object = (uint32_t)thread_object;
+	/* From JDK 16 on, _threadObj is an OopHandle, which points to the reference. */
 	names->has_handle = hotspot->release >= 16;
 	names->name = java_field_offset(hotspot, "_ZN16java_lang_Thread12_name_offsetE", NULL);
 	names->value = java_field_offset(hotspot, "_ZN16java_lang_String13_value_offsetE",
@@ -66,6 +73,7 @@ static void plan_java_names(const struct hotspot *hotspot, struct name_layout *n
 					 "_ZN16java_lang_String12coder_offsetE");
 	names->array_length = hotspot_array_length_offset(hotspot);
 	names->array_data = names->array_length + 4;
+	/* arrayOopDesc::base_offset_in_bytes() aligns all elements to 8 bytes before JDK 23. */
 	if (hotspot->release < 23)
 		names->array_data = (names->array_data + 7) & ~7U;
 	if (!plan_references(hotspot, names) || !measured(thread_object) || !names->name ||
@@ -81,8 +89,10 @@ static uint64_t field_of(const struct hotspot *hotspot, uint64_t object, const c
 	return measured(offset) ? process_word(hotspot->jvm.process, object + (uint64_t)offset) : 0;
 }
 
-/* Up to JDK 11, VMStructs gives a linked list of threads, newest first; later an array, oldest
- * first. */
+/*
+ * VMStructs gives a linked list of threads, newest first, up to JDK 11. Later releases give an
+ * array, oldest first.
+ */
 static uint64_t oldest_thread(const struct hotspot *hotspot)
 {
 	uint64_t array = field_of(hotspot, 0, "ThreadsSMRSupport::_java_thread_list");
@@ -133,14 +143,13 @@ void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner)
 	};
 	int64_t workers = hotspot_flag(hotspot, "ParallelGCThreads", 4);
 
-	/* These rest on the probes for pauses, and on what capture finds that the kernel keeps. */
+	/* These two subjects use the probes for pauses, and what the kernel keeps of threads. */
 	planner_begin(planner, SUBJECT_CPU_WAIT);
 	planner_begin(planner, SUBJECT_THROTTLING);
 	planner_begin(planner, SUBJECT_LAST_THREAD);
 	planner_check(planner, hotspot->pauses.safepoint_state, "SafepointSynchronize::_state");
 	plan_java_names(hotspot, &planner->plan->layout.names);
-	/* The other collectors have no stalls, and the names of their late threads are never stale.
-	 */
+	/* Only the stalls of ZGC and Shenandoah, and their stale names, need the main thread. */
 	if (hotspot->traits & (ZGC | SHENANDOAH))
 		find_main_thread(hotspot, planner->plan);
 	planner->plan->names_may_be_stale = !(hotspot->traits & (STOP_THE_WORLD | EPSILON));

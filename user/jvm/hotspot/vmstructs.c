@@ -24,8 +24,10 @@ struct vmstructs {
 	struct entry entries[MAX_ENTRIES];
 };
 
-/* Thousands of small reads from a few pages: one system call for each would double the time to
- * attach. */
+/*
+ * A cache of the JVM's pages. The tables take thousands of small reads from a few pages, and a
+ * system call for each read would double the time to attach.
+ */
 struct memory {
 	const struct process *process;
 	uint64_t addresses[CACHED_PAGES];
@@ -211,7 +213,9 @@ int vmstructs_read(const struct process *process, const struct library *library,
 	read_constants(tables, memory, library);
 	read_flags(tables, memory);
 	free(memory);
-	/* The tables are filled as the library is loaded, and all that before the heap is made. */
+	/*
+	 * The tables are filled while the library loads. Once the heap exists, they are complete.
+	 */
 	if (!process_word(process, get(tables, "Universe::_collectedHeap"))) {
 		free(tables);
 		return -EAGAIN;

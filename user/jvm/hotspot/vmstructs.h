@@ -1,6 +1,6 @@
 /*
- * vmstructs.h: the tables in which HotSpot describes itself to debuggers, read from its memory as
- * untrusted input. They are exported, so a stripped JVM has them too.
+ * vmstructs.h: the tables in which HotSpot describes itself to debuggers (vmStructs.cpp), read from
+ * its memory as untrusted input. They are exported, so a stripped JVM has them too.
  */
 #ifndef JVMLAG_VMSTRUCTS_H
 #define JVMLAG_VMSTRUCTS_H
@@ -17,7 +17,7 @@ void vmstructs_free(struct vmstructs *tables);
 /*
  * "Type::field" gives an offset, or the address of a static field; "Type" a size; a constant's
  * name its value; and "-XX:Flag" the address of that flag. Where JDKs differ, list the names with
- * '|' between them. NOT_MEASURED if there is none.
+ * '|' between them. NOT_MEASURED if the JVM has none of them.
  */
 int64_t vmstructs_get(const struct vmstructs *tables, const char *names);
 

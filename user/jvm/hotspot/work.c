@@ -10,6 +10,10 @@
 #define LOADER_UNLOADING_OFFSET 32
 #define JDK8_LOADER_ANONYMOUS_OFFSET 34
 
+/*
+ * ClassLoadingService::_classes_unloaded_count (classLoadingService.cpp) is a PerfData. Its layout
+ * is checked by its name, and by its value lying where its PerfDataEntry says.
+ */
 static void plan_classes(const struct hotspot *hotspot, struct planner *planner)
 {
 	const struct process *process = hotspot->jvm.process;
@@ -34,7 +38,12 @@ static void plan_classes(const struct hotspot *hotspot, struct planner *planner)
 		planner->plan->layout.classes_unloaded = value;
 }
 
-/* The probe checks that each loader on the list says that it is unloading. */
+/*
+ * ClassLoaderDataGraph::do_unloading() puts dead loaders on a list. Its head is
+ * ClassLoaderDataGraph::_unloading up to JDK 17, then _unloading_head, and in the tested builds of
+ * JDK 21 to 27 the first field of ClassUnloadingContext::_context. The probe checks that each
+ * loader on the list has its flag _unloading set.
+ */
 static void plan_loaders(const struct hotspot *hotspot, struct planner *planner)
 {
 	struct loader_layout *layout = &planner->plan->layout.loaders;
@@ -50,10 +59,10 @@ static void plan_loaders(const struct hotspot *hotspot, struct planner *planner)
 							"ClassLoaderData::_is_anonymous");
 	layout->link = hotspot_offset(hotspot, planner, "ClassLoaderData::_next");
 	layout->list = library_address(library, "_ZN20ClassLoaderDataGraph10_unloadingE");
-	/* Where the list is not emptied in each collection, this is where the older part begins. */
+	/* JDK 8 and 11 keep earlier collections' loaders on the list, from this loader on. */
 	layout->list_end = library_address(library, "_ZN20ClassLoaderDataGraph16_saved_unloadingE");
 	if (!layout->list) {
-		/* From JDK 21 on, the list has a link of its own, after the other. */
+		/* From JDK 21 on, the link is _unloading_next, which follows _next. */
 		layout->link += sizeof(uint64_t);
 		layout->list =
 			library_address(library, "_ZN20ClassLoaderDataGraph15_unloading_headE");
@@ -95,7 +104,11 @@ static void plan_mark_overflows(const struct hotspot *hotspot, struct planner *p
 
 static void plan_finalizers(const struct hotspot *hotspot, struct planner *planner)
 {
-	/* The size of a ShenandoahRefProcThreadLocal. JDK 19 dropped one kind of reference. */
+	/*
+	 * The size of a ShenandoahRefProcThreadLocal (shenandoahReferenceProcessor.hpp): two
+	 * pointers, and three arrays with a count for each ReferenceType, of which JDK 17 has six
+	 * and JDK 21 to 27 have five. collect_statistics() must step by this size.
+	 */
 	uint32_t stride = hotspot->release <= 18 ? 160 : 136;
 	struct code statistics;
 
@@ -113,9 +126,10 @@ static void plan_finalizers(const struct hotspot *hotspot, struct planner *plann
 	planner_check_code(planner, code_steps_by(planner->decoder, &statistics, stride),
 			   "the size of Shenandoah's counts of references");
 	if (planner->late[LATE_GC_WORKERS] > MAX_FINAL_TABLE)
-		target_lacks(planner->target, planner->subject,
-			     "under Shenandoah it can be counted for at most %d GC threads",
-			     MAX_FINAL_TABLE);
+		target_lacks(
+			planner->target, planner->subject,
+			"under Shenandoah, finalizers can be counted for at most %d GC threads",
+			MAX_FINAL_TABLE);
 }
 
 void hotspot_plan_work(const struct hotspot *hotspot, struct planner *planner)

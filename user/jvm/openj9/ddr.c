@@ -4,13 +4,14 @@
 
 #include "base/value.h"
 
+/* Version 1 of the format, as omr/ddr/lib/ddr-blobgen/java/genBinaryBlob.cpp writes it. */
 struct header {
 	uint32_t version;
 	uint8_t bool_size, pointer_size, bit_field_order, unused;
 	uint32_t structs_size, strings_size, struct_count;
 };
 
-/* Names are offsets among the strings. Its fields and then its constants follow it. */
+/* Of one struct. Names are offsets among the strings. The fields follow, then the constants. */
 struct description {
 	uint32_t name, superclass, size, field_count, constant_count;
 };

@@ -1,5 +1,4 @@
-/* ddr.h: j9ddr.dat, in which OpenJ9 describes its structures to debuggers, read as untrusted bytes.
- */
+/* ddr.h: j9ddr.dat, in which OpenJ9 describes its structs to debuggers. It is untrusted. */
 #ifndef JVMLAG_DDR_H
 #define JVMLAG_DDR_H
 
@@ -10,7 +9,7 @@
 /* Real files have under 1 MB. */
 #define DDR_MAX_BYTES (16 << 20)
 
-/* Points into the bytes that it was made from. */
+/* Points into the bytes that ddr_parse() was given. */
 struct ddr {
 	const uint8_t *structs, *strings;
 	size_t structs_size, strings_size;

@@ -48,7 +48,10 @@ static size_t read_ddr_file(struct openj9 *openj9, const char *path)
 	return (size_t)MAX(got, 0);
 }
 
-/* After an upgrade the file may be another build's. The JVM holds a copy of its own. */
+/*
+ * After an upgrade, j9ddr.dat may belong to another build. The JVM holds a copy of the file that it
+ * started with, at J9RAS.ddrData.
+ */
 static bool matches_loaded_ddr(const struct openj9 *openj9, size_t size)
 {
 	uint64_t address = openj9_field(openj9, openj9_field(openj9, openj9->vm, "J9JavaVM.j9ras"),
@@ -61,7 +64,10 @@ static bool matches_loaded_ddr(const struct openj9 *openj9, size_t size)
 	return same;
 }
 
-/* It joins the list only when it is all set up, by when the JIT has been at work for a while. */
+/*
+ * A JVM joins vmList (runtime/vm/jniinv.c) only once it is fully set up, and by then the JIT has
+ * been at work for a while. Until then, the JIT's jitConfig leads to the JVM.
+ */
 static uint64_t find_vm(struct openj9 *openj9)
 {
 	const struct process *process = openj9->jvm.process;
@@ -105,7 +111,7 @@ static int read_layout(struct openj9 *openj9, struct error *error)
 	openj9->extensions = openj9_field(openj9, openj9->omr_vm, "OMR_VM._gcOmrVMExtensions");
 	openj9->policy =
 		(enum policy)MIN(openj9_field(openj9, openj9->omr_vm, "OMR_VM.gcPolicy"), POLICIES);
-	/* By the time that it has a heap, it has loaded all its libraries. */
+	/* Once the JVM has a heap, it has loaded all its libraries. */
 	if (!openj9_field(openj9, openj9->extensions, "MM_GCExtensionsBase.heap") ||
 	    openj9_field(openj9, openj9->omr_vm, "OMR_VM._language_vm") != openj9->vm)
 		return error_set(error, -EAGAIN,
@@ -124,8 +130,8 @@ static int open_gc_library(struct openj9 *openj9, struct error *error)
 		result = library_open(process, "libj9gc_full29.so", &openj9->gc_library, error);
 	if (result == -ENOENT || !openj9->policy || openj9->policy == POLICIES)
 		return error_set(error, -ENOTSUP,
-				 "process %d runs an unknown JVM build: an OpenJ9 with another "
-				 "collector; docs/supported.md lists the JVMs that can be watched",
+				 "process %d runs an unknown JVM build: an OpenJ9 with an unknown "
+				 "GC policy; docs/supported.md lists the JVMs that can be watched",
 				 process_pid(process));
 	return result;
 }
@@ -164,9 +170,10 @@ static int openj9_open(struct process *process, struct jvm **out, struct error *
 
 static void openj9_describe(struct jvm *jvm, struct target_info *target)
 {
-	static const char *const policies[POLICIES] = { "",	  "optthruput", "optavgpause",
-							"gencon", "balanced",	"metronome",
-							"nogc" };
+	static const char *const policies[POLICIES] = {
+		[OPTTHRUPUT] = "optthruput", [OPTAVGPAUSE] = "optavgpause", [GENCON] = "gencon",
+		[BALANCED] = "balanced",     [METRONOME] = "metronome",	    [NOGC] = "nogc",
+	};
 	const struct openj9 *openj9 = openj9_of(jvm);
 	uint64_t heap_max_bytes =
 		openj9_field(openj9, openj9->extensions, "MM_GCExtensionsBase.memoryMax");
@@ -180,7 +187,7 @@ static void openj9_describe(struct jvm *jvm, struct target_info *target)
 		(int64_t)(openj9_field(openj9, openj9->vm, "J9JavaVM.j2seVersion") >> 8 & 0xff);
 	if (heap_max_bytes && heap_max_bytes < DURATION_MAX_NS)
 		target->heap_max_bytes = (int64_t)heap_max_bytes;
-	/* "JRE 21 Linux amd64-64 (build 21.0.12+8)", once it has started. */
+	/* Once the JVM has started, this reads like "JRE 21 Linux amd64-64 (build 21.0.12+8)". */
 	process_string(jvm->process,
 		       openj9_field(openj9, openj9_field(openj9, openj9->vm, "J9JavaVM.j9ras"),
 				    "J9RAS.serviceLevel"),
@@ -191,7 +198,7 @@ static void openj9_describe(struct jvm *jvm, struct target_info *target)
 	target->version[strspn(target->version, "0123456789._")] = '\0';
 }
 
-/* The queue is made before its threads. */
+/* The compile queue is made before the compiler threads, so no request is missed. */
 static bool openj9_started(struct jvm *jvm)
 {
 	const struct openj9 *openj9 = openj9_of(jvm);
@@ -201,86 +208,6 @@ static bool openj9_started(struct jvm *jvm)
 		return process_word(jvm->process,
 				    library_address(openj9->jit_library, COMPILATION_INFO));
 	return openj9_field(openj9, openj9->vm, "J9JavaVM.systemClassLoader");
-}
-
-struct names {
-	const char *description, *operation, *collection;
-};
-
-static struct names names_of(const struct openj9 *openj9, uint64_t token)
-{
-	static const struct names names[] = {
-		[TOKEN_NONE] = { .operation = "ExclusiveAccess" },
-		[TOKEN_SAFE_POINT] = { .operation = "SafePointAccess" },
-		[TOKEN_GC] = { .operation = "GC" },
-		[TOKEN_SCAVENGE] = { NULL, "Scavenge", "Scavenge" },
-		[TOKEN_GLOBAL] = { NULL, "GlobalGC", "Global" },
-		[TOKEN_CYCLE] = { .collection = "Metronome Cycle" },
-		[TOKEN_QUANTUM] = { .operation = "Quantum" },
-		[TOKEN_SYNCHRONOUS] = { .operation = "SynchronousGC" },
-		{ "partial collect", "PartialGC", "Balanced Partial" },
-		{ "GMP increment", "GlobalMarkIncrement", "Balanced Mark Increment" },
-		{ "global collect", "GlobalGC", "Balanced Global" },
-	};
-	char description[NAME_SIZE] = "";
-
-	if (token < TOKENS)
-		return names[token];
-	library_string(openj9->gc_library, token, description, sizeof(description));
-	for (size_t i = TOKENS; i < COUNT_OF(names); i++) {
-		if (text_equal(description, names[i].description))
-			return names[i];
-	}
-	return names[TOKEN_GC];
-}
-
-static void openj9_name_pause(struct jvm *jvm, uint64_t operation, bool collected,
-			      struct pause_kind *kind)
-{
-	const struct openj9 *openj9 = openj9_of(jvm);
-	const char *name = names_of(openj9, operation).operation;
-
-	(void)collected;
-	*kind = (struct pause_kind){ .gc = operation >= TOKEN_GC };
-	TEXT_SET(kind->operation, name ? name : "");
-	kind->ends_jvm = !operation && process_number(jvm->process, openj9->runtime_flags, 4) &
-					       openj9->exiting_flags;
-}
-
-static void openj9_name_collection(struct jvm *jvm, const struct collection_record *start,
-				   struct collection_kind *kind)
-{
-	static const char *const codes[] = {
-		"Allocation Failure",
-		"Explicit Request",
-		"Dump",
-		"System.gc()",
-		"Native Memory Exhausted",
-		"Aggressive",
-		"Scavenge Failed",
-		"Scavenge Failed",
-		"Excessive GC",
-		"Class Unloading",
-		"Critical Regions",
-		"Scavenge Aborted",
-		"Idle",
-		"Concurrent Mark Finished",
-		"Checkpoint",
-	};
-	static const char *const reasons[] = { "Heap Threshold", "Time",	"Work",
-					       "Out of Memory",	 "System.gc()", "Shutdown" };
-	bool is_cycle = start->kind == TOKEN_CYCLE;
-	const char *name = names_of(openj9_of(jvm), start->kind).collection;
-
-	*kind = (struct collection_kind){ .name = name ? name : "",
-					  .id = NOT_MEASURED,
-					  .concurrent = is_cycle,
-					  .heap_follows_end = !is_cycle };
-	if (start->cause < (is_cycle ? COUNT_OF(reasons) : COUNT_OF(codes)))
-		TEXT_SET(kind->cause, is_cycle ? reasons[start->cause] : codes[start->cause]);
-	kind->requested = text_equal(kind->cause, "System.gc()") ||
-			  text_equal(kind->cause, "Explicit Request") ||
-			  text_equal(kind->cause, "Dump");
 }
 
 static bool openj9_read_pause(struct jvm *jvm, struct pause_reading *reading)
@@ -308,7 +235,7 @@ static void openj9_read_queue(struct jvm *jvm, enum queue queue, struct queue_ga
 					 NOT_MEASURED, NOT_MEASURED };
 }
 
-/* System.gc() clears its history. */
+/* System.gc() clears MM_HeapResizeStats, and _ticksOutsideGC[0] is the last entry to refill. */
 static bool openj9_has_gc_history(struct jvm *jvm)
 {
 	return process_number(jvm->process, openj9_of(jvm)->oldest_resize_gap, 8) != 0;

@@ -1,84 +1,19 @@
-/* Where OpenJ9 is probed, and where its values lie. The operands of each kind of site are listed in
- * abi.h. */
+/* Where the values of OpenJ9 lie. Offsets come from j9ddr.dat, by the names of its structs. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "jvm/openj9/internal.h"
 
-#define STANDARD (1 << OPTTHRUPUT | 1 << OPTAVGPAUSE | 1 << GENCON)
 #define MAX_PERCENT 100
+/* From release 0.41 on, omrtime_hires_clock() reads CLOCK_MONOTONIC, as the probes do. */
 #define FIRST_MONOTONIC_RELEASE 41
 #define MAX_LIBRARY_BYTES (32 << 20)
 #define RELEASE_PREFIX "openj9-0."
 
-enum late_value {
-	LATE_NONE,
-	LATE_OMR_THREAD,
-	LATE_SAFE_POINT_DEPTH,
-	LATE_CYCLE_STATE,
-	LATE_SYNCHRONOUS,
-	LATE_REASON,
-	LATE_QUEUE_SIZE,
-};
-
-#define DEQUEUE \
-	"_ZN2TR15CompilationInfo34updateCompQueueAccountingOnDequeueEP21TR_MethodToBeCompiled"
-
 #define RESUME "_ZN2TR24CompilationInfoPerThread23resumeCompilationThreadEv"
+/* In TR::CompilationInfo of release 0.60: from _numCompThreadsActive to _numQueuedMethods. */
 #define ACTIVE_THREADS_BEFORE_SIZE 28
-
-/* clang-format off */
-#define CYCLE_STATE LATE_FIELD(1, LATE_CYCLE_STATE, 8)
-
-static const struct site_row vm_rows[] = {
-	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_END, "releaseExclusiveVMAccess", { LATE_FIELD(0, LATE_OMR_THREAD, 8) } },
-	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_END, "releaseExclusiveVMAccessFromExternalThread", { CONSTANT(0) }, .also = true },
-	{ SUBJECT_PAUSES, SITE_UNTIMED_BEGIN, "acquireSafePointVMAccess", { LATE_FIELD(0, LATE_SAFE_POINT_DEPTH, 8) } },
-	{ SUBJECT_PAUSES, SITE_UNTIMED_END, "releaseSafePointVMAccess",
-	  { LATE_FIELD(0, LATE_SAFE_POINT_DEPTH, 8), CONSTANT(TOKEN_SAFE_POINT) } },
-};
-
-static const struct site_row gc_rows[] = {
-	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_OPERATION, "_ZN18MM_EnvironmentBase28reportExclusiveAccessAcquireEv",
-	  { CONSTANT(TOKEN_GC) }, .any_of = STANDARD | 1 << BALANCED },
-	{ SUBJECT_PAUSES, SITE_QUANTUM_BEGIN, "_ZN12MM_Scheduler22reportStartGCIncrementEP22MM_EnvironmentRealtime",
-	  { CONSTANT(TOKEN_QUANTUM), LATE_VARIABLE(LATE_SYNCHRONOUS, 1) }, .any_of = 1 << METRONOME },
-	{ SUBJECT_PAUSES, SITE_QUANTUM_END, "_ZN12MM_Scheduler21reportStopGCIncrementEP22MM_EnvironmentRealtimeb",
-	  { ARGUMENT(2, 1) }, .any_of = 1 << METRONOME },
-
-	{ SUBJECT_COLLECTIONS, SITE_CYCLE_START, "_ZN13MM_RealtimeGC18reportGCCycleStartEP18MM_EnvironmentBase",
-	  { CONSTANT(TOKEN_CYCLE), LATE_VARIABLE(LATE_REASON, 4) }, .any_of = 1 << METRONOME },
-	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN12MM_Scavenger22reportGCIncrementStartEP22MM_EnvironmentStandard",
-	  { POINTER(0), CYCLE_STATE, CONSTANT(TOKEN_SCAVENGE) }, .any_of = 1 << GENCON },
-	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_END, "_ZN12MM_Scavenger20reportGCIncrementEndEP22MM_EnvironmentStandard",
-	  { POINTER(0), CYCLE_STATE }, .any_of = 1 << GENCON },
-	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN19MM_ParallelGlobalGC22reportGCIncrementStartEP18MM_EnvironmentBase",
-	  { POINTER(0), CYCLE_STATE, CONSTANT(TOKEN_GLOBAL) }, .any_of = STANDARD },
-	/* With -verbose:gc, a resize in the middle of it fills its statistics in anew. */
-	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_BEGUN, "_ZN19MM_ParallelGlobalGC28reportGlobalGCIncrementStartEP18MM_EnvironmentBase",
-	  { POINTER(0), CYCLE_STATE }, .any_of = STANDARD },
-	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_END, "_ZN19MM_ParallelGlobalGC20reportGCIncrementEndEP18MM_EnvironmentBase",
-	  { POINTER(0), CYCLE_STATE }, .any_of = STANDARD },
-	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN28MM_IncrementalGenerationalGC22reportGCIncrementStartEP18MM_EnvironmentBasePKcm",
-	  { POINTER(0), CYCLE_STATE, POINTER(2) }, .any_of = 1 << BALANCED },
-	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_END, "_ZN28MM_IncrementalGenerationalGC20reportGCIncrementEndEP18MM_EnvironmentBase",
-	  { POINTER(0), CYCLE_STATE }, .any_of = 1 << BALANCED },
-	{ SUBJECT_COLLECTIONS, SITE_RESIZE_HISTORY, "_ZN18MM_HeapResizeStats21updateHeapResizeStatsEv",
-	  { POINTER(0) }, .any_of = STANDARD },
-
-	{ SUBJECT_LOADER_UNLOADING, SITE_UNLOADED_COUNTS, "_ZN19MM_ClassUnloadStats22updateUnloadedCountersEmmm",
-	  { POINTER(3), POINTER(2), POINTER(1) }, .any_of = STANDARD | 1 << BALANCED },
-};
-
-static const struct site_row jit_rows[] = {
-	{ SUBJECT_JIT, SITE_REQUEST_ADD, "_ZN2TR15CompilationInfo10queueEntryEP21TR_MethodToBeCompiled",
-	  { POINTER(1), LATE_VARIABLE(LATE_QUEUE_SIZE, 4) } },
-	{ SUBJECT_JIT, SITE_REQUEST_REMOVE, DEQUEUE, { POINTER(1), LATE_VARIABLE(LATE_QUEUE_SIZE, 4) } },
-	{ SUBJECT_JIT, SITE_REQUEST_START, "_ZN2TR28CompilationInfoPerThreadBase19preCompilationTasksE*", { CONSTANT(0) } },
-	{ SUBJECT_JIT, SITE_REQUEST_END, "_ZN2TR28CompilationInfoPerThreadBase20postCompilationTasksE*", { CONSTANT(0) } },
-};
-/* clang-format on */
 
 static uint32_t need(const struct openj9 *openj9, struct planner *planner, const char *path)
 {
@@ -99,13 +34,16 @@ static uint64_t follow(const struct openj9 *openj9, struct planner *planner, uin
 	return pointer;
 }
 
-/* Its release is nowhere but in a text in its library. A build between releases has none. */
+/*
+ * The release is found only as a text, such as openj9-0.60.0, in the VM library. A build between
+ * releases has no such text, and counts as new.
+ */
 static bool is_before_release(const struct openj9 *openj9, long release)
 {
 	char block[65536];
 	ssize_t got;
 
-	/* Blocks overlap, so that the text is whole in one of them. */
+	/* The blocks overlap, so that some block holds the whole text. */
 	for (off_t offset = 0;
 	     offset < MAX_LIBRARY_BYTES &&
 	     (got = pread(library_fd(openj9->vm_library), block, sizeof(block) - 1, offset)) > 0;
@@ -132,9 +70,9 @@ static void plan_pauses(struct openj9 *openj9, struct planner *planner)
 	pauses->stopped_time = statistics + NEED("OMR_ExclusiveVMAccessStats.endTime");
 	pauses->clock_offset_ns = process_clock_offset_ns(openj9->jvm.process);
 	if (is_before_release(openj9, FIRST_MONOTONIC_RELEASE))
-		target_lacks(
-			planner->target, SUBJECT_PAUSES,
-			"this OpenJ9 times its pauses on another clock; use release 0.41 or later");
+		target_lacks(planner->target, SUBJECT_PAUSES,
+			     "this OpenJ9 times its pauses with a clock that the probes cannot "
+			     "read; use release 0.41 or later");
 	planner->plan->layout.pauses = *pauses;
 	planner->plan->layout.exclusive.depth = NEED("OMR_VMThread.exclusiveCount");
 	planner->plan->pauses_begin_unseen = true;
@@ -187,7 +125,7 @@ static void plan_metronome(const struct openj9 *openj9, struct planner *planner)
 	planner_check(planner,
 		      openj9_field(openj9, scheduler, "MM_Scheduler._extensions") ==
 			      openj9->extensions,
-		      "Metronome's layout");
+		      "the layout of MM_Scheduler");
 	check_quantum_statistics(openj9, planner);
 	layout->quantum_statistics = openj9->extensions +
 				     NEED("MM_GCExtensionsBase.globalGCStats") +
@@ -242,11 +180,11 @@ static void plan_collections(struct openj9 *openj9, struct planner *planner)
 	layout->free_bytes = NEED("MM_CollectionStatistics._totalFreeHeapSize");
 	layout->ticks_in_gc = NEED("MM_HeapResizeStats._ticksInGC");
 	layout->ticks_outside_gc = NEED("MM_HeapResizeStats._ticksOutsideGC");
-	/* j9ddr.dat gives no array's length, but these two follow each other. */
+	/* j9ddr.dat gives no array's length, but _ticksOutsideGC follows _ticksInGC directly. */
 	planner_check(planner,
 		      layout->ticks_outside_gc - layout->ticks_in_gc ==
 			      GC_HISTORY * sizeof(uint64_t),
-		      "the length of MM_HeapResizeStats's history");
+		      "the length of the history in MM_HeapResizeStats");
 	layout->last_outside_gc = NEED("MM_HeapResizeStats._lastTimeOutsideGC");
 	openj9->oldest_resize_gap =
 		follow(openj9, planner, openj9->extensions, "MM_GCExtensionsBase.heap") +
@@ -292,8 +230,7 @@ static void note_unmeasured(const struct openj9 *openj9, struct target_info *tar
 	for (size_t i = 0; i < COUNT_OF(subjects); i++)
 		target_lacks(target, subjects[i], "it is measured only on HotSpot");
 	target_lacks(target, SUBJECT_CARDS,
-		     "OpenJ9 finds old-to-young references by remembered sets, and its card tables "
-		     "are not read");
+		     "jvmlag does not read OpenJ9's card tables or remembered sets");
 	target->interpreted = !openj9->jit_library;
 	if (target->interpreted)
 		target_has_no(target, SUBJECT_JIT,
@@ -318,15 +255,15 @@ void openj9_plan(struct jvm *jvm, const struct plan_options *options, struct pla
 	note_unmeasured(openj9, target);
 	use_library(&planner, openj9->vm_library);
 	plan_pauses(openj9, &planner);
-	planner_add_sites(&planner, vm_rows, COUNT_OF(vm_rows));
+	openj9_plan_vm_sites(&planner);
 	use_library(&planner, openj9->gc_library);
 	planner_begin(&planner, SUBJECT_PAUSES);
 	if (openj9->policy == METRONOME)
 		plan_metronome(openj9, &planner);
 	else
 		plan_collections(openj9, &planner);
-	planner_add_sites(&planner, gc_rows, COUNT_OF(gc_rows));
-	/* One site counts both. */
+	openj9_plan_gc_sites(&planner);
+	/* One site counts both classes and loaders. */
 	planner_begin(&planner, SUBJECT_CLASS_UNLOADING);
 	target_depends(target, SUBJECT_CLASS_UNLOADING, SUBJECT_LOADER_UNLOADING);
 	if (openj9->jit_library) {
@@ -335,7 +272,7 @@ void openj9_plan(struct jvm *jvm, const struct plan_options *options, struct pla
 		planner.decoder = code_open_decoder(&planner.no_decoder);
 		plan_queue(openj9, &planner);
 		planner_begin(&planner, SUBJECT_QUEUE_WAIT);
-		planner_add_sites(&planner, jit_rows, COUNT_OF(jit_rows));
+		openj9_plan_jit_sites(&planner);
 		code_close_decoder(planner.decoder);
 	}
 	free(openj9->ddr_bytes);
