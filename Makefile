@@ -9,7 +9,7 @@ CFLAGS ?= -O2 -g -flto=auto
 JOBS := $(shell nproc)
 
 PACKAGES := libbpf libelf zlib json-c ncursesw libevent
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wno-format-nonliteral \
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wswitch-enum -Wformat=2 -Wno-format-nonliteral \
 	-Wno-missing-field-initializers -Werror
 INCLUDES := -Iuser -Ibpf -isystem $(BUILD)
 USER_FLAGS = -std=gnu17 -D_GNU_SOURCE -DJVMLAG_VERSION='"$(VERSION)"' $(INCLUDES) $(WARNINGS)

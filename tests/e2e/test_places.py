@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from cgroups import cgroup, join
+from exporter import Exporter
 from harness import (
     JVMLAG,
     MS,
@@ -23,6 +24,7 @@ from harness import (
     jvmlag,
     jvmlag_json,
     start_jvm,
+    wait_until,
 )
 from libraries import private_copy, stripped_copy, with_mount
 
@@ -138,6 +140,9 @@ def test_jvm_embedded_in_another_program(java, tmp_path, first_thread):
         jvm.result()
         assert figures(jvm) == PLAIN
         assert [target["name"] for target in jvmlag_json("list") if target["pid"] == jvm.pid] == ["server"]
+        with Exporter(jvm.pid) as exporter:
+            jvm.run("Collect 3")
+            wait_until(lambda: exporter.values("gc_pauses_total")[0] >= 3, "the pauses, under serve")
 
 
 @pytest.mark.parametrize("change", ["none", "deleted", "replaced"])

@@ -1,6 +1,8 @@
 """The exporter, scraped by a real Prometheus."""
 import contextlib
 import json
+import os
+import resource
 import shutil
 import socket
 import subprocess
@@ -127,6 +129,30 @@ def test_all_follows_jvms_as_they_come_and_go_and_reports_a_refusal_once(java, t
             brief.exit()
         wait_until(lambda: exporter.values("jvms") == [1, 0], "the series to go")
         assert 'name="Driver"' not in exporter.get()
+
+
+def test_jvm_that_found_no_room_is_watched_after_a_rolling_restart(java):
+    with Exporter("--all", "--max-jvms", 1) as exporter, start_jvm(java, prefix=exporter.beside) as old:
+        wait_until(lambda: exporter.values("jvms") == [1, 0], "the old JVM")
+        with start_jvm(java, prefix=exporter.beside, collector="g1") as new:
+            wait_until(lambda: exporter.values("jvms") == [1, 1], "the refusal of the new JVM")
+            old.exit()
+            wait_until(lambda: exporter.values("jvms") == [1, 0], "the new JVM")
+            new.run("Collect 3")
+            wait_until(lambda: exporter.values("gc_pauses_total")[0] >= 3, "its pauses")
+
+
+def test_jvm_that_was_refused_for_a_passing_reason_is_tried_again(java):
+    """Our descriptors run out for a while."""
+    with Exporter("--all") as exporter:
+        limits = resource.prlimit(exporter.pid, resource.RLIMIT_NOFILE)
+        # This leaves room to find a JVM, and not to attach to it.
+        few = len(os.listdir(f"/proc/{exporter.pid}/fd")) + 4
+        resource.prlimit(exporter.pid, resource.RLIMIT_NOFILE, (few, limits[1]))
+        with start_jvm(java, prefix=exporter.beside):
+            wait_until(lambda: exporter.values("jvms") == [0, 1], "the refusal")
+            resource.prlimit(exporter.pid, resource.RLIMIT_NOFILE, limits)
+            wait_until(lambda: exporter.values("jvms") == [1, 0], "the next attempt")
 
 
 def test_clients_are_bounded_and_delay_nothing(jvm):

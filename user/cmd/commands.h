@@ -1,17 +1,35 @@
-/* commands.h: one function for each command, in a file of its name. Each returns the exit code. */
+/* commands.h: the list of commands. Each is defined in a file of its name, with its options. */
 #ifndef JVMLAG_COMMANDS_H
 #define JVMLAG_COMMANDS_H
 
 #include "cmd/options.h"
 
-int command_top(const struct options *options);
-int command_stat(const struct options *options);
-int command_events(const struct options *options);
-int command_record(const struct options *options);
-int command_report(const struct options *options);
-int command_wait(const struct options *options);
-int command_serve(const struct options *options);
-int command_list(const struct options *options);
-int command_doctor(const struct options *options);
+struct command {
+	const char *name;
+	const char *arguments, *summary, *examples; /* for --help */
+	size_t min_sources, max_sources;
+	unsigned int formats; /* a FORMAT_BIT() for each format that it can write */
+	unsigned int groups; /* the shared options that it takes: see enum option_group */
+	const struct option_row *rows; /* the options that no other command takes, or NULL */
+	int (*run)(const struct options *options); /* returns the exit code */
+};
+
+/* In the order of --help. */
+#define FOR_EACH_COMMAND(DO) \
+	DO(top_command)      \
+	DO(stat_command)     \
+	DO(events_command)   \
+	DO(record_command)   \
+	DO(report_command)   \
+	DO(wait_command)     \
+	DO(serve_command)    \
+	DO(list_command)     \
+	DO(doctor_command)
+
+#define DECLARE_COMMAND(name) extern const struct command name;
+FOR_EACH_COMMAND(DECLARE_COMMAND)
+
+/* Ends with NULL. */
+extern const struct command *const commands[];
 
 #endif

@@ -26,11 +26,21 @@ static void print(FILE *out, enum format format)
 	discover_free(&list);
 }
 
-int command_list(const struct options *options)
+static int run(const struct options *options)
 {
 	struct session session;
 
-	if (session_open(&session, options))
-		print(session.output.file, options->format);
+	if (session_open(&session, &options->session))
+		print(session.out, options->format);
 	return session_close(&session);
 }
+
+const struct command list_command = {
+	.name = "list",
+	.arguments = "",
+	.summary = "The JVMs on this host; attaches to nothing",
+	.examples = "  sudo jvmlag list\n",
+	.formats = TEXT_OR_JSON,
+	.groups = OPTIONS_FORMAT | OPTIONS_OUTPUT,
+	.run = run,
+};

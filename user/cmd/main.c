@@ -1,58 +1,10 @@
 #include <errno.h>
-#include <unistd.h>
 
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "cmd/commands.h"
 #include "session/console.h"
 #include "storage/output.h"
-
-#define WATCHING                                                                                   \
-	(OPTIONS_PROBES | OPTIONS_LIMITS | OPTIONS_INTERVAL | OPTIONS_LENGTH | OPTIONS_RECORDING | \
-	 OPTIONS_OUTPUT)
-#define TEXT_OR_JSON (1 << FORMAT_TEXT | 1 << FORMAT_JSON)
-#define LINE_FORMATS (TEXT_OR_JSON | 1 << FORMAT_CSV)
-
-static const struct command {
-	const char *name;
-	int (*run)(const struct options *options);
-	size_t min_sources, max_sources;
-	unsigned int groups, formats;
-	const char *arguments, *summary, *examples;
-} commands[] = {
-	/* clang-format off */
-	{ "top", command_top, 0, 1, WATCHING | OPTIONS_FORMAT, LINE_FORMATS, "[SOURCE]",
-	  "The live screen; acts as stat without a terminal",
-	  "  sudo jvmlag 4242\n"
-	  "  sudo jvmlag Kafka --record incident.jlag\n" },
-	{ "stat", command_stat, 1, 1, WATCHING | OPTIONS_FORMAT, LINE_FORMATS, "SOURCE",
-	  "One line for each interval, like vmstat",
-	  "  sudo jvmlag stat 4242 -i 500ms -n 20\n" },
-	{ "events", command_events, 1, 1, WATCHING | OPTIONS_FORMAT | OPTIONS_EVENTS, LINE_FORMATS, "SOURCE",
-	  "One line for each pause or other event",
-	  "  sudo jvmlag events 4242 --min 50ms\n"
-	  "  sudo jvmlag events --type compile -f json -- java -jar app.jar\n" },
-	{ "record", command_record, 1, 1, WATCHING, 1 << FORMAT_RECORDING, "SOURCE -o FILE",
-	  "Write a recording, to read later or elsewhere",
-	  "  sudo jvmlag record 4242 -o incident.jlag -d 10m\n" },
-	{ "report", command_report, 1, MAX_SOURCES, WATCHING | OPTIONS_FORMAT | OPTIONS_RANGE,
-	  TEXT_OR_JSON | 1 << FORMAT_HTML | 1 << FORMAT_TRACE, "SOURCE",
-	  "One summary of the whole source",
-	  "  jvmlag report incident.jlag -o incident.html\n"
-	  "  jvmlag report incident.jlag --from 12:04:30 --to 12:04:35\n" },
-	{ "wait", command_wait, 1, 1, OPTIONS_PROBES | OPTIONS_INTERVAL | OPTIONS_RECORDING | OPTIONS_WAIT,
-	  1 << FORMAT_TEXT, "--warm SOURCE", "Return once the JIT has settled",
-	  "  sudo jvmlag wait --warm 4242 --timeout 5m\n" },
-	{ "serve", command_serve, 0, MAX_SOURCES, OPTIONS_PROBES | OPTIONS_LIMITS | OPTIONS_INTERVAL | OPTIONS_RECORDING | OPTIONS_SERVE,
-	  1 << FORMAT_TEXT, "[SOURCE...]", "Prometheus metrics, for the JVMs named or for --all",
-	  "  sudo jvmlag serve --all\n" },
-	{ "list", command_list, 0, 0, OPTIONS_FORMAT | OPTIONS_OUTPUT, TEXT_OR_JSON, "",
-	  "The JVMs on this host; attaches to nothing",
-	  "  sudo jvmlag list\n" },
-	{ "doctor", command_doctor, 0, 1, OPTIONS_PROBES | OPTIONS_FORMAT | OPTIONS_OUTPUT, TEXT_OR_JSON, "[SOURCE]",
-	  "What can be measured here, and why the rest cannot",
-	  "  sudo jvmlag doctor 4242\n" },
-	/* clang-format on */
-};
 
 static const char sources_help[] =
 	"A SOURCE is a pid, a name that matches one JVM's main class or jar, a recording\n"
@@ -67,52 +19,60 @@ static void print_help(const struct command *command)
 		printf("Usage: jvmlag [COMMAND] [SOURCE] [OPTION...]\n"
 		       "Why is this JVM lagging right now? No agent, flag or restart "
 		       "needed.\n\nCommands (default: top):\n");
-		for (const struct command *listed = commands;
-		     listed < commands + COUNT_OF(commands); listed++)
-			printf("  %s %-*s %s\n", listed->name, 22 - (int)strlen(listed->name),
-			       listed->arguments, listed->summary);
+		for (const struct command *const *listed = commands; *listed; listed++)
+			printf("  %s %-*s %s\n", (*listed)->name, 22 - (int)strlen((*listed)->name),
+			       (*listed)->arguments, (*listed)->summary);
 		printf("\n");
 	}
 	printf("%s%sOptions:\n", command && !command->max_sources ? "" : sources_help,
 	       command && !command->max_sources ? "" : "\n");
-	options_print_help(stdout, command ? command->groups : OPTIONS_ALL);
+	options_print_help(stdout, command);
 	printf("\nExamples:\n");
-	for (const struct command *listed = commands; listed < commands + COUNT_OF(commands);
-	     listed++)
-		fputs(!command || listed == command ? listed->examples : "", stdout);
+	for (const struct command *const *listed = commands; *listed; listed++)
+		fputs(!command || *listed == command ? (*listed)->examples : "", stdout);
 }
 
 /* The first word that is no option names the command, or else is the source for top. */
 static const struct command *take_command(struct options *options)
 {
-	options->help |= options->source_count && text_equal(options->sources[0], "help");
-	for (size_t i = 0; options->source_count && i < COUNT_OF(commands); i++) {
-		if (text_equal(options->sources[0], commands[i].name)) {
-			memmove(options->sources, options->sources + 1,
-				--options->source_count * sizeof(options->sources[0]));
-			return &commands[i];
+	struct source_options *source = &options->session.source;
+
+	if (!source->name_count)
+		return NULL;
+	options->help |= text_equal(source->names[0], "help");
+	for (const struct command *const *listed = commands; *listed; listed++) {
+		if (text_equal(source->names[0], (*listed)->name)) {
+			source->names++;
+			source->name_count--;
+			return *listed;
 		}
 	}
 	return NULL;
 }
 
+/* To a command that writes nothing but a recording, -o and --record mean the same. */
+static int choose_recording(struct files_options *files, struct error *error)
+{
+	if (!files->output == !files->recording)
+		return error_set(error, -EINVAL, "record needs one file to write to; give -o FILE");
+	files->recording = files->output ? files->output : files->recording;
+	files->output = NULL;
+	files->only_records = true;
+	return 0;
+}
+
 static int choose_format(const struct command *command, struct options *options,
 			 struct error *error)
 {
-	enum format implied = format_of_file(options->output);
+	enum format implied = format_of_file(options->session.files.output);
 
-	if (command->formats == 1 << FORMAT_RECORDING) {
+	if (command->formats == FORMAT_BIT(FORMAT_RECORDING)) {
 		options->format = FORMAT_RECORDING;
-		if (!options->output == !options->record)
-			return error_set(error, -EINVAL,
-					 "record needs one file to write to; give -o FILE");
-		options->output = options->output ? options->output : options->record;
-		options->record = NULL;
-		return 0;
+		return choose_recording(&options->session.files, error);
 	}
 	if (options->format == FORMAT_UNSET)
 		options->format = implied == FORMAT_UNSET ? FORMAT_TEXT : implied;
-	if (command->formats & 1U << options->format)
+	if (command->formats & FORMAT_BIT(options->format))
 		return 0;
 	return error_set(
 		error, -EINVAL,
@@ -120,10 +80,9 @@ static int choose_format(const struct command *command, struct options *options,
 		command->name, format_name(options->format), command->name);
 }
 
-static int check_rotation(const struct options *options, struct error *error)
+static int check_rotation(const struct files_options *files, struct error *error)
 {
-	const char *recording =
-		options->format == FORMAT_RECORDING ? options->output : options->record;
+	const struct recorder_options *options = &files->recorder;
 
 	if (measured(options->keep) &&
 	    (!measured(options->rotate_bytes) || options->keep > MAX_SOURCES))
@@ -131,7 +90,7 @@ static int check_rotation(const struct options *options, struct error *error)
 				 "--keep is the number of rotated files; give at most %d, and "
 				 "--rotate SIZE too",
 				 MAX_SOURCES);
-	if (measured(options->rotate_bytes) && output_is_stdout(recording))
+	if (measured(options->rotate_bytes) && output_is_stdout(files->recording))
 		return error_set(error, -EINVAL,
 				 "--rotate needs a recording in a file; give --record FILE, or use "
 				 "'jvmlag record -o FILE'");
@@ -141,32 +100,44 @@ static int check_rotation(const struct options *options, struct error *error)
 static int check_usage(const struct command *command, bool named, struct options *options,
 		       struct error *error)
 {
-	size_t sources = options->source_count + (options->launch != NULL);
-	const char *stray = options_stray(options, command->groups);
+	const struct source_options *source = &options->session.source;
+	size_t sources = source->name_count + (source->command != NULL);
+	const char *stray = options_stray(command);
 	int result;
 
 	if (!named && sources > 1)
 		return error_set(error, -EINVAL,
 				 "unknown command '%s'; 'jvmlag --help' lists the commands",
-				 options->sources[0]);
+				 source->names[0]);
 	if (stray)
 		return error_set(error, -EINVAL,
 				 "%s does not take --%s; 'jvmlag %s --help' lists its options",
 				 command->name, stray, command->name);
-	if (sources < command->min_sources || (options->source_count && !*options->sources[0]))
+	if (sources < command->min_sources || (source->name_count && !*source->names[0]))
 		return error_set(error, -EINVAL,
 				 "%s needs a source; give a pid, a name, a recording or -- COMMAND",
 				 command->name);
-	if (sources > command->max_sources || (options->launch && sources > 1))
+	if (sources > command->max_sources || (source->command && sources > 1))
 		return error_set(error, -EINVAL, "too many sources for %s; see 'jvmlag %s --help'",
 				 command->name, command->name);
 	result = choose_format(command, options, error);
-	return result ? result : check_rotation(options, error);
+	return result ? result : check_rotation(&options->session.files, error);
+}
+
+/* Text for people can share stdout with a command that we start, but data cannot. */
+static bool writes_data_to_stdout(const struct options *options)
+{
+	const struct files_options *files = &options->session.files;
+
+	if (files->recording && output_is_stdout(files->recording))
+		return true;
+	return !files->only_records && options->format != FORMAT_TEXT &&
+	       output_is_stdout(files->output);
 }
 
 int main(int argc, char **argv)
 {
-	const struct command *named = NULL;
+	const struct command *named = NULL, *command;
 	struct options options;
 	struct error error;
 	int result = options_parse(argc, argv, &options, &error);
@@ -180,10 +151,12 @@ int main(int argc, char **argv)
 			printf("jvmlag " JVMLAG_VERSION "\n");
 		return EXIT_DONE;
 	}
-	if (result || check_usage(named ? named : commands, named, &options, &error)) {
+	command = named ? named : &top_command;
+	if (result || check_usage(command, named, &options, &error)) {
 		console_fail(&error);
 		return EXIT_USAGE;
 	}
-	console_catch_signals();
-	return (named ? named : commands)->run(&options);
+	options.session.source.stdout_is_taken = writes_data_to_stdout(&options);
+	interrupt_catch_signals();
+	return command->run(&options);
 }

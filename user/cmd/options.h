@@ -1,25 +1,15 @@
-/* options.h: the command line. One table drives both parsing and help. */
+/* options.h: the command line. The same rows drive parsing, --help and the manual page. */
 #ifndef JVMLAG_OPTIONS_H
 #define JVMLAG_OPTIONS_H
 
 #include <stdio.h>
 
-#include "analysis/settings.h"
-#include "jvm/plan.h"
+#include "cmd/format.h"
+#include "session/session.h"
 
 #define MAX_SOURCES 1024
 
-enum format {
-	FORMAT_TEXT,
-	FORMAT_JSON,
-	FORMAT_CSV,
-	FORMAT_HTML,
-	FORMAT_TRACE,
-	FORMAT_RECORDING,
-	FORMAT_UNSET,
-};
-
-/* A command takes the options of some of these groups. */
+/* The options that several commands take come in these groups. */
 enum option_group {
 	OPTIONS_PROBES = 1 << 0,
 	OPTIONS_LIMITS = 1 << 1,
@@ -28,47 +18,41 @@ enum option_group {
 	OPTIONS_FORMAT = 1 << 4,
 	OPTIONS_OUTPUT = 1 << 5,
 	OPTIONS_RECORDING = 1 << 6,
-	OPTIONS_EVENTS = 1 << 7,
-	OPTIONS_RANGE = 1 << 8,
-	OPTIONS_WAIT = 1 << 9,
-	OPTIONS_SERVE = 1 << 10,
-	OPTIONS_ALL = (1 << 11) - 1,
+	OPTIONS_WATCHING = OPTIONS_PROBES | OPTIONS_LIMITS | OPTIONS_INTERVAL | OPTIONS_LENGTH |
+			   OPTIONS_RECORDING | OPTIONS_OUTPUT,
 };
 
-/* A number that was not given, and has no default, is NOT_MEASURED or NAN. */
+/*
+ * A list of rows ends with a row that has no name. Options may stand before the command's name, so
+ * no two rows may have the same name or letter, even in different commands.
+ */
+struct option_row {
+	const char *name;
+	int letter; /* 0 if it has none */
+	const char *argument; /* its name in --help; NULL for a flag */
+	bool (*parse)(const char *text, void *out);
+	void *value; /* holds the default until the option is parsed into it */
+	const char *expected; /* completes "give ..." in the message about a bad value */
+	const char *help;
+	unsigned int groups; /* of a shared option */
+};
+
+#define A_LENGTH "a duration above 0, such as 250ms, 1.5s or 10m"
+
+/* The shared options. A number that was not given, and has no default, is NOT_MEASURED or NAN. */
 struct options {
-	const char *sources[MAX_SOURCES];
-	size_t source_count;
-	char **launch; /* the command after --, or NULL */
-
-	struct plan_options plan;
-	struct settings settings;
-	int64_t count, duration_ns;
+	struct session_options session; /* until main() takes it, the first name may be a command */
 	enum format format;
-	const char *output, *record;
-	bool force;
-	int64_t rotate_bytes, keep;
-
-	unsigned int event_types; /* a bit for each enum event_type */
-	int64_t min_ns;
-	const char *from, *to;
-	bool warm;
-	int64_t warm_for_ns, timeout_ns;
-	const char *listen;
-	bool all;
-	int64_t max_jvms;
-
 	bool help, version;
-	uint64_t given; /* a bit for each row of the table */
 };
 
-int options_parse(int argc, char **argv, struct options *options, struct error *error);
-/* The long name of an option that was given and is in none of these groups, or NULL. */
-const char *options_stray(const struct options *options, unsigned int groups);
-void options_print_help(FILE *out, unsigned int groups);
+struct command;
 
-const char *format_name(enum format format);
-/* FORMAT_UNSET if the file's name implies none. */
-enum format format_of_file(const char *path);
+/* Call once. It also parses each command's options, into the values of that command's rows. */
+int options_parse(int argc, char **argv, struct options *options, struct error *error);
+/* The long name of an option that was given and that the command does not take, or NULL. */
+const char *options_stray(const struct command *command);
+/* With NULL, the options of all commands. */
+void options_print_help(FILE *out, const struct command *command);
 
 #endif

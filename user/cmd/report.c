@@ -8,11 +8,25 @@
 #include "view/text_report.h"
 #include "view/trace.h"
 
-/* A --from this shortly before the source begins means that day, not the next. */
+/* A clock time up to this long before the source begins means the same day, not the next. */
 #define EARLY_FROM_NS NS_PER_HOUR
+
+#define A_MOMENT "an offset such as 90s, or a time such as 12:04:30 or 2026-05-01T12:04:30"
+
+static struct {
+	const char *from, *to;
+} given;
+
+static const struct option_row rows[] = {
+	{ "from", 0, "WHEN", value_parse_moment, &given.from, A_MOMENT,
+	  "Begin at this offset (90s) or time (12:04:30)" },
+	{ "to", 0, "WHEN", value_parse_moment, &given.to, A_MOMENT, "End at this offset or time" },
+	{ NULL },
+};
 
 struct reporting {
 	struct session session;
+	enum format format;
 	struct summary *summary;
 	struct series series;
 	struct trace trace;
@@ -22,27 +36,24 @@ struct reporting {
 static int begin(struct reporting *reporting, const struct tick *first)
 {
 	struct session *session = &reporting->session;
-	const struct options *options = session->options;
 	int64_t from_ns = first->time_ns, to_ns = INT64_MAX;
 
-	if (options->from)
-		from_ns = value_moment_ns(options->from, first->wall_origin_ns,
+	if (given.from)
+		from_ns = value_moment_ns(given.from, first->wall_origin_ns,
 					  first->time_ns - EARLY_FROM_NS);
-	if (options->to)
-		to_ns = value_moment_ns(options->to, first->wall_origin_ns,
-					from_ns - EARLY_FROM_NS);
+	if (given.to)
+		to_ns = value_moment_ns(given.to, first->wall_origin_ns, from_ns - EARLY_FROM_NS);
 	from_ns = MAX(from_ns, first->time_ns);
 	if (to_ns <= from_ns)
 		return error_set(&session->error, -ERANGE,
-				 "--to %s is not after %s; give a later one", options->to,
+				 "--to %s is not after %s; give a later one", given.to,
 				 units_date(first->wall_origin_ns + from_ns).text);
-	reporting->summary = summary_new(&session->target, &session->settings, from_ns, to_ns);
+	reporting->summary = summary_new(session->target, &session->settings, from_ns, to_ns);
 	if (!reporting->summary)
 		return error_no_memory(&session->error);
 	series_init(&reporting->series, from_ns, to_ns);
-	if (options->format == FORMAT_TRACE)
-		trace_begin(&reporting->trace, session->output.file, &session->target, from_ns,
-			    to_ns);
+	if (reporting->format == FORMAT_TRACE)
+		trace_begin(&reporting->trace, session->out, session->target, from_ns, to_ns);
 	return 0;
 }
 
@@ -56,9 +67,9 @@ static void on_observation(void *context, const struct observation *observation)
 	if (!reporting->summary)
 		return;
 	summary_add(reporting->summary, observation);
-	if (session->options->format == FORMAT_HTML)
+	if (reporting->format == FORMAT_HTML)
 		series_add(&reporting->series, observation);
-	else if (session->options->format == FORMAT_TRACE)
+	else if (reporting->format == FORMAT_TRACE)
 		trace_add(&reporting->trace, observation);
 	session->done |= summary_complete(reporting->summary);
 }
@@ -72,32 +83,31 @@ static int print(struct reporting *reporting)
 		return error_set(&session->error, -ENODATA,
 				 "the recording is cut before its first second and holds nothing; "
 				 "record again");
-	if (session->options->from && !report.duration_ns)
-		return error_set(&session->error, -ERANGE,
-				 "--from %s is after the source's end: it covers %s from %s; give "
-				 "a time within that",
-				 session->options->from,
-				 units_duration(session->tick_ns - session->first_tick_ns).text,
-				 units_date(session->target.wall_ns + session->first_tick_ns).text);
-	report.truncated =
-		session->failure || (session->replay && replay_cut_file(session->replay));
-	if (session->options->format == FORMAT_JSON)
-		json_print_report(session->output.file, &report);
-	else if (session->options->format == FORMAT_HTML)
-		html_print_report(session->output.file, &report, &reporting->series);
-	else if (session->options->format == FORMAT_TRACE)
+	if (given.from && !report.duration_ns)
+		return error_set(
+			&session->error, -ERANGE,
+			"--from %s is after the source's end: it covers %s from %s; give "
+			"a time within that",
+			given.from, units_duration(session->tick_ns - session->first_tick_ns).text,
+			units_date(session->target->wall_ns + session->first_tick_ns).text);
+	report.truncated = session->failure || source_cut_file(session->source);
+	if (reporting->format == FORMAT_JSON)
+		json_print_report(session->out, &report);
+	else if (reporting->format == FORMAT_HTML)
+		html_print_report(session->out, &report, &reporting->series);
+	else if (reporting->format == FORMAT_TRACE)
 		trace_end(&reporting->trace, &report);
 	else
-		text_print_report(session->output.file, &report);
+		text_print_report(session->out, &report);
 	return 0;
 }
 
-int command_report(const struct options *options)
+static int run(const struct options *options)
 {
-	struct reporting reporting = { 0 };
+	struct reporting reporting = { .format = options->format };
 	struct session *session = &reporting.session;
 
-	if (session_open(session, options)) {
+	if (session_open(session, &options->session)) {
 		session_run(session,
 			    (struct observer){ .observe = on_observation, .context = &reporting });
 		/* Even after a failure, what came before it is worth having. */
@@ -106,3 +116,17 @@ int command_report(const struct options *options)
 	summary_free(reporting.summary);
 	return session_close(session);
 }
+
+const struct command report_command = {
+	.name = "report",
+	.arguments = "SOURCE",
+	.summary = "One summary of the whole source",
+	.examples = "  jvmlag report incident.jlag -o incident.html\n"
+		    "  jvmlag report incident.jlag --from 12:04:30 --to 12:04:35\n",
+	.min_sources = 1,
+	.max_sources = MAX_SOURCES,
+	.formats = TEXT_OR_JSON | FORMAT_BIT(FORMAT_HTML) | FORMAT_BIT(FORMAT_TRACE),
+	.groups = OPTIONS_WATCHING | OPTIONS_FORMAT,
+	.rows = rows,
+	.run = run,
+};

@@ -1,128 +1,60 @@
-#include <errno.h>
-
-#include "base/descriptors.h"
-#include "base/memory.h"
 #include "cmd/commands.h"
-#include "serve/fleet.h"
-#include "serve/http.h"
+#include "cmd/values.h"
+#include "serve/server.h"
 #include "session/console.h"
-#include "session/session.h"
 
+#define DEFAULT_ADDRESS "127.0.0.1:10414"
+#define DEFAULT_MAX_JVMS 128
 #define MAX_JVMS 4096
 
-struct server {
-	const struct options *options;
-	struct http *http;
-	struct fleet *fleet;
-	struct session *session; /* of the one JVM, if it is started or recorded by us */
+static struct {
+	bool all;
+	const char *listen;
+	int64_t max_jvms;
+} given = { .listen = DEFAULT_ADDRESS };
+
+static const struct option_row rows[] = {
+	{ "all", 0, NULL, value_parse_flag, &given.all, NULL,
+	  "Serve every JVM on this host, as they come and go" },
+	{ "listen", 0, "HOST:PORT", value_parse_address, &given.listen,
+	  "an address such as 127.0.0.1:10414", "Where to serve (default " DEFAULT_ADDRESS ")" },
+	{ "max-jvms", 0, "N", value_parse_count, &given.max_jvms, "a whole number above 0",
+	  "With --all, the most JVMs to watch at once (default 128)" },
+	{ NULL },
 };
 
-static bool on_tick(void *context)
+static bool is_usable(const struct session_options *watching)
 {
-	struct server *server = context;
-
-	if (server->session)
-		return session_step_now(server->session);
-	fleet_tick(server->fleet);
-	return !console_interrupted() && (server->options->all || fleet_size(server->fleet));
-}
-
-static void print_metrics(void *context, FILE *out)
-{
-	fleet_print_metrics(((struct server *)context)->fleet, out);
-}
-
-static int add_running(struct fleet *fleet, const struct options *options, struct error *error)
-{
-	int result = fleet_load_probes(fleet, error);
-
-	memory_return_freed();
-	for (size_t i = 0; !result && i < options->source_count; i++) {
-		pid_t pid = 0;
-
-		result = live_find(options->sources[i], &pid, error);
-		if (!result)
-			result = fleet_add(fleet, pid, error);
-	}
-	if (!result && options->all)
-		fleet_discover(fleet);
-	return result;
-}
-
-static void run(struct server *server)
-{
-	console_say("attached to %zu JVM%s; serving http://%s/metrics", fleet_size(server->fleet),
-		    fleet_size(server->fleet) == 1 ? "" : "s", http_address(server->http));
-	http_run(server->http);
-}
-
-static int serve_running(struct server *server)
-{
-	struct error error;
-
-	if (add_running(server->fleet, server->options, &error))
-		return console_fail(&error);
-	run(server);
-	return EXIT_DONE;
-}
-
-static int serve_session(struct server *server)
-{
-	struct session session;
-	struct observer observer;
-
-	if (session_open(&session, server->options) && session.replay)
-		session_check(&session,
-			      error_set(&session.error, -EINVAL,
-					"a recording cannot be served; give a running JVM"));
-	if (!session.failure)
-		session_check(&session, fleet_add_guest(server->fleet, &session.target, &observer,
-							&session.error));
-	if (!session.failure) {
-		server->session = &session;
-		session_start(&session, observer);
-		run(server);
-		server->session = NULL;
-	}
-	/* The command may take a while to end, and nobody would answer meanwhile. */
-	http_close(server->http);
-	server->http = NULL;
-	return session_close(&session);
-}
-
-static bool is_usable(const struct options *options, bool needs_session)
-{
-	if ((!options->all && !options->source_count && !options->launch) ||
-	    options->max_jvms > MAX_JVMS)
+	if ((!given.all && !session_options_have_source(watching)) || given.max_jvms > MAX_JVMS)
 		console_say("serve watches up to %d JVMs; give their pids or names, or --all",
 			    MAX_JVMS);
-	else if (needs_session && (options->all || options->source_count > 1))
+	else if (server_needs_session(watching) && (given.all || watching->source.name_count > 1))
 		console_say("--record and -- COMMAND are for one JVM; run a jvmlag for each");
 	else
 		return true;
 	return false;
 }
 
-int command_serve(const struct options *options)
+static int run(const struct options *options)
 {
-	bool needs_session = options->launch || options->record;
-	struct server server = { options };
-	struct error error;
-	int code;
+	struct server_options serving = { given.listen, given.all, (size_t)given.max_jvms };
 
-	if (!is_usable(options, needs_session))
+	if (!is_usable(&options->session))
 		return EXIT_USAGE;
-	/* Each JVM takes a few descriptors, and with perf uprobes one for each site. */
-	if (!needs_session)
-		descriptors_raise_limit();
-	if (http_listen(options->listen,
-			(struct http_handlers){ print_metrics, on_tick, TICK_NS, &server },
-			&server.http, &error) ||
-	    fleet_new(options, &server.fleet, &error))
-		code = console_fail(&error);
-	else
-		code = needs_session ? serve_session(&server) : serve_running(&server);
-	http_close(server.http);
-	fleet_free(server.fleet);
-	return code;
+	if (!serving.max_jvms)
+		serving.max_jvms =
+			given.all ? DEFAULT_MAX_JVMS : options->session.source.name_count;
+	return server_run(&serving, &options->session);
 }
+
+const struct command serve_command = {
+	.name = "serve",
+	.arguments = "[SOURCE...]",
+	.summary = "Prometheus metrics, for the JVMs named or for --all",
+	.examples = "  sudo jvmlag serve --all\n",
+	.max_sources = MAX_SOURCES,
+	.formats = FORMAT_BIT(FORMAT_TEXT),
+	.groups = OPTIONS_PROBES | OPTIONS_LIMITS | OPTIONS_INTERVAL | OPTIONS_RECORDING,
+	.rows = rows,
+	.run = run,
+};

@@ -8,6 +8,7 @@
 
 struct statistics {
 	struct session session;
+	enum format format;
 	struct sample_lines lines;
 };
 
@@ -16,31 +17,43 @@ static void on_sample(void *context, const struct sample *sample)
 	struct statistics *statistics = context;
 	struct session *session = &statistics->session;
 
-	if (session->options->format == FORMAT_JSON)
-		json_print_sample(session->output.file, sample);
-	else if (session->options->format == FORMAT_CSV)
-		csv_print_sample(session->output.file, sample);
+	if (statistics->format == FORMAT_JSON)
+		json_print_sample(session->out, sample);
+	else if (statistics->format == FORMAT_CSV)
+		csv_print_sample(session->out, sample);
 	else
 		lines_print_sample(&statistics->lines, sample);
 	session_flush(session);
 }
 
-int command_stat(const struct options *options)
+static int run(const struct options *options)
 {
-	struct statistics statistics;
+	struct statistics statistics = { .format = options->format };
 	struct session *session = &statistics.session;
 
-	if (session_open(session, options)) {
-		statistics.lines = (struct sample_lines){ session->output.file, &session->target,
-							  .repeats_header = isatty(
-								  fileno(session->output.file)) };
+	if (session_open(session, &options->session)) {
+		statistics.lines =
+			(struct sample_lines){ session->out, session->target,
+					       .repeats_header = isatty(fileno(session->out)) };
 		if (options->format == FORMAT_JSON)
-			json_print_target(session->output.file, &session->target, true);
+			json_print_target(session->out, session->target, true);
 		else if (options->format == FORMAT_CSV)
-			csv_print_sample_header(session->output.file);
+			csv_print_sample_header(session->out);
 		session_flush(session);
 		session_run(session,
 			    (struct observer){ .sample = on_sample, .context = &statistics });
 	}
 	return session_close(session);
 }
+
+const struct command stat_command = {
+	.name = "stat",
+	.arguments = "SOURCE",
+	.summary = "One line for each interval, like vmstat",
+	.examples = "  sudo jvmlag stat 4242 -i 500ms -n 20\n",
+	.min_sources = 1,
+	.max_sources = 1,
+	.formats = LINE_FORMATS,
+	.groups = OPTIONS_WATCHING | OPTIONS_FORMAT,
+	.run = run,
+};

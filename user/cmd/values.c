@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/duration.h"
+#include "base/endpoint.h"
 #include "base/text.h"
 #include "base/value.h"
 
@@ -81,33 +82,17 @@ bool value_parse_moment(const char *text, void *out)
 	return value_parse_name(text, out) && measured(value_moment_ns(text, 0, 0));
 }
 
-bool value_parse_endpoint(const char *text, struct endpoint *endpoint)
-{
-	const char *colon = strrchr(text, ':');
-	bool bracketed = colon && text[0] == '[' && colon[-1] == ']';
-	unsigned long port = colon ? strtoul(colon + 1, NULL, 10) : 0;
-
-	if (!colon || !colon[1] || colon[1 + strspn(colon + 1, DIGITS)] || port > UINT16_MAX)
-		return false;
-	text_clean(endpoint->host, sizeof(endpoint->host), text + bracketed,
-		   (size_t)(colon - text) - (bracketed ? 2 : 0));
-	if (colon == text)
-		TEXT_SET(endpoint->host, "0.0.0.0");
-	endpoint->port = (uint16_t)port;
-	return true;
-}
-
 bool value_parse_address(const char *text, void *out)
 {
 	struct endpoint endpoint;
 
-	return value_parse_name(text, out) && value_parse_endpoint(text, &endpoint);
+	return value_parse_name(text, out) && endpoint_parse(text, &endpoint);
 }
 
-bool value_parse_choice(const char *text, const char *const *choices, void *out)
+bool value_parse_choice(const char *text, const char *const *choices, size_t count, void *out)
 {
-	for (unsigned int i = 0; choices[i]; i++) {
-		if (strcasecmp(text, choices[i]) == 0) {
+	for (unsigned int i = 0; i < count; i++) {
+		if (choices[i] && strcasecmp(text, choices[i]) == 0) {
 			*(unsigned int *)out = i;
 			return true;
 		}

@@ -3,6 +3,7 @@
 #define JVMLAG_VALUES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* `out` points to the type that follows. */
@@ -14,22 +15,13 @@ bool value_parse_percent(const char *text, void *out); /* double */
 bool value_parse_duration(const char *text, void *out); /* int64_t */
 bool value_parse_length(const char *text, void *out); /* int64_t, a duration above 0 */
 bool value_parse_moment(const char *text, void *out); /* const char *, for value_moment_ns() */
-bool value_parse_address(const char *text,
-			 void *out); /* const char *, for value_parse_endpoint() */
-/* An enum, numbered as the NULL-ended list of choices. */
-bool value_parse_choice(const char *text, const char *const *choices, void *out);
-
-struct endpoint {
-	char host[256];
-	uint16_t port;
-};
-
-/* HOST:PORT, [IPV6]:PORT, or :PORT for every address. */
-bool value_parse_endpoint(const char *text, struct endpoint *endpoint);
+bool value_parse_address(const char *text, void *out); /* const char *, for endpoint_parse() */
+/* An enum, whose values are the indices of the choices. */
+bool value_parse_choice(const char *text, const char *const *choices, size_t count, void *out);
 
 /*
- * An offset, or a clock time, as an offset from the moment of attaching. A time without a date is
- * the first such from `earliest_ns` on. NOT_MEASURED if the text is neither.
+ * An offset, or a clock time, as an offset from the moment of attaching. A time without a date
+ * means its first occurrence from `earliest_ns` on. NOT_MEASURED if the text is neither.
  */
 int64_t value_moment_ns(const char *text, int64_t wall_origin_ns, int64_t earliest_ns);
 

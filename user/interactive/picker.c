@@ -3,8 +3,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "jvm/discover.h"
-#include "session/console.h"
 #include "view/screen/screen.h"
 
 #define REFRESH_MS 2000
@@ -30,7 +30,7 @@ int64_t picker_choose(void)
 	int64_t pid = 0;
 
 	discover_all(&list);
-	while (!pid && !console_interrupted() && !(input.revents & (POLLHUP | POLLERR))) {
+	while (!pid && !interrupt_received() && !(input.revents & (POLLHUP | POLLERR))) {
 		int key;
 
 		screen_draw_picker(&screen, list.jvms, list.count, list.hidden && geteuid() != 0);

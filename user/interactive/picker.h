@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Its pid, or 0 if the user quits. */
+/* The chosen JVM's pid, or 0 if the user quits. */
 int64_t picker_choose(void);
 
 #endif

@@ -1,6 +1,8 @@
 /*
  * census.h: which of the host's processes to look at, and when. Any process may yet become a JVM,
- * but looking costs, and most that do so do it early. So each is looked at ever less often.
+ * but a look costs CPU time, and most JVMs appear early in the life of their process. So the older
+ * a process is, the less often it is looked at. A JVM that was refused is tried again after a wait
+ * that doubles each time.
  */
 #ifndef JVMLAG_CENSUS_H
 #define JVMLAG_CENSUS_H
@@ -20,16 +22,27 @@ struct census {
 	int64_t scans;
 };
 
-/* Returns whether it has begun to look; if so, the process is left alone until census_put_off(). */
+/* How a look at a process has ended. */
+struct census_result {
+	const char
+		*refusal; /* why the JVM cannot be watched; NULL if it is watched, or is no JVM */
+	bool lacks_room; /* that is the only obstacle known */
+	int64_t rest_until_ns; /* on CLOCK_MONOTONIC; no look comes sooner, whatever happens */
+};
+
+/* Returns whether it has begun a look. If so, the process is left alone until census_end_look(). */
 typedef bool census_looker(void *context, pid_t pid);
 
-/* Lists the processes anew, about once a second, and passes on those that are due. */
-void census_scan(struct census *census, census_looker *look, void *context);
-/* A look is over, and the next is to come no sooner than this many scans from now. */
-void census_put_off(struct census *census, pid_t pid, int64_t least_scans);
-/* It is a JVM that cannot be watched, and is looked at no more. */
-void census_refuse(struct census *census, pid_t pid);
-size_t census_refused(const struct census *census);
+/*
+ * Lists the processes anew, and passes on those that are due. With `has_room`, each JVM that lacked
+ * room is due. Call it about once a second, since waits are counted in scans.
+ */
+void census_scan(struct census *census, bool has_room, census_looker *look, void *context);
+/* Returns whether the result is a refusal that differs from the process's previous result. */
+bool census_end_look(struct census *census, pid_t pid, const struct census_result *result);
+/* Whether the process's latest result is a refusal. */
+bool census_is_refused(const struct census *census, pid_t pid);
+size_t census_count_refused(const struct census *census);
 void census_free(struct census *census);
 
 #endif

@@ -10,8 +10,8 @@
 #include <string.h>
 
 #include "base/duration.h"
+#include "base/endpoint.h"
 #include "base/phrase.h"
-#include "cmd/values.h"
 
 #define MAX_REQUEST_BYTES 8192
 #define IDLE_SECONDS 10
@@ -67,8 +67,7 @@ static void on_other(struct evhttp_request *request, void *context)
 	REPLY_PLAIN(request, HTTP_NOTFOUND, "jvmlag serves /metrics and /healthz\n");
 }
 
-/* libevent says nothing when a connection ends, but it clears the callbacks of one that we still
- * hold. */
+/* libevent does not report the end of a connection, but it does clear its callbacks. */
 static bool is_open(struct bufferevent *connection)
 {
 	bufferevent_event_cb on_event = NULL;
@@ -77,7 +76,7 @@ static bool is_open(struct bufferevent *connection)
 	return on_event;
 }
 
-/* The oldest makes room, so that idle clients cannot lock a scraper out. */
+/* The oldest connection is closed to make room, so idle clients cannot lock a scraper out. */
 static struct bufferevent *on_connection(struct event_base *loop, void *context)
 {
 	struct http *http = context;
@@ -101,7 +100,7 @@ static struct bufferevent *on_connection(struct event_base *loop, void *context)
 	}
 	http->connection_count = kept;
 	if (connection) {
-		/* Without a mark, a client could send on for ever while its answer waits. */
+		/* Without this limit, we would buffer all that a client sends without reading. */
 		bufferevent_setwatermark(connection, EV_READ, 0, 2 * MAX_REQUEST_BYTES);
 		bufferevent_incref(connection);
 		http->connections[http->connection_count++] = connection;
@@ -148,7 +147,7 @@ static int set_up(struct http *http, const char *address, struct error *error)
 	http->timer = http->server ? event_new(http->loop, -1, EV_PERSIST, on_timer, http) : NULL;
 	if (!http->timer)
 		return error_no_memory(error);
-	value_parse_endpoint(address, &endpoint);
+	endpoint_parse(address, &endpoint);
 	errno = EADDRNOTAVAIL;
 	bound = evhttp_bind_socket_with_handle(http->server, endpoint.host, endpoint.port);
 	if (!bound)

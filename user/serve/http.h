@@ -1,4 +1,7 @@
-/* http.h: /metrics and /healthz, with bounds on what a client can hold. */
+/*
+ * http.h: /metrics and /healthz, with bounds on what a client can hold. Only http.c may include
+ * libevent, whose struct event clashes with ours.
+ */
 #ifndef JVMLAG_HTTP_H
 #define JVMLAG_HTTP_H
 
@@ -18,7 +21,6 @@ struct http_handlers {
 	void *context;
 };
 
-/* Its own file, and loop, since libevent's struct event is not ours. */
 int http_listen(const char *address, struct http_handlers handlers, struct http **out,
 		struct error *error);
 void http_close(struct http *http);

@@ -1,19 +1,26 @@
 #include "serve/member.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "session/console.h"
+
 #define TICKS_PER_EXIT_CHECK 8
-/* Nothing that is served holds on to a text. */
-#define MEMBER_POOL_ENTRIES 512
 
 static void on_observation(void *context, const struct observation *observation)
 {
 	struct member *member = context;
+	const struct event *event = &observation->event;
+	struct phrase warning;
 
-	pthread_mutex_lock(&member->commons->totals_lock);
+	pthread_mutex_lock(&member->commons->scrape_lock);
+	if (event->type == EVENT_COVERAGE)
+		target_apply_coverage(&member->target, &event->coverage);
 	totals_observe(&member->exported.totals, observation);
-	pthread_mutex_unlock(&member->commons->totals_lock);
+	pthread_mutex_unlock(&member->commons->scrape_lock);
+	if (warnings_word(&member->warnings, event, &warning))
+		console_say("warning: process %" PRId64 ": %s", member->target.pid, warning.text);
 }
 
 static void on_sample(void *context, const struct sample *sample)
@@ -21,10 +28,10 @@ static void on_sample(void *context, const struct sample *sample)
 	struct member *member = context;
 	struct commons *commons = member->commons;
 
-	pthread_mutex_lock(&commons->totals_lock);
+	pthread_mutex_lock(&commons->scrape_lock);
 	totals_add_sample(&member->exported.totals, commons->metrics, commons->metric_count,
 			  sample);
-	pthread_mutex_unlock(&commons->totals_lock);
+	pthread_mutex_unlock(&commons->scrape_lock);
 }
 
 struct observer member_observer(struct member *member)
@@ -37,76 +44,95 @@ static void on_event(void *context, const struct event *event)
 	monitor_add(context, event);
 }
 
-void member_detach(struct member *member)
-{
-	capture_free(member->capture);
-	member->capture = NULL;
-}
-
-static void let_go(struct member *member)
-{
-	member_detach(member);
-	jvm_close(member->jvm);
-	member->jvm = NULL;
-}
-
+/* Closing a JVM's files can block too, so the worker does that and not the fleet's thread. */
 static void tick(struct job *job)
 {
 	struct member *member = (struct member *)job;
 
-	capture_tick(member->capture);
-	if (++member->ticks % TICKS_PER_EXIT_CHECK == 0 && process_exited(member->jvm->process))
-		let_go(member);
+	source_tick(member->source);
+	if (++member->ticks % TICKS_PER_EXIT_CHECK == 0 && source_check_exit(member->source))
+		source_detach(member->source);
+}
+
+bool member_has_exited(const struct member *member)
+{
+	return source_jvm_exited(member->source);
 }
 
 void member_free(struct member *member)
 {
-	let_go(member);
 	monitor_free(member->monitor);
-	pool_free(member->pool);
+	source_free(member->source);
+	if (member->seated_pid)
+		seats_give_back(member->commons->seats, member->seated_pid);
 	free(member);
+}
+
+static void export_target(struct member *member, const struct target_info *target)
+{
+	member->target = *target;
+	metrics_init_jvm(&member->exported, &member->target);
+}
+
+static int explain_seating(int result, pid_t pid, struct error *error)
+{
+	if (result == -ENOSPC)
+		error_describe(error, "no room to watch process %d as well; raise --max-jvms", pid);
+	return result;
+}
+
+/*
+ * Planning reads the JVM's debug files, which can block for ever, so the seat is taken only
+ * afterwards. The check beforehand saves planning for a JVM that would get no seat.
+ */
+static int plan_and_take_seat(struct member *member, struct error *error)
+{
+	struct commons *commons = member->commons;
+	pid_t pid = source_pid(member->source);
+	int result = explain_seating(seats_check(commons->seats, pid), pid, error);
+
+	if (!result)
+		result = source_plan(member->source, &commons->plan, error);
+	if (!result)
+		result = explain_seating(seats_take(commons->seats, pid), pid, error);
+	if (!result)
+		member->seated_pid = pid;
+	return result;
 }
 
 static int attach(struct member *member, struct error *error)
 {
-	const struct commons *commons = member->commons;
+	const struct target_info *target = source_target(member->source);
 	struct settings settings;
-	int result;
+	int result = plan_and_take_seat(member, error);
 
-	jvm_describe(member->jvm, &member->target);
-	member->pool = pool_new(MEMBER_POOL_ENTRIES);
-	if (member->pool)
-		member->capture = capture_new(member->jvm, &commons->options->plan, &member->target,
-					      member->pool);
-	if (!member->capture)
-		return error_no_memory(error);
-	result = capture_attach(member->capture, commons->probes, error);
+	if (!result)
+		result = source_attach(member->source, &member->commons->probes, error);
 	if (result)
 		return result;
-	settings = settings_complete(commons->options->settings, &member->target);
-	member->monitor =
-		monitor_new(&member->target, member->pool, &settings, member_observer(member));
+	settings = settings_complete(member->commons->settings, target);
+	member->monitor = monitor_new(target, source_pool(member->source), &settings,
+				      member_observer(member));
 	if (!member->monitor)
 		return error_no_memory(error);
-	metrics_init_jvm(&member->exported, &member->target);
-	capture_start(member->capture);
-	capture_deliver(member->capture, (struct event_sink){ on_event, member->monitor });
+	export_target(member, target);
+	source_start(member->source, (struct event_sink){ on_event, member->monitor });
 	return 0;
 }
 
-int member_attach(struct commons *commons, struct jvm *jvm, struct member **out,
+int member_attach(struct commons *commons, struct source *source, struct member **out,
 		  struct error *error)
 {
 	struct member *member = calloc(1, sizeof(*member));
 	int result;
 
 	if (!member) {
-		jvm_close(jvm);
+		source_free(source);
 		return error_no_memory(error);
 	}
 	member->tick.run = tick;
 	member->commons = commons;
-	member->jvm = jvm;
+	member->source = source;
 	result = attach(member, error);
 	if (result)
 		member_free(member);
@@ -122,7 +148,6 @@ struct member *member_new_guest(struct commons *commons, const struct target_inf
 	if (!member)
 		return NULL;
 	member->commons = commons;
-	member->target = *target;
-	metrics_init_jvm(&member->exported, &member->target);
+	export_target(member, target);
 	return member;
 }

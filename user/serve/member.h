@@ -1,4 +1,4 @@
-/* member.h: one JVM of a fleet, from its probes to the totals that are served. */
+/* member.h: one JVM of a fleet, from its source to the totals that are served. */
 #ifndef JVMLAG_MEMBER_H
 #define JVMLAG_MEMBER_H
 
@@ -6,44 +6,57 @@
 
 #include "analysis/monitor.h"
 #include "base/workers.h"
-#include "capture/capture.h"
-#include "cmd/options.h"
+#include "serve/seats.h"
+#include "session/warnings.h"
+#include "source/source.h"
 #include "view/metrics.h"
+
+/* No metric holds on to a text, so a small pool will do. */
+#define MEMBER_POOL_ENTRIES 512
 
 /* What all members share. */
 struct commons {
-	const struct options *options;
-	struct probes *probes;
+	struct plan_options plan;
+	struct settings settings;
+	struct shared_probes probes;
+	struct seats *seats;
 	struct metric metrics[MAX_METRICS];
 	size_t metric_count;
-	pthread_mutex_t totals_lock; /* nothing that a JVM can block is done under it */
+	/* Guards what a scrape reads of each member. A JVM can block nothing that holds it. */
+	pthread_mutex_t scrape_lock;
 };
 
 struct member {
 	struct job tick; /* first, so that the job's address is the member's */
 	struct commons *commons;
-	struct target_info target;
-	struct pool *pool;
-	struct exported_jvm exported;
-	struct jvm *jvm; /* NULL for a guest, and once a tick has found that it exited */
-	struct capture *capture;
+	struct source *source; /* NULL for a guest */
+	pid_t seated_pid; /* 0 if it holds no seat */
 	struct monitor *monitor;
+	struct warnings warnings;
 	int64_t ticks;
 
-	/* These two are the fleet's. */
+	/* What a scrape reads. The target is a copy, since a tick may change the source's. */
+	struct target_info target;
+	struct exported_jvm exported;
+
+	/* For the fleet. */
 	bool said_stuck;
 	struct member *next;
 };
 
-/* Takes the JVM, which has started, and begins to count. */
-int member_attach(struct commons *commons, struct jvm *jvm, struct member **out,
+/*
+ * Takes over a source that has found its JVM, even on failure, and begins to count. -EALREADY if
+ * the JVM is a member already, and -ENOSPC if there is no room.
+ */
+int member_attach(struct commons *commons, struct source *source, struct member **out,
 		  struct error *error);
-/* For a JVM that the caller watches itself, and tells member_observer() of. NULL without memory. */
+/* A guest is a JVM whose events the caller gives to member_observer(). NULL without memory. */
 struct member *member_new_guest(struct commons *commons, const struct target_info *target);
 struct observer member_observer(struct member *member);
-
-/* Takes the probes off. Unlike closing the JVM's files, that is nothing that it can block. */
-void member_detach(struct member *member);
+/* Whether a tick has found that the JVM exited, and closed its files. Not while a tick is pending.
+ */
+bool member_has_exited(const struct member *member);
+/* Gives its seat back. */
 void member_free(struct member *member);
 
 #endif

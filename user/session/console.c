@@ -1,13 +1,9 @@
 #include "session/console.h"
 
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/text.h"
-#include "base/value.h"
-
-static volatile sig_atomic_t interrupted;
 
 void console_say(const char *format, ...)
 {
@@ -25,30 +21,4 @@ int console_fail(const struct error *error)
 {
 	console_say("%s", error->message);
 	return EXIT_FAILED;
-}
-
-/* A write that raises one of the other two also fails, and is handled there. */
-static void on_signal(int number)
-{
-	if (number != SIGPIPE && number != SIGXFSZ)
-		interrupted = true;
-}
-
-void console_catch_signals(void)
-{
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ };
-
-	/* Caught rather than ignored, since a command that we start would inherit "ignored". */
-	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-		struct sigaction before;
-
-		sigaction(numbers[i], &(struct sigaction){ .sa_handler = on_signal }, &before);
-		if (numbers[i] == SIGHUP && before.sa_handler == SIG_IGN) /* under nohup */
-			sigaction(SIGHUP, &before, NULL);
-	}
-}
-
-bool console_interrupted(void)
-{
-	return interrupted;
 }

@@ -4,75 +4,113 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "jvm/discover.h"
-#include "session/console.h"
-#include "storage/output.h"
 
 #define SEARCH_NS (10 * NS_PER_MS)
 #define MAX_DESCENDANTS 256
-/* Ctrl-C reaches the command too, and this is its time to end by itself. */
+/* Ctrl-C reaches the command too, which gets this long to end by itself. */
 #define COMMAND_GRACE_NS (3 * NS_PER_S)
 
-int live_find(const char *source, pid_t *pid, struct error *error)
+static int find_pid(const char *name, pid_t *pid, struct error *error)
 {
-	long long number = strtoll(source, NULL, 10);
+	long long number = strtoll(name, NULL, 10);
 
-	if (source[strspn(source, "0123456789")])
-		return discover_by_name(source, pid, error);
+	if (name[strspn(name, "0123456789")])
+		return discover_by_name(name, pid, error);
 	if (number < 1 || number > INT_MAX)
 		return error_set(error, -ESRCH,
 				 "there is no process %s; 'jvmlag list' shows the running JVMs",
-				 source);
+				 name);
 	*pid = (pid_t)number;
 	return 0;
 }
 
-/* A JVM that is known already needs only the kinds of site in its plan. */
-static int load_probes(struct live *live, struct error *error)
+int live_find(struct live *live, const char *name, struct error *error)
+{
+	pid_t pid = 0;
+	int result = find_pid(name, &pid, error);
+
+	return result ? result : jvm_open_started(pid, &live->jvm, error);
+}
+
+int live_find_started(struct live *live, pid_t pid, struct error *error)
+{
+	int result = jvm_open(pid, &live->jvm, error);
+
+	if (result || live->jvm->operations->started(live->jvm))
+		return result;
+	return error_set(error, -EAGAIN,
+			 "the JVM in process %d has not finished starting; try again once it has",
+			 pid);
+}
+
+int live_plan(struct live *live, const struct plan_options *options, struct error *error)
+{
+	jvm_describe(live->jvm, live->target);
+	live->target->totals_from_start =
+		live->launch && launch_holds(live->launch, process_pid(live->jvm->process));
+	live->capture = capture_new(live->jvm, options, live->target, live->pool);
+	return live->capture ? 0 : error_no_memory(error);
+}
+
+/* A uprobe_multi link finds a process's memory through its first thread, which may have exited. */
+static bool needs_perf_uprobes(const struct live *live)
+{
+	return process_live_thread(live->jvm->process) != process_pid(live->jvm->process);
+}
+
+/* Once there is a plan, the programs need to handle only the kinds of site that it has. */
+static int load_private_probes(struct live *live, struct error *error)
 {
 	struct probes_options options = { .max_jvms = 1, .site_kinds = KINDS_ALL };
 
 	if (live->capture) {
 		options.site_kinds = capture_site_kinds(live->capture);
-		options.perf_only =
-			process_live_thread(live->jvm->process) != process_pid(live->jvm->process);
+		options.perf_only = needs_perf_uprobes(live);
 	}
-	return probes_load(options, &live->probes, error);
+	return probes_load(options, &live->private_probes, error);
 }
 
-static int attach(struct live *live, const struct options *options, bool from_start,
-		  struct target_info *target, struct error *error)
+static void remove_probes(struct live *live)
 {
-	int result;
+	capture_free(live->capture);
+	live->capture = NULL;
+}
 
-	jvm_describe(live->jvm, target);
-	target->totals_from_start = from_start;
-	live->capture = capture_new(live->jvm, &options->plan, target, live->pool);
-	if (!live->capture)
-		return error_no_memory(error);
-	result = live->probes ? 0 : load_probes(live, error);
+int live_attach(struct live *live, struct shared_probes *shared, struct error *error)
+{
+	bool can_share = shared && (shared->uses_perf || !needs_perf_uprobes(live));
+	int result = can_share || live->private_probes ? 0 : load_private_probes(live, error);
+
 	if (!result)
-		result = capture_attach(live->capture, live->probes, error);
+		result = capture_attach(live->capture,
+					can_share ? shared->probes : live->private_probes, error);
 	if (result) {
-		capture_free(live->capture);
-		live->capture = NULL;
+		remove_probes(live);
 		return result;
 	}
 	capture_start(live->capture);
+	live->next_tick_ns = capture_origin_ns(live->capture) + TICK_NS;
 	return 0;
 }
 
-static int open_running(struct live *live, const struct options *options,
-			struct target_info *target, struct error *error)
+static int plan_and_attach(struct live *live, const struct plan_options *options,
+			   struct error *error)
 {
-	pid_t pid = 0;
-	int result = live_find(options->sources[0], &pid, error);
+	int result = live_plan(live, options, error);
 
-	if (!result)
-		result = jvm_open_started(pid, &live->jvm, error);
-	return result ? result : attach(live, options, false, target, error);
+	return result ? result : live_attach(live, NULL, error);
+}
+
+static int open_running(struct live *live, const struct source_options *options,
+			struct error *error)
+{
+	int result = live_find(live, options->names[0], error);
+
+	return result ? result : plan_and_attach(live, &options->plan, error);
 }
 
 /* 0 while the command is no JVM yet, 1 once live->jvm is open, or a negative errno. */
@@ -91,35 +129,32 @@ static int find_launched_jvm(struct live *live, bool look_below, struct error *e
 	return live->jvm != NULL;
 }
 
-static int open_launched(struct live *live, const struct options *options,
-			 struct target_info *target, struct error *error)
+/* The programs are loaded first, so that the command is held only while its probes are placed. */
+static int open_launched(struct live *live, const struct source_options *options,
+			 struct error *error)
 {
-	bool data_on_stdout =
-		(options->format != FORMAT_TEXT && output_is_stdout(options->output)) ||
-		(options->record && output_is_stdout(options->record));
-	int result = load_probes(live, error);
+	int result = load_private_probes(live, error);
 
 	if (!result)
-		result = launch_start(options->launch, data_on_stdout, &live->launch, error);
+		result = launch_start(options->command, options->stdout_is_taken, &live->launch,
+				      error);
 	while (result >= 0 && !live->capture) {
 		enum launch_state state = launch_step(live->launch, SEARCH_NS);
 
-		if (console_interrupted())
+		if (interrupt_received())
 			return error_set(error, -EINTR, "interrupted before %s started a JVM",
-					 options->launch[0]);
+					 options->command[0]);
 		if (state == LAUNCH_EXITED)
 			return error_set(error, -ECHILD,
 					 "%s ended before it had started a JVM; if it leaves one "
 					 "running, give that one's pid",
-					 options->launch[0]);
+					 options->command[0]);
 		result = find_launched_jvm(live, state == LAUNCH_RUNNING, error);
 		if (result <= 0)
 			continue;
 		if (live->jvm->operations->started(live->jvm))
-			result = attach(live, options,
-					launch_holds(live->launch, process_pid(live->jvm->process)),
-					target, error);
-		/* A script may run one JVM only to ask its version. */
+			result = plan_and_attach(live, &options->plan, error);
+		/* A script may run one JVM only to ask its version, and then the real JVM. */
 		if (!live->capture && process_exited(live->jvm->process)) {
 			jvm_close(live->jvm);
 			live->jvm = NULL;
@@ -129,72 +164,89 @@ static int open_launched(struct live *live, const struct options *options,
 	return result;
 }
 
-int live_open(struct live *live, const struct options *options, struct target_info *target,
-	      struct pool *pool, struct error *error)
+int live_open(struct live *live, const struct source_options *options, struct error *error)
 {
 	int result;
 
-	live->pool = pool;
 	memory_keep_freed();
-	result = options->launch ? open_launched(live, options, target, error)
-				 : open_running(live, options, target, error);
+	result = options->command ? open_launched(live, options, error)
+				  : open_running(live, options, error);
 	memory_return_freed();
 	if (live->launch)
 		launch_release(live->launch);
-	if (!result)
-		live->next_tick_ns = capture_origin_ns(live->capture) + TICK_NS;
 	return result;
 }
 
-bool live_wait(struct live *live, struct pollfd *other)
+/*
+ * Sleeps until the next tick is due, the JVM exits, a signal comes, or `other` is ready. Returns
+ * whether a tick is due.
+ */
+static bool await_tick(struct live *live, struct pollfd *other)
 {
 	struct pollfd ready[] = { { .fd = process_exit_fd(live->jvm->process), .events = POLLIN },
-				  *other };
+				  other ? *other : (struct pollfd){ .fd = -1 } };
 	struct timespec left =
 		clock_timespec(MAX(live->next_tick_ns - clock_now_ns(CLOCK_MONOTONIC), 0));
 	int64_t late_ns;
 
 	ppoll(ready, COUNT_OF(ready), &left, NULL);
-	*other = ready[1];
+	if (other)
+		*other = ready[1];
 	live->exited = ready[0].revents;
 	late_ns = clock_now_ns(CLOCK_MONOTONIC) - live->next_tick_ns;
 	/* If we were stopped for a while, the ticks that we missed are not made up for. */
 	if (late_ns >= 0)
 		live->next_tick_ns += (late_ns / TICK_NS + 1) * TICK_NS;
-	return late_ns >= 0 || live->exited || console_interrupted();
+	return late_ns >= 0;
+}
+
+bool live_step(struct live *live, struct pollfd *other)
+{
+	bool is_due = await_tick(live, other);
+
+	if (live->exited || interrupt_received()) {
+		capture_last_tick(live->capture);
+		return false;
+	}
+	if (is_due)
+		capture_tick(live->capture);
+	return true;
 }
 
 void live_detach(struct live *live)
 {
-	capture_free(live->capture);
+	remove_probes(live);
 	jvm_close(live->jvm);
-	probes_free(live->probes);
-	*live = (struct live){ .launch = live->launch, .exited = live->exited };
+	live->jvm = NULL;
+	probes_free(live->private_probes);
+	live->private_probes = NULL;
 }
 
-static int await_launched(struct launch *launch, bool await_command)
+void live_prepare_exit(struct live *live)
 {
-	int64_t patience_ns = await_command ? COMMAND_GRACE_NS : 0;
+	probes_prepare_exit(live->private_probes);
+	remove_probes(live);
+}
 
-	while (launch_step(launch, patience_ns ? SEARCH_NS : 0) != LAUNCH_EXITED) {
-		if (!patience_ns) {
-			console_say("the command runs on, as process %d", launch_pid(launch));
-			return 0;
-		}
-		if (console_interrupted())
+struct command_outcome live_end_command(struct live *live, bool await)
+{
+	int64_t patience_ns = await ? COMMAND_GRACE_NS : 0;
+
+	live_detach(live);
+	if (!live->launch)
+		return (struct command_outcome){ 0 };
+	while (launch_step(live->launch, patience_ns ? SEARCH_NS : 0) != LAUNCH_EXITED) {
+		if (!patience_ns)
+			return (struct command_outcome){ .running_pid = launch_pid(live->launch) };
+		if (interrupt_received())
 			patience_ns -= SEARCH_NS;
 	}
-	return launch_exit_code(launch);
+	return (struct command_outcome){ .exit_code = launch_exit_code(live->launch) };
 }
 
-int live_close(struct live *live, bool await_command)
+void live_close(struct live *live)
 {
-	int code;
-
-	probes_prepare_exit(live->probes);
 	live_detach(live);
-	code = live->launch ? await_launched(live->launch, await_command) : 0;
 	launch_free(live->launch);
 	live->launch = NULL;
-	return code;
 }

@@ -1,17 +1,19 @@
-/* live.h: one running JVM as a stream of events, found by pid or name, or started by us. */
+/*
+ * live.h: one running JVM, found by pid or name, or started by us. For source/ alone. Each function
+ * does what source.h says of its namesake.
+ */
 #ifndef JVMLAG_LIVE_H
 #define JVMLAG_LIVE_H
 
-#include <poll.h>
-
 #include "capture/capture.h"
-#include "cmd/options.h"
 #include "process/launch.h"
+#include "source/source.h"
 
-/* Closed when zeroed. */
+/* Ready to be opened when zeroed but for the target and the pool. */
 struct live {
+	struct target_info *target;
 	struct pool *pool;
-	struct probes *probes;
+	struct probes *private_probes; /* NULL while it uses shared probes */
 	struct launch *launch;
 	struct jvm *jvm;
 	struct capture *capture;
@@ -19,23 +21,19 @@ struct live {
 	bool exited;
 };
 
-/* A pid, or a name that matches one JVM. */
-int live_find(const char *source, pid_t *pid, struct error *error);
-/* Attaches and starts counting. Close it even after a failure. */
-int live_open(struct live *live, const struct options *options, struct target_info *target,
-	      struct pool *pool, struct error *error);
+int live_open(struct live *live, const struct source_options *options, struct error *error);
+void live_close(struct live *live);
 
-/*
- * Sleeps until the next tick is due, the JVM exits, a signal comes, or `other` is ready. Returns
- * whether to tick now.
- */
-bool live_wait(struct live *live, struct pollfd *other);
+int live_find(struct live *live, const char *name, struct error *error);
+int live_find_started(struct live *live, pid_t pid, struct error *error);
+int live_plan(struct live *live, const struct plan_options *options, struct error *error);
+int live_attach(struct live *live, struct shared_probes *shared, struct error *error);
+
+/* False at the end of the stream. */
+bool live_step(struct live *live, struct pollfd *other);
 
 void live_detach(struct live *live);
-/*
- * Returns the exit code of a command that we started, or 0. Unless `await_command`, one that is
- * still running is left to run on.
- */
-int live_close(struct live *live, bool await_command);
+void live_prepare_exit(struct live *live);
+struct command_outcome live_end_command(struct live *live, bool await);
 
 #endif

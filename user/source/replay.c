@@ -9,7 +9,7 @@
 #include "base/descriptors.h"
 #include "base/text.h"
 
-/* Its file stays open, so that it can be read again after it has been deleted or rotated away. */
+/* One file. It stays open, so it can be read again after it has been deleted or rotated away. */
 struct part {
 	const char *path;
 	int fd;
@@ -32,7 +32,7 @@ static const char *name_of(const struct part *part)
 	return text_equal(part->path, "-") ? "stdin" : part->path;
 }
 
-static int open_part(struct replay *replay, struct part *part, struct error *error)
+static int read_start(struct replay *replay, struct part *part, struct error *error)
 {
 	struct target_info *target = replay->target;
 	bool is_stdin = text_equal(part->path, "-");
@@ -61,6 +61,20 @@ static int open_part(struct replay *replay, struct part *part, struct error *err
 	replay->wall_ns = target->wall_ns;
 	replay->pid = target->pid;
 	return 0;
+}
+
+/*
+ * Sets the target, coverage included, to what it was at the start of the file. After a failure the
+ * target is as before, since what has been read so far is still reported.
+ */
+static int open_part(struct replay *replay, struct part *part, struct error *error)
+{
+	struct target_info before = *replay->target;
+	int result = read_start(replay, part, error);
+
+	if (result)
+		*replay->target = before;
+	return result;
 }
 
 static int by_start(const void *a, const void *b)
@@ -136,7 +150,7 @@ int replay_rewind(struct replay *replay, struct error *error)
 	return open_part(replay, &replay->parts[0], error);
 }
 
-/* A file begins with the tick that ended the one before, which must not count twice. */
+/* A file begins with the previous file's last tick, which must not count twice. */
 static int join_next_part(struct replay *replay, struct error *error)
 {
 	struct part *part = &replay->parts[++replay->current];

@@ -1,4 +1,4 @@
-/* replay.h: one recording, or the rotated files of one, as a stream of events. */
+/* replay.h: one recording, or the rotated files of one, as a stream of events. For source/. */
 #ifndef JVMLAG_REPLAY_H
 #define JVMLAG_REPLAY_H
 
@@ -12,10 +12,10 @@ struct replay;
 int replay_open(const char *const *paths, size_t count, struct target_info *target,
 		struct pool *pool, struct replay **out, struct error *error);
 void replay_close(struct replay *replay);
-/* Back to the start of a repeatable one. After a failure, it must not be advanced. */
+/* Goes back to the start of a repeatable replay. After a failure, it must not be advanced. */
 int replay_rewind(struct replay *replay, struct error *error);
 
-/* Gives the sink all up to the next tick. 1, 0 at the end, or a negative errno. */
+/* Gives the sink the events up to the next tick. 1, 0 at the end, or a negative errno. */
 int replay_advance(struct replay *replay, const struct event_sink *sink, struct error *error);
 /* The name of a file that was found to be cut short, or NULL. */
 const char *replay_cut_file(const struct replay *replay);

@@ -23,7 +23,7 @@ bool output_is_stdout(const char *path)
 	return !path || text_equal(path, "-") || text_equal(path, "/dev/stdout");
 }
 
-/* O_PATH neither blocks nor acts, whatever the path names. A descriptor, or a negative errno. */
+/* Opening with O_PATH never blocks or wakes a device. A descriptor, or a negative errno. */
 static int pin(int directory, const char *name, int flags, struct stat *status)
 {
 	int fd = openat(directory, name, O_PATH | O_CLOEXEC | flags);
@@ -36,8 +36,7 @@ static int pin(int directory, const char *name, int flags, struct stat *status)
 	return -EIO;
 }
 
-/* We are root, and someone else may have made a link. So it is followed only to a device or a pipe.
- */
+/* We are root, and another user may have made a link: follow it only to a device or a pipe. */
 static int check_existing(int pinned, mode_t mode, bool linked, const struct opening *opening)
 {
 	if (opening->only_regular && !S_ISREG(mode))
@@ -53,7 +52,7 @@ static int check_existing(int pinned, mode_t mode, bool linked, const struct ope
 	return linked ? -ELOOP : 0;
 }
 
-/* The file that is checked is the one that is opened, whatever happens to its path in between. */
+/* Opens the same file that it checks, even if the path is changed in between. */
 static int open_existing(const struct opening *opening)
 {
 	struct stat status = { 0 };

@@ -26,11 +26,11 @@ struct output {
 /* NULL and "-" are stdout. */
 int output_open(struct output *output, const char *path, enum overwrite overwrite,
 		struct error *error);
-/* For a file that will be renamed: the last part of `path`, in this folder, and nothing but a file.
- */
+/* For a file that will be renamed. Opens the basename of `path` in `directory`, if regular. */
 int output_open_regular(struct output *output, int directory, const char *path,
 			enum overwrite overwrite, struct error *error);
 int output_refuse_irregular(const char *path, struct error *error);
+/* Empties the file. If this is never called, closing removes a file that opening created. */
 int output_begin(struct output *output, struct error *error);
 /* 0, or what writing has failed with. -EPIPE, if the reader has left, needs no message. */
 int output_flush(struct output *output, struct error *error);

@@ -52,8 +52,8 @@ static int open_rotated(struct recorder *recorder, enum overwrite overwrite, str
 					    overwrite, error);
 }
 
-int recorder_open(struct recorder *recorder, const char *path, const struct options *options,
-		  struct error *error)
+int recorder_open(struct recorder *recorder, const char *path,
+		  const struct recorder_options *options, struct error *error)
 {
 	enum overwrite overwrite = options->force ? OVERWRITE_ANYTHING : OVERWRITE_NOTHING;
 
@@ -97,8 +97,7 @@ static int close_file(struct recorder *recorder, struct error *error)
 	return finished ? finished : closed;
 }
 
-/* The new file begins with the tick that ended the old one, so each opens alone and they join up.
- */
+/* The new file repeats the old file's last tick, so each opens alone and the two join up. */
 static int rotate(struct recorder *recorder, const struct event *tick, struct error *error)
 {
 	int result = close_file(recorder, error);

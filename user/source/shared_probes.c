@@ -1,0 +1,26 @@
+#include "source/shared_probes.h"
+
+#include "base/memory.h"
+#include "capture/kernel.h"
+#include "capture/probes.h"
+
+int shared_probes_load(struct shared_probes *shared, size_t max_jvms, struct error *error)
+{
+	struct probes_options options = { .max_jvms = max_jvms, .site_kinds = KINDS_ALL };
+	int result = probes_load(options, &shared->probes, error);
+
+	shared->uses_perf = !result && !kernel_has_uprobe_multi();
+	memory_return_freed();
+	return result;
+}
+
+void shared_probes_prepare_exit(const struct shared_probes *shared)
+{
+	probes_prepare_exit(shared->probes);
+}
+
+void shared_probes_free(struct shared_probes *shared)
+{
+	probes_free(shared->probes);
+	shared->probes = NULL;
+}
