@@ -1,5 +1,6 @@
 """Real JVMs and a real jvmlag, as processes that a test starts and ends."""
 import contextlib
+import datetime
 import json
 import os
 import select
@@ -82,6 +83,11 @@ def java_command(jdk, *flags, collector=None, main="Driver"):
 
 def parse_lines(text):
     return [json.loads(line) for line in text.splitlines()]
+
+
+def wall_ns(record):
+    """Its `time`, as nanoseconds since 1970."""
+    return round(datetime.datetime.fromisoformat(record["time"]).timestamp() * 10**6) * US
 
 
 def of_type(records, kind):

@@ -10,7 +10,7 @@ def test_decoder_is_unloaded_once_attached(jvm):
     with Watch(jvm) as watch:
         assert "capstone" not in Path(f"/proc/{watch.process.pid}/maps").read_text()
         jvm.run("Collect 2 0")
-    assert {collection["cause"] for collection in watch.events("gc")} == {"System.gc()"}
+    assert {collection["cause"] for collection in watch.events("collection")} == {"System.gc()"}
 
 
 def test_without_decoder_collections_are_missing_and_pauses_are_measured(jvm, tmp_path):

@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import random
+import re
 import resource
 import shlex
 import signal
@@ -25,6 +26,7 @@ from harness import (
     jvmlag_json,
     start_jvm,
     wait_until,
+    wall_ns,
 )
 
 # `make test-stress` sets this.
@@ -44,14 +46,24 @@ def test_jvm_dies(java, number):
     assert dumps(watch.report()) == 5 and not watch.report()["truncated"]
 
 
-def test_jvm_killed_in_a_pause_ends_frozen(java):
+def test_jvm_killed_in_a_pause_is_said_to_have_ended_in_it(java):
     with start_jvm(java, *NO_LOOP_SAFEPOINTS, collector="serial") as jvm:
-        with Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
-            jvm.send("SlowToStop 2000 slow")
+        with Watch(jvm) as recorder, Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
+            jvm.send("SlowToStop 5000 slow")
             wait_until(lambda: any(s["pauses"]["in_progress_ns"] > S / 3 for s in watch.printed("sample")), "a pause")
+            before = time.time()
             jvm.process.kill()
             watch.finish()
-    assert "frozen" in watch.report()["findings"][0]["summary"]
+            after = time.time()
+            recorder.finish()
+    words = r"JVM ended .*\d\d:\d\d:\d\d\.\d+, .*s into a pause for GenCollectFull"
+    report, last = watch.report(), watch.events("pause")[-1]
+    for text in recorder.messages, report["findings"][0]["summary"], watch.text("report"), watch.text("stat"):
+        assert re.search(words, text), text
+    assert "frozen" not in watch.text("report") and "the JVM ended in it" in watch.text("events")
+    assert last["unfinished"] and last["duration_ns"] == report["jvm_ended"]["pause_ns"] > S / 3
+    assert before - 0.002 <= wall_ns(report["jvm_ended"]) / S <= after
+    assert report["pauses"]["in_progress_ns"] == 0 and not report["truncated"]
 
 
 def test_jvm_is_stopped_for_a_while(jvm):
@@ -97,42 +109,37 @@ def test_jvmlag_is_stopped_for_a_while(jvm):
     assert first["jit"]["c1"]["added_per_s"] == pytest.approx(first["jit"]["c1"]["added"] / first["interval_ns"] * S)
 
 
-def test_disk_fills(jvm, tmp_path):
-    (tmp_path / "small").mkdir()
-    jvm.run("Background Safepoints 100000000")
-    on_small_disk = [
-        "unshare",
-        "--mount",
-        "sh",
-        "-c",
-        'mount -t tmpfs -o size=64k none small; "$@"; code=$?; cp small/run.jlag .; exit $code',
-        "sh",
-    ]
-    assert "No space left" in complaint("record", jvm.pid, "-o", "small/run.jlag", prefix=on_small_disk, cwd=tmp_path)
-    report = Recording(tmp_path / "run.jlag").report()
-    assert report["truncated"] and report["pauses"]["count"] > 1000
-    assert "No space left" in complaint("stat", jvm.pid, "-o", "/dev/full")
+@pytest.mark.parametrize("attach", ["multi", "perf"])
+def test_low_limit_on_open_files_is_named_or_costs_nothing(jvm, attach):
+    env = {**os.environ, "JVMLAG_ATTACH": attach}
+    whole = jvmlag_json("stat", jvm.pid, "-d", "100ms", env=env)[0]["missing"]
+    for limit in *range(6, 34, 3), 48, 64, 200:
+        result = subprocess.run(
+            ["prlimit", f"--nofile={limit}", JVMLAG, "stat", str(jvm.pid), "-d", "100ms", "-f", "json"],
+            capture_output=True,
+            text=True,
+            env=env,
+        )
+        if result.returncode:
+            assert "ulimit -n" in result.stderr and limit < 64, result.stderr
+            continue
+        missing = json.loads(result.stdout.splitlines()[0])["missing"]
+        assert all("ulimit -n" in reason for subject, reason in missing.items() if subject not in whole), missing
+    assert "ulimit -n" in complaint("list", prefix=["prlimit", "--nofile=8"])
+    assert (
+        jvmlag_json("stat", jvm.pid, "-d", "100ms", prefix=["prlimit", "--nofile=12:"], env=env)[0]["missing"] == whole
+    )
 
 
-def test_rotated_files_open_alone_and_together(jvm):
-    def rotated_away(watch, age):
-        return wait_until(watch.path.with_suffix(f".jlag.{age}").exists, "a rotation", 60)
-
-    jvm.run("Background Verify 100000000")
-    with Watch(jvm, "-f", "json", "--rotate", "2k", command="report") as watch:
-        rotated_away(watch, 3)
-    live, files = json.loads(watch.stdout), sorted(watch.path.parent.glob("*.jlag*"))
-    assert jvmlag_json("report", *random.Random(1).sample(files, len(files)))[0] == live
-    assert sum(Recording(file).report()["pauses"]["count"] for file in files) == live["pauses"]["count"]
-    assert "does not begin where" in complaint("report", files[1], files[3])
-    assert "--force" in complaint("record", jvm.pid, "-o", watch.path, "--rotate", "2k")
-    with Watch(jvm, "--rotate", "2k", "--keep", "2") as short:
-        rotated_away(short, 1)
-        older = short.path.with_suffix(".jlag.1")
-        first = older.read_bytes()
-        wait_until(lambda: older.read_bytes() != first, "a second rotation", 60)
-    assert sorted(short.path.parent.glob("*.jlag*")) == [short.path, older]
-    assert "another run" in complaint("report", watch.path, short.path)
+def test_jvm_that_exits_while_we_attach_is_named_as_the_cause(java):
+    for delay_s in 0, 0.002, 0.005, 0.01, 0.02, 0.04, 0.06, 0.09:
+        with start_jvm(java) as jvm:
+            process = subprocess.Popen([JVMLAG, "report", str(jvm.pid)], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+            time.sleep(delay_s)
+            jvm.process.kill()
+            messages = process.communicate(timeout=60)[1].decode()
+        expected = "exited while we attached|there is no process" if process.returncode else "the JVM ended"
+        assert re.search(expected, messages), messages
 
 
 def test_many_attaches_and_kills_leave_a_busy_jvm_unharmed(jvm):

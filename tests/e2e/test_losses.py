@@ -18,7 +18,7 @@ MIXED = ["Churn 500 11000 3", "Compile 300", "Unload 20", "Finalize 100", "Dumps
 # These depend on when each jvmlag attached and ticked, or on which cards it drew, or are no figures.
 OF_THE_OBSERVER = re.compile(
     r"^(time|duration_ns|target|cards|findings|verdict|not_measured|lost_events|gc\.percent|gc\.band|pauses\.longest)\b"
-    r"|_per_s$|\.busy$|\.max_wait_ns$|\.threads$"
+    r"|^(gaps|watched_ns|code_cache\.used_bytes)\b|_per_s$|\.busy$|\.max_wait_ns$|\.threads$"
 )
 
 
@@ -64,7 +64,7 @@ def overflow(request, java):
             finally:
                 for pid in watch.process.pid, exporter.pid:
                     os.kill(pid, signal.SIGCONT)
-            wait_until(lambda: exporter.values("pauses_total")[0] > 12000, "serve to catch up")
+            wait_until(lambda: sum(exporter.values("pauses_total")) > 12000, "serve to catch up")
             watch.metrics = dict(
                 re.findall(r"^jvmlag_(\S+) (\S+)$", re.sub(r'pid="\d+",name="\w+",?', "", exporter.get()), re.M)
             )
@@ -83,12 +83,13 @@ def test_after_an_overflow_every_figure_is_exact_or_null(overflow):
     assert report["gc"]["heap_used_bytes"] is report["pauses"]["p50_ns"] is report["min_utilization"] is None
     assert {"pauses", "collections"} <= set(report["not_measured"])
     assert "lost_events" in [finding["id"] for finding in report["findings"]]
+    assert report["gaps"] and all("the totals include them" in gap["reason"] for gap in report["gaps"])
     assert "events were lost" in jvmlag("events", overflow.path).stderr
 
 
 def test_after_an_overflow_totals_match_the_log(overflow):
     report, logged = overflow.report(), overflow.logged_pauses
-    assert report["pauses"]["by_operation"]["FindDeadlocks"]["count"] == 12000
+    assert report["pauses"]["by_operation"]["FindDeadlocks"]["count"] == 12000 + 3
     # The JVM logs a pause just after our probe has counted it, and may have been stopped in between.
     assert 0 <= report["pauses"]["count"] - len(logged) <= 1
     assert report["pauses"]["max_to_stop_ns"] >= max(pause.to_stop_ns for pause in logged)

@@ -60,5 +60,5 @@ def test_package_from_a_fresh_clone_passes_lintian(jvm, tmp_path):
     assert run("lintian", "--allow-root", "--fail-on", "error,warning", package) == ""
     run("dpkg-deb", "-R", package, tmp_path / "root")
     assert attaches(tmp_path / "root/usr/bin/jvmlag", jvm)
-    assert list(tmp_path.glob("root/**/jvmlag.service"))
+    assert {unit.name for unit in tmp_path.glob("root/**/*.service")} == {"jvmlag.service", "jvmlag-record@.service"}
     assert "debian-installed" in (tmp_path / "root/DEBIAN/postinst").read_text()

@@ -142,7 +142,7 @@ def test_jvm_embedded_in_another_program(java, tmp_path, first_thread):
         assert [target["name"] for target in jvmlag_json("list") if target["pid"] == jvm.pid] == ["server"]
         with Exporter(jvm.pid) as exporter:
             jvm.run("Collect 3")
-            wait_until(lambda: exporter.values("gc_pauses_total")[0] >= 3, "the pauses, under serve")
+            wait_until(lambda: sum(exporter.values("gc_pauses_total")) >= 3, "the pauses, under serve")
 
 
 @pytest.mark.parametrize("change", ["none", "deleted", "replaced"])

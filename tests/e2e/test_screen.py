@@ -111,15 +111,17 @@ def test_recording_plays_steps_and_jumps_to_the_worst_pause(java, tmp_path, size
     with Terminal(tmp_path, watch.path, size=size) as terminal:
         terminal.shows(r"\[playing\]")
         terminal.press("Space").shows(r"\[paused\]")
-        terminal.press("g").shows(r"(no pause in|of) 1(\.\d+)? s")
-        terminal.press("Right").shows(r"(no pause in|of) 2(\.\d+)? s")
-        terminal.press("Left").shows(r"(no pause in|of) 1(\.\d+)? s")
+        terminal.press("g").shows(r"(the|of) 1(\.\d+)? s")
+        terminal.press("Right").shows(r"(the|of) 2(\.\d+)? s")
+        terminal.press("Left").shows(r"(the|of) 1(\.\d+)? s")
         terminal.press("w").shows(r"\[paused\].*\n.*longest first.*\n.*\n.*ThreadDump +(by )?late")
         terminal.press("1", "Space").shows(r"\[end\].*\n ! Thread late")
         assert terminal.press("q").is_restored()
 
 
-@pytest.mark.parametrize("key, shown", [("w", r"longest first.*\n.*\n.* 90 ms"), ("g", r"of 1 s")], ids=["w", "g"])
+@pytest.mark.parametrize(
+    "key, shown", [("w", r"longest first.*\n.*\n.* 90 ms"), ("g", r"the 1 s from")], ids=["w", "g"]
+)
 def test_recording_can_be_gone_back_in_after_it_was_deleted(tmp_path, key, shown):
     path = recordings.steady(tmp_path / "gone.jlag", 100, worst_second=50)
     with Terminal(tmp_path, path) as terminal:

@@ -3,6 +3,7 @@ import contextlib
 import json
 import os
 import resource
+import select
 import shutil
 import socket
 import subprocess
@@ -124,7 +125,7 @@ def test_all_follows_jvms_as_they_come_and_go_and_reports_a_refusal_once(java, t
                 wait_until(lambda: exporter.values("jvms") == [2, 1], "the refusal of the third")
                 # Meanwhile, two more scans pass.
                 odd.run("Collect 3", "Paced 2100")
-                wait_until(lambda: exporter.values("pause_seconds_count", 'jar",gc="true"')[0] >= 3, "the pauses")
+                wait_until(lambda: sum(exporter.values("pause_seconds_count", 'jar",gc="true"')) >= 3, "the pauses")
                 assert exporter.messages.count("--max-jvms") == 1
             brief.exit()
         wait_until(lambda: exporter.values("jvms") == [1, 0], "the series to go")
@@ -139,7 +140,7 @@ def test_jvm_that_found_no_room_is_watched_after_a_rolling_restart(java):
             old.exit()
             wait_until(lambda: exporter.values("jvms") == [1, 0], "the new JVM")
             new.run("Collect 3")
-            wait_until(lambda: exporter.values("gc_pauses_total")[0] >= 3, "its pauses")
+            wait_until(lambda: sum(exporter.values("gc_pauses_total")) >= 3, "its pauses")
 
 
 def test_jvm_that_was_refused_for_a_passing_reason_is_tried_again(java):
@@ -166,7 +167,7 @@ def test_clients_are_bounded_and_delay_nothing(jvm):
         idle = [connect(b"GET /metrics HTTP/1.1\r\n") for _ in range(60)]
         deaf = connect(b"GET /metrics HTTP/1.1\r\n\r\n" * 2000)
         jvm.run("Dumps 4")
-        wait_until(lambda: exporter.values("pause_seconds_count", 'gc="false"')[0] >= 8, "the pauses")
+        wait_until(lambda: sum(exporter.values("pause_seconds_count", 'gc="false"')) >= 8, "the pauses")
         assert idle[0].recv(100) == b""
         assert b" 400 " in connect(b"GET /metrics HTTP/1.1\r\nX: " + b"x" * 9000 + b"\r\n\r\n").recv(100)
         assert b" 501 " in connect(b"POST /metrics HTTP/1.1\r\n\r\n").recv(100)
@@ -181,7 +182,7 @@ def test_one_jvm_may_be_started_and_recorded(java, tmp_path):
     options = "-i", "100ms", "--record", tmp_path / "run.jlag"
     with Exporter(*options, "--", *java_command(java), stdin=subprocess.PIPE, bufsize=0) as exporter:
         exporter.process.stdin.write(b"Dumps 3\n")
-        wait_until(lambda: exporter.values("pause_seconds_count", 'gc="false"')[0] >= 6, "the pauses")
+        wait_until(lambda: sum(exporter.values("pause_seconds_count", 'gc="false"')) >= 6, "the pauses")
         wait_until(lambda: 'totals_since="start"} 1' in exporter.get(), "a sample")
         exporter.process.stdin.close()
         assert exporter.process.wait(30) == 0
@@ -193,3 +194,18 @@ def test_one_jvm_may_be_started_and_recorded(java, tmp_path):
 def test_serve_needs_jvms_and_a_real_address():
     assert "--all" in complaint("serve", expect=2)
     assert "--listen" in complaint("serve", "1", "--listen", "10414", expect=2)
+
+
+def test_without_a_free_descriptor_it_neither_spins_nor_gives_up(jvm):
+    def cpu_s(pid):
+        return int(open(f"/proc/{pid}/schedstat").read().split()[0]) / 10**9
+
+    with Exporter(jvm.pid) as exporter:
+        limits = resource.prlimit(exporter.pid, resource.RLIMIT_NOFILE)
+        resource.prlimit(exporter.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+        with socket.create_connection(("127.0.0.1", exporter.port)) as client:
+            client.sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
+            before_s = cpu_s(exporter.pid)
+            assert not select.select([client], [], [], 1)[0] and cpu_s(exporter.pid) - before_s < 0.2
+            resource.prlimit(exporter.pid, resource.RLIMIT_NOFILE, limits)
+            assert b" 200 " in client.recv(100)

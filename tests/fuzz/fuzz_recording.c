@@ -62,7 +62,8 @@ static void play(struct reader *reader, struct replay *replay)
 
 	replay->summary = summary_new(&replay->target, &settings, 0, INT64_MAX);
 	series_init(&replay->series, 0, INT64_MAX);
-	trace_begin(&replay->trace, replay->out, &replay->target, 0, INT64_MAX);
+	replay->trace = (struct trace){ replay->out };
+	trace_begin_run(&replay->trace, &replay->target, 0, INT64_MAX);
 	while (reader_next(reader, &event, &error) == READER_EVENT)
 		monitor_add(monitor, event);
 	monitor_finish(monitor);
@@ -70,8 +71,9 @@ static void play(struct reader *reader, struct replay *replay)
 		text_print_report(replay->out, &report);
 		json_print_report(replay->out, &report);
 		html_print_report(replay->out, &report, &replay->series);
-		trace_end(&replay->trace, &report);
+		trace_end_run(&replay->trace, &report);
 	}
+	trace_end(&replay->trace);
 	summary_free(replay->summary);
 	monitor_free(monitor);
 }

@@ -187,8 +187,7 @@ TEST(test_pause_in_progress_shows_until_it_ends)
 	attach();
 	begin_pause(GC_PAUSE, 40);
 	assert_int_equal(next_tick()->pause_start_ns, 40 * MS);
-	/* The JVM is killed, and the pool takes many turns. */
-	rig.pause_is_unreadable = rig.is_exiting = true;
+	/* The pool takes many turns. */
 	for (int i = 0; i < 1000; i++) {
 		char text[16];
 
@@ -199,6 +198,39 @@ TEST(test_pause_in_progress_shows_until_it_ends)
 	write_pause(GC_PAUSE, 40, rig.now_ms + 5);
 	rig.slot.pause.begin_ns = 0;
 	assert_unknown(next_tick()->pause_start_ns);
+}
+
+static void assert_ended_in_pause(int64_t duration_ms, int64_t within_ms)
+{
+	const struct pause *pause = &nth(EVENT_PAUSE, 0)->pause;
+
+	assert_true(pause->unfinished == 1 && pause->start_ns == 40 * MS);
+	assert_int_equal(pause->duration_ns, duration_ms * MS);
+	assert_text(pause->operation, "Collect");
+	assert_int_equal(nth(EVENT_JVM_END, 0)->jvm_end.within_ns, within_ms * MS);
+	assert_unknown(next_tick()->pause_start_ns);
+	assert_int_equal(rig.event_count, 1);
+}
+
+TEST(test_pause_of_a_killed_jvm_ends_once_though_the_exit_takes_long)
+{
+	attach();
+	begin_pause(GC_PAUSE, 40);
+	next_tick();
+	rig.pause_is_unreadable = rig.is_exiting = true;
+	assert_unknown(next_tick()->pause_start_ns);
+	assert_ended_in_pause(160, 0);
+}
+
+TEST(test_pause_of_a_jvm_that_died_while_we_were_held_up_lasts_until_it_was_last_seen)
+{
+	attach();
+	begin_pause(GC_PAUSE, 40);
+	next_tick();
+	rig.pause_is_unreadable = rig.is_exiting = rig.trackers.jvm_has_exited = true;
+	rig.now_ms += 5000;
+	next_tick();
+	assert_ended_in_pause(60, 5100);
 }
 
 TEST(test_pause_in_which_the_jvm_exits_is_not_shown)
@@ -252,6 +284,9 @@ int main(void)
 		RIG_TEST(test_tick_waits_for_a_pause_that_a_probe_holds_up),
 		RIG_TEST(test_tick_is_no_earlier_than_the_pauses_before_it),
 		RIG_TEST(test_pause_in_progress_shows_until_it_ends),
+		RIG_TEST(test_pause_of_a_killed_jvm_ends_once_though_the_exit_takes_long),
+		RIG_TEST(
+			test_pause_of_a_jvm_that_died_while_we_were_held_up_lasts_until_it_was_last_seen),
 		RIG_TEST(test_pause_in_which_the_jvm_exits_is_not_shown),
 		RIG_TEST(test_pause_whose_end_passes_no_probe_is_no_frozen_jvm),
 		RIG_TEST(test_pause_from_before_attaching_has_the_start_that_the_jvm_noted),

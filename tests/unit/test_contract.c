@@ -118,8 +118,8 @@ static void check_figures(const struct figure *figures, const char *manual)
 
 TEST(test_each_figure_has_a_title_the_unit_of_its_name_and_a_place_in_the_manual)
 {
-	const struct figure *const lists[] = { schema_target, schema_sample, schema_report,
-					       schema_tally, schema_mmu_point };
+	const struct figure *const lists[] = { schema_target, schema_sample,	schema_report,
+					       schema_tally,  schema_mmu_point, schema_gap };
 
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		check_figures(lists[i], "docs/figures.md");

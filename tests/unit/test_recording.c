@@ -231,6 +231,97 @@ TEST(test_no_flipped_bit_in_an_unfinished_file_gives_an_altered_event)
 	close(fd);
 }
 
+/* Returns how many events of the type a whole file holds, and leaves the last of them in `last`. */
+static size_t count_in_whole_file(int fd, enum event_type type, struct event *last)
+{
+	struct pool *pool = pool_new(POOL_ENTRIES);
+	struct reader *reader = NULL;
+	const struct event *event = NULL;
+	struct target_info target;
+	struct error error;
+	size_t count = 0;
+	int result;
+
+	lseek(fd, 0, SEEK_SET);
+	assert_int_equal(reader_new(fd, "file", &target, pool, &reader, &error), 0);
+	while ((result = reader_next(reader, &event, &error)) == READER_EVENT) {
+		count += event->type == type;
+		*last = event->type == type ? *event : *last;
+	}
+	assert_int_equal(result, READER_COMPLETE);
+	reader_free(reader);
+	pool_free(pool);
+	return count;
+}
+
+static void write_tick(struct writer *writer, int64_t time_ns)
+{
+	struct event tick;
+
+	event_blank(&tick, EVENT_TICK);
+	tick.tick.time_ns = time_ns;
+	tick.tick.wall_origin_ns = tick.tick.lost_events = 0;
+	assert_int_equal(writer_add(writer, &tick), 0);
+}
+
+static struct writer *begin_writing(int fd)
+{
+	struct writer *writer = NULL;
+	struct target_info target;
+
+	target_info_init(&target, 1);
+	assert_int_equal(writer_new(fd, &target, written_pool, &writer), 0);
+	write_tick(writer, 0);
+	return writer;
+}
+
+TEST(test_stall_of_negative_length_is_written_as_a_loss)
+{
+	int fd = memfd_create("recording", 0);
+	struct writer *writer = begin_writing(fd);
+	struct event event;
+
+	event_blank(&event, EVENT_STALL);
+	event.stall.start_ns = 1;
+	event.stall.duration_ns = -1;
+	assert_int_equal(writer_add(writer, &event), 0);
+	write_tick(writer, TICK_NS);
+	assert_int_equal(writer_finish(writer), 0);
+	assert_int_equal(count_in_whole_file(fd, EVENT_STALL, &event), 0);
+	assert_int_equal(count_in_whole_file(fd, EVENT_LOSS, &event), 1);
+	assert_true(event.loss.subject == SUBJECT_STALLS && event.loss.count == 1);
+	assert_int_equal(count_in_whole_file(fd, EVENT_TICK, &event), 2);
+	assert_int_equal(event.tick.lost_events, 1);
+	close(fd);
+}
+
+TEST(test_no_value_and_no_order_of_ticks_makes_a_file_that_the_reader_refuses)
+{
+	static const int64_t wild[] = { INT64_MIN, INT64_MIN + 1, -1,
+					1 << 20,   INT64_MAX / 2, INT64_MAX };
+	int fd = memfd_create("recording", 0);
+	struct writer *writer = begin_writing(fd);
+	struct event *event = &events[0];
+	uint64_t seed = 6;
+
+	event_count = 0;
+	for (int round = 0; round < 20000; round++) {
+		add_random_event(0, &seed);
+		for (const struct field *field = event_fields(event->type).list; field->size;
+		     field++) {
+			if (field_is_number(field) && !random_below(&seed, 5))
+				*field_number(field, event) =
+					wild[random_below(&seed, COUNT_OF(wild))];
+		}
+		if (event->type == EVENT_TICK)
+			event->tick.time_ns = random_below(&seed, NS_PER_S) - TICK_NS;
+		assert_int_equal(writer_add(writer, event), 0);
+	}
+	assert_int_equal(writer_finish(writer), 0);
+	assert_true(count_in_whole_file(fd, EVENT_PAUSE, event) > 100);
+	close(fd);
+}
+
 static int decode_stall(const uint8_t *bytes, size_t length, struct event *event)
 {
 	static struct dictionary as_in_format1 = { .is_unused = true };
@@ -262,6 +353,9 @@ int main(void)
 		cmocka_unit_test(test_file_cut_at_any_byte_opens_up_to_its_last_whole_second),
 		cmocka_unit_test(test_wrong_checksum_is_damage),
 		cmocka_unit_test(test_no_flipped_bit_in_an_unfinished_file_gives_an_altered_event),
+		cmocka_unit_test(test_stall_of_negative_length_is_written_as_a_loss),
+		cmocka_unit_test(
+			test_no_value_and_no_order_of_ticks_makes_a_file_that_the_reader_refuses),
 		cmocka_unit_test(test_payload_may_have_fewer_or_more_fields_than_we_know),
 	};
 

@@ -10,6 +10,9 @@ void evidence_begin(struct evidence *evidence, const struct tick *tick)
 {
 	evidence->second_start = *tick;
 	evidence->gc_now = no_stretch;
+	evidence->deopts_now = (struct streak){ 0 };
+	for (size_t queue = 0; queue < QUEUE_COUNT; queue++)
+		evidence->growth_now[queue] = (struct streak){ 0 };
 }
 
 static void add_to_group(struct pause_group *group, const struct observation *observation)
@@ -27,6 +30,9 @@ static void add_pause(struct evidence *evidence, const struct settings *settings
 	const struct pause *pause = &observation->event.pause;
 	bool is_long = pause->duration_ns >= long_pause_ns(settings);
 
+	/* What made an unfinished pause long was never seen. */
+	if (pause->unfinished == 1)
+		return;
 	/* A thread that is late for want of a CPU is not to blame. */
 	if (is_long && pause->cpu_wait_ns >= pause->duration_ns / 2)
 		add_to_group(&evidence->groups[PAUSES_STARVED], observation);

@@ -49,6 +49,7 @@ static inline int64_t long_pause_ns(const struct settings *settings)
 	return MAX(settings->max_slice_ns / 4, 10 * NS_PER_MS);
 }
 
+/* At the first tick, and at the first after each gap. */
 void evidence_begin(struct evidence *evidence, const struct tick *tick);
 void evidence_add(struct evidence *evidence, const struct settings *settings,
 		  const struct observation *observation);

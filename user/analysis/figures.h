@@ -48,6 +48,13 @@ struct code_cache_figures {
 	int64_t used_bytes, capacity_bytes, full_count, deopts;
 };
 
+/* Absent if its first member is NOT_MEASURED. */
+struct end_figures {
+	int64_t end_ns, wall_ns, within_ns;
+	int64_t pause_ns; /* of the pause that the JVM ended in, if any was seen */
+	char operation[NAME_SIZE];
+};
+
 /* For each subject, why some or all of its figures are null or incomplete; else NULL. */
 struct reasons {
 	const char *reasons[SUBJECT_COUNT];
@@ -63,6 +70,7 @@ struct figures {
 	struct card_figures cards[CARD_PHASES];
 	int64_t lost_events;
 	struct reasons not_measured;
+	struct end_figures jvm_ended;
 };
 
 struct sample {

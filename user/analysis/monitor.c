@@ -171,6 +171,9 @@ void monitor_add(struct monitor *monitor, const struct event *event)
 		monitor->lost_pauses = true;
 		if (event->lost_pauses.gc != 0)
 			monitor->gc_share = (struct gc_share){ 0 };
+	} else if (event->type == EVENT_GAP) {
+		timeline_lose(&monitor->timeline, event->gap.end_ns);
+		monitor->gc_share = (struct gc_share){ 0 };
 	}
 	if (monitor->observer.observe) {
 		observation->event = *event;

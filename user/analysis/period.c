@@ -1,5 +1,6 @@
 #include "analysis/period.h"
 
+#include "analysis/jvm_end.h"
 #include "base/text.h"
 
 void period_init(struct period *period, const struct target_info *target)
@@ -18,7 +19,9 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 	period->from_ns = from_ns;
 	period->to_ns = to_ns;
 	period->first = period->last = *tick;
-	period->longest_gap_ns = 0;
+	period->longest_gap_ns = period->unwatched_ns = period->skipped_ns = 0;
+	period->is_in_gap = false;
+	period->jvm_ended = no_end;
 	period->carried_ns =
 		measured(tick->pause_start_ns) ? MAX(from_ns - tick->pause_start_ns, 0) : 0;
 	period->carried_pause_is_lost = false;
@@ -116,8 +119,22 @@ static void add_collection(struct period *period, const struct collection *colle
 	period->heap_is_lost = false;
 }
 
+static void skip_gap(struct period *period, const struct tick *tick)
+{
+	period->unwatched_ns += overlap_ns(period, period_end_ns(period), tick->time_ns);
+	period->skipped_ns += tick->time_ns - period->last.time_ns;
+	period->longest_gap_ns = MAX(period->longest_gap_ns, tick->time_ns - period->last.time_ns);
+	tick_shift_totals(&period->first, &period->last, tick);
+	period->last = *tick;
+	period->is_in_gap = false;
+}
+
 static void add_tick(struct period *period, const struct tick *tick)
 {
+	if (period->is_in_gap) {
+		skip_gap(period, tick);
+		return;
+	}
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
 		const struct queue_reading *reading = &tick->queues[queue];
 		int64_t threads = value_max(reading->threads, period->last.queues[queue].threads);
@@ -147,6 +164,7 @@ void period_add(struct period *period, const struct event *event)
 {
 	const struct card_value *value = &event->card_value;
 
+	end_figures_add(&period->jvm_ended, event, period->last.wall_origin_ns);
 	switch (event->type) {
 	case EVENT_TICK:
 		add_tick(period, &event->tick);
@@ -174,9 +192,14 @@ void period_add(struct period *period, const struct event *event)
 		histogram_add(&period->cards[value->phase].statistics[value->statistic],
 			      value->value, value->count);
 		break;
+	case EVENT_GAP:
+		period->is_in_gap = true;
+		period->heap_used_bytes = NOT_MEASURED;
+		break;
 	case EVENT_COMPILE:
 	case EVENT_DEOPT:
 	case EVENT_COVERAGE:
+	case EVENT_JVM_END:
 		break;
 	}
 }
@@ -188,6 +211,11 @@ int64_t period_end_ns(const struct period *period)
 		   period->from_ns);
 }
 
+int64_t period_watched_ns(const struct period *period)
+{
+	return MAX(period_end_ns(period) - period->from_ns - period->unwatched_ns, 0);
+}
+
 int64_t period_open_since_ns(const struct period *period)
 {
 	int64_t start_ns = period->last.pause_start_ns;
@@ -196,6 +224,7 @@ int64_t period_open_since_ns(const struct period *period)
 		       ? start_ns
 		       : NOT_MEASURED;
 }
+
 void period_pauses(const struct period *period, struct pause_figures *pauses)
 {
 	int64_t end_ns = period_end_ns(period), open_since_ns = period_open_since_ns(period);
@@ -214,6 +243,6 @@ void period_pauses(const struct period *period, struct pause_figures *pauses)
 		TEXT_SET(pauses->in_progress_operation, pool_text(period->last.pause_operation));
 	}
 	/* No tick may have shown a lost pause that began before the period. */
-	pauses->stopped_ns = MIN(pauses->stopped_ns, end_ns - period->from_ns);
+	pauses->stopped_ns = MIN(pauses->stopped_ns, period_watched_ns(period));
 	pauses->gc_ns = MIN(pauses->gc_ns, pauses->stopped_ns);
 }

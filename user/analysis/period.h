@@ -17,6 +17,11 @@ struct period {
 	int64_t from_ns, to_ns;
 	struct tick first, last;
 	int64_t longest_gap_ns;
+	/* The time in gaps, within the period and in all. The totals of `first` skip the gaps too.
+	 */
+	int64_t unwatched_ns, skipped_ns;
+	bool is_in_gap;
+	struct end_figures jvm_ended;
 	struct pause_figures pauses;
 	int64_t last_pause_end_ns, jvm_utilization_ppm;
 	/* Of a pause that was in progress at the start: how long it had lasted, and whether it was
@@ -42,6 +47,8 @@ void period_lose_heap(struct period *period);
 
 /* Where it ends so far. */
 int64_t period_end_ns(const struct period *period);
+/* Its length so far, less its gaps. */
+int64_t period_watched_ns(const struct period *period);
 /* The start of the pause that was in progress then and has not been added, or NOT_MEASURED. */
 int64_t period_open_since_ns(const struct period *period);
 /* With the pause in progress. */

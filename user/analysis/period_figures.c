@@ -6,7 +6,7 @@ static void queue_figures(const struct period *period, enum queue queue,
 {
 	const struct queue_reading *first = &period->first.queues[queue],
 				   *last = &period->last.queues[queue];
-	int64_t length_ns = period->last.time_ns - period->first.time_ns;
+	int64_t length_ns = period->last.time_ns - period->first.time_ns - period->skipped_ns;
 	double busy =
 		value_real(value_rise(first->busy_ns, last->busy_ns)) / period->thread_ns[queue];
 
@@ -113,5 +113,6 @@ void period_figures(const struct period *period, struct figures *figures)
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++)
 		card_figures(period, phase, &figures->cards[phase]);
 	figures->lost_events = value_rise(first->lost_events, last->lost_events);
+	figures->jvm_ended = period->jvm_ended;
 	give_reasons(period, figures);
 }

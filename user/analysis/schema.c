@@ -201,6 +201,17 @@ static const struct figure cards[] = {
 };
 #undef OWNER
 
+#define OWNER struct end_figures
+static const struct figure jvm_ended[] = {
+	OTHER("time", wall_ns, TIME, "time"),
+	NUMBER(end_ns, LEVEL, NS, NEITHER, "end"),
+	NUMBER(within_ns, LEVEL, NS, NEITHER, "or earlier by"),
+	NUMBER(pause_ns, LEVEL, NS, MORE, "paused for"),
+	OTHER("operation", operation, TEXT, "paused in"),
+	END,
+};
+#undef OWNER
+
 #define COMMON_FIGURES \
 	OTHER("gc", figures.gc, GROUP, "GC", .members = gc), \
 	OTHER("work", figures.work, GROUP, "Work", .members = schema_work), \
@@ -209,7 +220,8 @@ static const struct figure cards[] = {
 	OTHER("cards", figures, GROUP, "Cards", .members = cards), \
 	RENAMED("lost_events", figures.lost_events, COUNT, THINGS, NEITHER, "events lost", \
 		METRIC("lost_events_total", "Single events that were lost; a figure that needs them is absent")), \
-	OTHER("not_measured", figures.not_measured, REASONS, "Not measured", .edition = 1)
+	OTHER("not_measured", figures.not_measured, REASONS, "Not measured", .edition = 1), \
+	OTHER("jvm_ended", figures.jvm_ended, OPTIONAL_GROUP, "JVM ended", .members = jvm_ended, .edition = 1)
 
 #define OWNER struct sample
 const struct figure schema_sample[] = {
@@ -228,6 +240,7 @@ const struct figure schema_report[] = {
 	OTHER("time", wall_ns, TIME, "time"),
 	NUMBER(start_ns, LEVEL, NS, NEITHER, "start"),
 	NUMBER(duration_ns, LEVEL, NS, NEITHER, "length"),
+	NUMBER(watched_ns, LEVEL, NS, NEITHER, "time watched"),
 	OTHER("truncated", truncated, FLAG, "cut short"),
 	OTHER("pauses", figures.pauses, GROUP, "Pauses", .members = pauses),
 	NUMBER(min_utilization, REAL, RATIO, LESS, "least running"),
@@ -242,6 +255,16 @@ const struct figure schema_tally[] = {
 	NUMBER(gc_count, COUNT, THINGS, MORE, "For GC"),
 	RENAMED("stopped_ns", total_ns, COUNT, NS, MORE, "Total", LISTED),
 	NUMBER(max_ns, WORST, NS, MORE, "Longest", LISTED),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct gap_figures
+const struct figure schema_gap[] = {
+	OTHER("time", wall_ns, TIME, "From"),
+	NUMBER(start_ns, LEVEL, NS, NEITHER, "start"),
+	NUMBER(duration_ns, LEVEL, NS, NEITHER, "Length"),
+	OTHER("reason", reason, TEXT, "Why"),
 	END,
 };
 #undef OWNER

@@ -17,6 +17,7 @@ extern const struct figure schema_sample[]; /* of a struct sample */
 extern const struct figure schema_report[]; /* of a struct report */
 extern const struct figure schema_tally[]; /* of a struct tally_entry */
 extern const struct figure schema_mmu_point[];
+extern const struct figure schema_gap[]; /* of a struct gap_figures */
 extern const struct figure schema_work[]; /* of a struct work */
 extern const struct figure schema_queue[]; /* of a struct queue_figures */
 extern const struct figure schema_cards[]; /* of a struct card_figures */

@@ -40,6 +40,7 @@ static const struct figure pause[] = {
 	LENGTH_OF(pause, throttled_ns, "throttled", LISTED_AS_PART),
 	OTHER_OF(pause, work, GROUP, "work", .members = schema_work),
 	OTHER_OF(pause, quantum, OPTIONAL_GROUP, "quantum", .members = quantum),
+	OTHER_OF(pause, unfinished, FLAG, "unfinished", .edition = 1),
 	END,
 };
 

@@ -107,6 +107,8 @@ void series_add(struct series *series, const struct observation *observation)
 
 	if (event->type == EVENT_TICK) {
 		add_tick(series, observation);
+	} else if (event->type == EVENT_GAP) {
+		series->has_tick = false;
 	} else if (event->type == EVENT_PAUSE) {
 		put_length(series,
 			   event->pause.gc ? SERIES_LONGEST_GC_PAUSE : SERIES_LONGEST_OTHER_PAUSE,

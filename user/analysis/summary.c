@@ -50,6 +50,8 @@ static void add_tick(struct summary *summary, const struct observation *observat
 		evidence_begin(&summary->details.evidence, tick);
 		summary->begun = true;
 	} else if (!summary->ticks_done) {
+		if (summary->period.is_in_gap)
+			evidence_begin(&summary->details.evidence, tick);
 		period_add(&summary->period, &observation->event);
 		evidence_add(&summary->details.evidence, &summary->settings, observation);
 	}
@@ -108,6 +110,8 @@ static void add_details(struct summary *summary, const struct observation *obser
 	case EVENT_CARD_VALUE:
 	case EVENT_COVERAGE:
 	case EVENT_LOSS:
+	case EVENT_JVM_END:
+	case EVENT_GAP:
 		break;
 	}
 }
@@ -141,8 +145,37 @@ static void add_loss(struct summary *summary, const struct observation *observat
 	else if (crosses_an_edge)
 		pauses->count = pauses->durations.total_ns = pauses->durations.max_ns =
 			pauses->to_stop.max_ns = NOT_MEASURED;
+	if (known.event.type == EVENT_LOST_PAUSES)
+		gaps_add(&summary->details.gaps, summary->period.last.wall_origin_ns,
+			 period_end_ns(&summary->period), MIN(end_ns, summary->to_ns),
+			 "single pauses were lost while jvmlag was held up; the totals include "
+			 "them");
 	period_add(&summary->period, &known.event);
 	add_details(summary, &known);
+}
+
+void summary_note_earlier_gap(struct summary *summary, int64_t wall_origin_ns, int64_t start_ns,
+			      int64_t end_ns, const char *reason)
+{
+	gaps_add(&summary->details.gaps, wall_origin_ns, start_ns, end_ns, reason);
+}
+
+/* If an edge of the range lies in the gap, that edge moves to where the recording is. */
+static void add_gap(struct summary *summary, const struct event *event)
+{
+	struct period *period = &summary->period;
+	int64_t start_ns = period_end_ns(period), end_ns = MIN(event->gap.end_ns, summary->to_ns);
+
+	gaps_add(&summary->details.gaps, period->last.wall_origin_ns, start_ns, end_ns,
+		 pool_text(event->gap.reason));
+	if (event->gap.end_ns >= summary->to_ns) {
+		summary->to_ns = period->to_ns = start_ns;
+		summary->ticks_done = summary->complete = true;
+		return;
+	}
+	period_add(period, event);
+	if (start_ns == summary->from_ns)
+		summary->from_ns = MAX(summary->from_ns, end_ns);
 }
 
 void summary_add(struct summary *summary, const struct observation *observation)
@@ -165,7 +198,9 @@ void summary_add(struct summary *summary, const struct observation *observation)
 		add_loss(summary, observation, start_ns);
 		return;
 	}
-	if (!summary->begun || start_ns >= summary->to_ns)
+	if (summary->begun && !summary->ticks_done && event->type == EVENT_GAP)
+		add_gap(summary, event);
+	if (!summary->begun || start_ns >= summary->to_ns || event->type == EVENT_GAP)
 		return;
 	/* The heap's size carries over from before. */
 	if (event->type == EVENT_COLLECTION ||
@@ -232,6 +267,7 @@ bool summary_report(const struct summary *summary, struct report *report)
 		.wall_ns = period->first.wall_origin_ns + summary->from_ns,
 		.start_ns = summary->from_ns,
 		.duration_ns = period_end_ns(period) - summary->from_ns,
+		.watched_ns = period_watched_ns(period),
 		.longest_gap_ns = period->longest_gap_ns,
 		.p50_ns = summary->lost_pauses
 				  ? NOT_MEASURED
@@ -245,7 +281,7 @@ bool summary_report(const struct summary *summary, struct report *report)
 	drop_overhanging_counters(period, &report->figures);
 	add_first_reasons(period->target, &report->figures.not_measured);
 	report->subjects_with_losses = period->subjects_with_losses;
-	gc->percent = 100 * value_ratio(report->figures.pauses.gc_ns, report->duration_ns);
+	gc->percent = 100 * value_ratio(report->figures.pauses.gc_ns, report->watched_ns);
 	gc->band = gc_share_band(&summary->settings, gc->percent);
 	mmu_curve(&summary->mmu, report->duration_ns, open_since_ns, report->mmu);
 	report->min_utilization =

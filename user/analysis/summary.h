@@ -3,6 +3,7 @@
 #define JVMLAG_SUMMARY_H
 
 #include "analysis/evidence.h"
+#include "analysis/gaps.h"
 #include "analysis/mmu.h"
 #include "analysis/ranking.h"
 #include "analysis/settings.h"
@@ -16,15 +17,19 @@ struct report_details {
 	struct tally operations, collections, deopt_reasons;
 	struct ranking longest_pauses, longest_compiles, longest_waits;
 	struct evidence evidence;
+	struct gaps gaps;
 };
 
 struct report {
 	const struct target_info *target;
 	struct settings settings;
 	int64_t wall_ns, start_ns, duration_ns;
+	int64_t watched_ns; /* the duration, less the gaps in which nothing was recorded */
 	int64_t longest_gap_ns; /* between two ticks */
 	uint64_t subjects_with_losses; /* their lists and tallies are incomplete */
-	int64_t truncated; /* for the caller to set */
+	/* For the caller to set. A report with a gap inside is truncated too. */
+	int64_t truncated;
+	bool ends_at_cut;
 	struct figures figures;
 	int64_t p50_ns, p99_ns;
 	double min_utilization;
@@ -42,6 +47,9 @@ struct summary *summary_new(const struct target_info *target, const struct setti
 			    int64_t from_ns, int64_t to_ns);
 void summary_free(struct summary *summary);
 
+/* Lists a gap that ends before the first tick, such as the time since an earlier run. */
+void summary_note_earlier_gap(struct summary *summary, int64_t wall_origin_ns, int64_t start_ns,
+			      int64_t end_ns, const char *reason);
 void summary_add(struct summary *summary, const struct observation *observation);
 /* Whether no later event can fall into what it covers. */
 bool summary_complete(const struct summary *summary);

@@ -4,8 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 
+#include "base/error.h"
 #include "base/path.h"
 
 /* Opens the very file that `fd` stands for, whatever its path names by now. Or a negative errno. */
@@ -17,12 +17,13 @@ static inline int descriptor_reopen(int fd, int flags)
 }
 
 /* A command that we start afterwards would inherit this. */
-static inline void descriptors_raise_limit(void)
-{
-	struct rlimit files;
-
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
-}
+void descriptors_raise_limit(void);
+/*
+ * -EMFILE unless `count` more files can be opened. Ask before work that opens many, since libraries
+ * report a file that they could not open as a feature that the kernel or the JVM lacks.
+ */
+int descriptors_check_room(int count, struct error *error);
+/* Says that we have too many files open, and returns -EMFILE. */
+int descriptors_explain_limit(struct error *error);
 
 #endif

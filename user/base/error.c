@@ -19,3 +19,10 @@ void error_describe(struct error *error, const char *format, ...)
 	/* error_set() may be given -errno as its code. */
 	errno = saved_errno;
 }
+
+int error_cause_length(const struct error *error)
+{
+	const char *semicolon = strrchr(error->message, ';');
+
+	return (int)(semicolon ? semicolon - error->message : (ptrdiff_t)strlen(error->message));
+}

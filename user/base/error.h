@@ -10,6 +10,9 @@ struct error {
 void error_describe(struct error *error, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
+/* How much of the line names the cause. The remedy follows, after a semicolon. */
+int error_cause_length(const struct error *error);
+
 /* Yields `code`, so that a failure is one statement: return error_set(error, -EINVAL, ...). */
 #define error_set(error, code, ...) (error_describe(error, __VA_ARGS__), (code))
 

@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "capture/links.h"
 #include "capture/trackers.h"
+#include "event/gate.h"
 
 /* Less than this is noise between two readings of the clocks; more is someone setting the time. */
 #define CLOCK_STEP_NS (2 * NS_PER_MS)
@@ -20,6 +22,7 @@ struct capture {
 	struct plan plan;
 	struct trackers trackers;
 	struct links links;
+	struct gate gate;
 	int64_t clock_offset_ns; /* of our clock from the probes' */
 	int64_t next_thread_search; /* a number of GC pauses */
 };
@@ -151,24 +154,24 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 	if (result == -ENOSPC)
 		return error_set(error, result,
 				 "no room to watch process %d as well; raise --max-jvms", pid);
+	if (result == -EMFILE)
+		return descriptors_explain_limit(error);
 	if (result)
-		return error_set(error, result,
-				 "cannot make a ring buffer for process %d: %s; raise our limits "
-				 "on memory and open files",
-				 pid, strerror(-result));
+		return error_set(
+			error, result,
+			"cannot make a ring buffer for process %d: %s; raise our limit on memory",
+			pid, strerror(-result));
 	trackers_init(&capture->trackers);
 	intake->slot->threads.pid = (uint32_t)process_live_thread(process);
-	if (find_threads(capture) && !process_exited(process))
+	result = find_threads(capture);
+	if (result == -EMFILE)
+		return descriptors_explain_limit(error);
+	if (result)
 		return error_set(error, -ESRCH,
 				 "process %d is not in our pid namespace, though /proc shows it; "
 				 "in a container, share the host's with --pid=host",
 				 pid);
 	attach_sites(capture);
-	if (process_exited(process))
-		return error_set(
-			error, -ESRCH,
-			"process %d exited while we attached; 'jvmlag list' shows the running JVMs",
-			pid);
 	if (!target_measures(intake->target, SUBJECT_PAUSES))
 		return error_set(error, -ENOTSUP, "cannot see the pauses of process %d: %s", pid,
 				 target_reason(intake->target, SUBJECT_PAUSES));
@@ -215,11 +218,13 @@ void capture_start(struct capture *capture)
 	trackers_start(&capture->trackers);
 	read_wall_clock(capture);
 	intake->target->wall_ns = capture->trackers.last_tick.tick.wall_origin_ns;
+	gate_mend(target_fields().list, intake->target);
 }
 
 void capture_deliver(struct capture *capture, struct event_sink sink)
 {
-	trackers_deliver(&capture->trackers, sink);
+	capture->gate.out = sink;
+	trackers_deliver(&capture->trackers, gate_entrance(&capture->gate));
 }
 
 static bool tick_patiently(struct capture *capture)
@@ -250,8 +255,9 @@ bool capture_tick(struct capture *capture)
 	return true;
 }
 
-void capture_last_tick(struct capture *capture)
+void capture_last_tick(struct capture *capture, bool jvm_has_exited)
 {
+	capture->trackers.jvm_has_exited = jvm_has_exited;
 	for (int attempt = 0; attempt < LAST_TICK_ATTEMPTS && !tick_patiently(capture); attempt++)
 		;
 }

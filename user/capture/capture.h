@@ -31,7 +31,7 @@ int64_t capture_origin_ns(const struct capture *capture);
  * probe holds some of that back.
  */
 bool capture_tick(struct capture *capture);
-/* The same for the last tick, also after the JVM has exited. It waits longer for such a probe. */
-void capture_last_tick(struct capture *capture);
+/* The same for the last tick. It waits longer for such a probe. */
+void capture_last_tick(struct capture *capture, bool jvm_has_exited);
 
 #endif

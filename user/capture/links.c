@@ -1,5 +1,6 @@
 #include "capture/links.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -45,7 +46,10 @@ static void explain_refusal(struct intake *intake, enum subject subject, int res
 {
 	char reason[REASON_SIZE];
 
-	if (!intake->slot->origin_ns) {
+	if (!intake->slot->origin_ns && result == -EMFILE) {
+		target_lacks(intake->target, subject,
+			     "its probes would take too many open files; raise 'ulimit -n'");
+	} else if (!intake->slot->origin_ns) {
 		target_lacks(intake->target, subject,
 			     "the kernel could not place its probe: %s; it needs "
 			     "CONFIG_UPROBE_EVENTS, and the JVM must run the code of its "

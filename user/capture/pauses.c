@@ -90,6 +90,7 @@ void pauses_on_record(struct pause_tracker *tracker, const struct pause_record *
 	event.pause.start_ns = intake_time(intake, seen.begin_ns);
 	event.pause.duration_ns = value_clamp(end_ns - event.pause.start_ns, 0, DURATION_MAX_NS);
 	event.pause.gc = kind.gc;
+	event.pause.unfinished = false;
 	event.pause.operation = pool_add_text(intake->pool, kind.operation);
 	describe(tracker, record, &event.pause);
 	if (knows_collections)

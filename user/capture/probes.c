@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "arch/registers.h"
+#include "base/descriptors.h"
 #include "base/path.h"
 #include "capture/kernel.h"
 
@@ -23,6 +24,8 @@ void free_skeleton(struct bpf_object_skeleton *skeleton);
 #define RING_BYTES (1 << 20)
 #define FLEET_RING_BYTES (256 << 10)
 #define FEW_JVMS 8
+/* For the maps, the programs, their types, and the first links. */
+#define DESCRIPTORS_TO_LOAD 20
 
 /* A slot keeps its ring from one JVM to the next. */
 struct consumer {
@@ -129,6 +132,8 @@ static int connect_maps(struct probes *probes)
 
 static int explain_refusal(int result, struct error *error)
 {
+	if (result == -EMFILE)
+		return descriptors_explain_limit(error);
 	if (result == -ENOEXEC)
 		return error_set(error, result,
 				 "this build has a BPF program that could crash the kernel; make "
@@ -148,7 +153,9 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 
 	if (!getenv("JVMLAG_DEBUG"))
 		libbpf_set_print(NULL);
-	result = kernel_check_privilege(error);
+	result = descriptors_check_room(DESCRIPTORS_TO_LOAD, error);
+	if (!result)
+		result = kernel_check_privilege(error);
 	if (!result)
 		result = kernel_check_btf(error);
 	if (result)

@@ -1,6 +1,7 @@
 #include "capture/trackers.h"
 
 #include "capture/faults.h"
+#include "capture/jvm_end.h"
 #include "capture/work.h"
 
 void trackers_init(struct trackers *trackers)
@@ -113,12 +114,22 @@ static bool take_records(struct trackers *trackers, struct ring_drain drain)
 				  MAX(trackers->intake.now_ns, trackers->pauses.last_end_ns));
 }
 
+/* A killed JVM with a large heap takes long to exit, and its pause must not grow meanwhile. */
+static bool has_just_ended(const struct trackers *trackers, const struct tick *tick)
+{
+	const struct intake *intake = &trackers->intake;
+
+	return !trackers->has_reported_end &&
+	       (trackers->jvm_has_exited ||
+		(measured(tick->pause_start_ns) && intake->jvm_is_exiting(intake)));
+}
+
 bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain drain)
 {
 	struct intake *intake = &trackers->intake;
 	struct tick *tick = &trackers->last_tick.tick;
 	struct pause_reading open;
-	int64_t last_end_ns;
+	int64_t last_tick_ns = tick->time_ns, last_end_ns;
 	bool is_settled;
 
 	/* Whole milliseconds make ticks repeat, and so compress. */
@@ -129,9 +140,17 @@ bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain 
 		return false;
 	last_end_ns = MAX(trackers->pauses.last_end_ns, trackers->lost_pauses.last_end_ns);
 	tick->time_ns = MAX(intake->now_ns, last_end_ns);
+	/* The JVM's end needs a sample to stand in, and a sample needs a length. */
+	if (trackers->jvm_has_exited)
+		tick->time_ns = MAX(tick->time_ns, last_tick_ns + NS_PER_MS);
 	lost_pauses_report_untimed(intake, intake_new_losses(intake, LOST_UNTIMED_PAUSE),
 				   NOT_MEASURED, tick->time_ns);
 	open_pause_show(&trackers->open_pause, &open, last_end_ns, tick);
+	if (has_just_ended(trackers, tick)) {
+		jvm_end_report(intake, MAX(last_tick_ns, last_end_ns), tick);
+		trackers->has_reported_end = true;
+		trackers->pauses.last_end_ns = tick->time_ns;
+	}
 	read_counters(trackers, tick);
 	cards_read(&trackers->cards);
 	intake_emit_losses(intake, tick->time_ns);

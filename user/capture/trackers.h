@@ -10,6 +10,8 @@
 struct trackers {
 	struct intake intake;
 	struct event last_tick; /* the caller keeps its wall_origin_ns up to date */
+	bool jvm_has_exited; /* the caller sets this before the last tick */
+	bool has_reported_end;
 	struct name_tracker names;
 	struct pause_tracker pauses;
 	struct open_pause_tracker open_pause;

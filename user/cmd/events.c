@@ -86,9 +86,9 @@ static int run(const struct options *options)
 			    (struct observer){ .observe = on_observation, .context = &list });
 	}
 	if (list.lost_events > 0)
-		console_say("warning: %s events were lost, so this list is incomplete; "
-			    "'jvmlag report' shows each total exactly, or as not measured",
-			    units_count(list.lost_events).text);
+		console_warn("%s events were lost, so this list is incomplete; "
+			     "'jvmlag report' shows each total exactly, or as not measured",
+			     units_count(list.lost_events).text);
 	return session_close(session);
 }
 

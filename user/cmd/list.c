@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "cmd/commands.h"
 #include "jvm/discover.h"
 #include "session/console.h"
@@ -31,6 +32,9 @@ static int run(const struct options *options)
 	struct session session;
 
 	if (session_open(&session, &options->session))
+		session_check(&session,
+			      descriptors_check_room(DESCRIPTORS_TO_READ_JVM, &session.error));
+	if (!session.failure)
 		print(session.out, options->format);
 	return session_close(&session);
 }

@@ -1,5 +1,6 @@
 #include <errno.h>
 
+#include "base/descriptors.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "cmd/commands.h"
@@ -85,15 +86,16 @@ static int check_rotation(const struct files_options *files, struct error *error
 	const struct recorder_options *options = &files->recorder;
 
 	if (measured(options->keep) &&
-	    (!measured(options->rotate_bytes) || options->keep > MAX_SOURCES))
+	    (!recorder_options_rotate(options) || options->keep > MAX_SOURCES))
 		return error_set(error, -EINVAL,
 				 "--keep is the number of rotated files; give at most %d, and "
 				 "--rotate SIZE too",
 				 MAX_SOURCES);
-	if (measured(options->rotate_bytes) && output_is_stdout(files->recording))
+	if (recorder_options_rotate(options) && output_is_stdout(files->recording))
 		return error_set(error, -EINVAL,
-				 "--rotate needs a recording in a file; give --record FILE, or use "
-				 "'jvmlag record -o FILE'");
+				 "--%s needs a recording in a file; give --record FILE, or use "
+				 "'jvmlag record -o FILE'",
+				 options->follows ? "follow" : "rotate");
 	return 0;
 }
 
@@ -157,6 +159,9 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	options.session.source.stdout_is_taken = writes_data_to_stdout(&options);
+	/* Each file of a rotation, each JVM and each perf uprobe takes descriptors. */
+	if (!options.session.source.command)
+		descriptors_raise_limit();
 	interrupt_catch_signals();
 	return command->run(&options);
 }

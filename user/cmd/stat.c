@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "cmd/commands.h"
 #include "session/session.h"
 #include "view/csv.h"
@@ -34,7 +32,8 @@ static int run(const struct options *options)
 	if (session_open(session, &options->session)) {
 		statistics.lines =
 			(struct sample_lines){ session->out, session->target,
-					       .repeats_header = isatty(fileno(session->out)) };
+					       .repeats_header =
+						       session->files.output.is_terminal };
 		if (options->format == FORMAT_JSON)
 			json_print_target(session->out, session->target, true);
 		else if (options->format == FORMAT_CSV)

@@ -100,6 +100,17 @@ bool value_parse_choice(const char *text, const char *const *choices, size_t cou
 	return false;
 }
 
+/* strptime() takes 31 February, and timegm() would make it a day in March. */
+static bool is_real_day(struct tm parts)
+{
+	struct tm day = { .tm_year = parts.tm_year,
+			  .tm_mon = parts.tm_mon,
+			  .tm_mday = parts.tm_mday };
+
+	timegm(&day);
+	return day.tm_mday == parts.tm_mday;
+}
+
 /* [2026-05-01T]12:04[:30[.412]][Z|+02:00]. Without a date, `parts` keeps its own. */
 static int64_t parse_wall_ns(const char *text, struct tm parts, bool *has_date)
 {
@@ -109,6 +120,8 @@ static int64_t parse_wall_ns(const char *text, struct tm parts, bool *has_date)
 	int64_t second;
 
 	*has_date = rest && (*rest == 'T' || *rest == ' ');
+	if (*has_date && !is_real_day(dated))
+		return NOT_MEASURED;
 	parts = *has_date ? dated : parts;
 	rest = strptime(*has_date ? rest + 1 : text, "%H:%M", &parts);
 	if (rest && *rest == ':')
@@ -123,6 +136,13 @@ static int64_t parse_wall_ns(const char *text, struct tm parts, bool *has_date)
 	return llabs(second) < LATEST_SECOND
 		       ? second * NS_PER_S + llround(seconds * (double)NS_PER_S)
 		       : NOT_MEASURED;
+}
+
+bool value_moment_is_offset(const char *text)
+{
+	int64_t offset_ns;
+
+	return duration_parse(text + (*text == '+'), &offset_ns) == 0;
 }
 
 int64_t value_moment_ns(const char *text, int64_t wall_origin_ns, int64_t earliest_ns)

@@ -24,5 +24,6 @@ bool value_parse_choice(const char *text, const char *const *choices, size_t cou
  * means its first occurrence from `earliest_ns` on. NOT_MEASURED if the text is neither.
  */
 int64_t value_moment_ns(const char *text, int64_t wall_origin_ns, int64_t earliest_ns);
+bool value_moment_is_offset(const char *text);
 
 #endif

@@ -1,6 +1,7 @@
 /* Findings on pauses: that they are long, and what other than garbage made them so. */
 #include <inttypes.h>
 
+#include "diagnosis/jvm_end.h"
 #include "diagnosis/rule.h"
 
 static const char *operation_of(const char *operation)
@@ -76,6 +77,11 @@ static enum severity long_pause(const struct report *report, struct finding *fin
 	int64_t max_ns = MAX(pauses->max_ns, longest_listed_ns);
 
 	ADVISE("See which operations take the time.");
+	if (report->figures.jvm_ended.pause_ns > settings->max_slice_ns &&
+	    measured(report->figures.jvm_ended.end_ns)) {
+		SAY("The JVM %s", jvm_end_words(&report->figures.jvm_ended).text);
+		return SEVERITY_CRITICAL;
+	}
 	if (pauses->in_progress_ns > settings->max_slice_ns) {
 		SAY("The JVM has been frozen for %s, in %s", DURATION(pauses->in_progress_ns),
 		    operation_of(pauses->in_progress_operation));

@@ -38,7 +38,7 @@ enum severity severity_of_group(const struct report *report, const struct pause_
 
 	if (longest_ns >= long_ns ||
 	    (group->total_ns >= long_ns &&
-	     100 * value_ratio(group->total_ns, report->duration_ns) >= REAL_TIME_PERCENT))
+	     100 * value_ratio(group->total_ns, report->watched_ns) >= REAL_TIME_PERCENT))
 		return severity_by_length(report, longest_ns);
 	return SEVERITY_NONE;
 }

@@ -1,5 +1,6 @@
 #include "diagnosis/verdict.h"
 
+#include "diagnosis/jvm_end.h"
 #include "diagnosis/rule.h"
 
 /* Rules that follow the JVM second by second cannot see into a longer time between two ticks. */
@@ -47,7 +48,7 @@ static void sort_topics(const struct report *report, struct topics *topics)
 				phrase_item(&topics->not_measured, "%s",
 					    subject_info(lacking)->title);
 			named |= SUBJECT_BIT(lacking);
-		} else if (rule->least_ns && (report->duration_ns < rule->least_ns - TICK_NS / 2 ||
+		} else if (rule->least_ns && (report->watched_ns < rule->least_ns - TICK_NS / 2 ||
 					      report->longest_gap_ns > LONGEST_HARMLESS_GAP_NS)) {
 			phrase_item(&topics->too_brief, "%s", rule->topic);
 		} else {
@@ -60,15 +61,19 @@ static void say_pauses(struct phrase *sentence, const struct report *report)
 {
 	const struct pause_figures *pauses = &report->figures.pauses;
 
-	phrase_append(sentence, "the %s from %s", DURATION(report->duration_ns),
+	phrase_append(sentence, "the %s%s from %s", DURATION(report->watched_ns),
+		      report->watched_ns < report->duration_ns ? " recorded" : "",
 		      units_clock(report->wall_ns).text);
 	if (pauses->count == 0 && pauses->stopped_ns == 0)
 		phrase_append(sentence, " had no pause");
 	else
 		phrase_append(sentence, " were %s paused, for %s at most",
-			      PERCENT(100 * value_ratio(pauses->stopped_ns, report->duration_ns)),
+			      PERCENT(100 * value_ratio(pauses->stopped_ns, report->watched_ns)),
 			      DURATION(value_max(pauses->max_ns, pauses->in_progress_ns)));
 	phrase_append(sentence, pauses->in_progress_ns > 0 ? ", and end in a pause." : ".");
+	if (measured(report->figures.jvm_ended.end_ns))
+		phrase_append(sentence, " The JVM %s.",
+			      jvm_end_words(&report->figures.jvm_ended).text);
 }
 
 struct verdict verdict_without_findings(const struct report *report)
@@ -81,6 +86,9 @@ struct verdict verdict_without_findings(const struct report *report)
 		phrase_append(sentence, "Nothing has been watched yet.");
 		return verdict;
 	}
+	if (report->watched_ns < report->duration_ns)
+		phrase_item(&topics.not_measured, "%s in gaps",
+			    DURATION(report->duration_ns - report->watched_ns));
 	sort_topics(report, &topics);
 	verdict.is_all_clear = !topics.not_measured.text[0];
 	phrase_append(sentence,

@@ -23,6 +23,20 @@ void event_keep(const struct event *event)
 	}
 }
 
+void tick_shift_totals(struct tick *tick, const struct tick *before, const struct tick *after)
+{
+	struct event shifted = { .tick = *tick }, from = { .tick = *before },
+		     to = { .tick = *after };
+
+	for (const struct field *field = event_fields(EVENT_TICK).list; field->size; field++) {
+		if (field->is_total)
+			*field_number(field, &shifted) = value_add(
+				*field_number(field, &shifted),
+				value_rise(*field_number(field, &from), *field_number(field, &to)));
+	}
+	*tick = shifted.tick;
+}
+
 const char *queue_name(enum queue queue)
 {
 	static const char *const names[] = {
@@ -54,6 +68,10 @@ int64_t event_start_ns(const struct event *event, int64_t otherwise_ns)
 		return event->coverage.time_ns;
 	case EVENT_LOSS:
 		return event->loss.end_ns;
+	case EVENT_JVM_END:
+		return event->jvm_end.time_ns;
+	case EVENT_GAP:
+		return event->gap.end_ns;
 	case EVENT_CARD_SCAN:
 	case EVENT_CARD_VALUE:
 		break;
@@ -79,6 +97,8 @@ int64_t event_duration_ns(const struct event *event)
 	case EVENT_CARD_VALUE:
 	case EVENT_COVERAGE:
 	case EVENT_LOSS:
+	case EVENT_JVM_END:
+	case EVENT_GAP:
 		break;
 	}
 	return 0;

@@ -30,6 +30,8 @@ enum event_type {
 	EVENT_CARD_VALUE = 10,
 	EVENT_COVERAGE = 11,
 	EVENT_LOSS = 12,
+	EVENT_JVM_END = 13,
+	EVENT_GAP = 14,
 };
 
 /* Every type's number is below this. */
@@ -115,6 +117,7 @@ struct pause {
 	int64_t cpu_wait_ns, throttled_ns;
 	struct quantum quantum;
 	struct work work;
+	int64_t unfinished; /* the JVM ended in it, so it lasts until the JVM was last seen alive */
 };
 
 #define LENGTH_BOUNDS 13
@@ -141,6 +144,18 @@ struct lost_pauses {
 struct loss {
 	int64_t end_ns, subject;
 	int64_t count, max_ns; /* from a map, where there is one for them */
+};
+
+/* The JVM ended by time_ns. It follows the unfinished pause, if there is one. */
+struct jvm_end {
+	int64_t time_ns;
+	int64_t within_ns; /* how much earlier it may have ended, if jvmlag was held up; else 0 */
+};
+
+/* Nothing is known from the last tick to end_ns, where the next tick follows. */
+struct gap {
+	int64_t end_ns;
+	struct pool_id reason;
 };
 
 /* From time_ns on, a subject's coverage is this. See struct coverage. */
@@ -221,6 +236,8 @@ struct event {
 		struct card_value card_value;
 		struct coverage_change coverage;
 		struct loss loss;
+		struct jvm_end jvm_end;
+		struct gap gap;
 	};
 };
 
@@ -244,6 +261,9 @@ void event_keep(const struct event *event);
 int64_t event_start_ns(const struct event *event, int64_t otherwise_ns);
 /* 0 for what has no length. */
 int64_t event_duration_ns(const struct event *event);
+
+/* Adds to each running total of `tick` what that total rose by from `before` to `after`. */
+void tick_shift_totals(struct tick *tick, const struct tick *before, const struct tick *after);
 
 const char *queue_name(enum queue queue);
 

@@ -15,6 +15,7 @@
 #define REQUIRED(member) { MEMBER(member), FIELD_NUMBER, true, 0, LIMIT }
 #define BELOW(member, limit) { MEMBER(member), FIELD_NUMBER, true, 0, (limit) - 1 }
 #define SERIES(member) { MEMBER(member), FIELD_SERIES, false, 0, LIMIT }
+#define TOTAL(member) { MEMBER(member), FIELD_SERIES, false, 0, LIMIT, true }
 #define TIME(member) { MEMBER(member), FIELD_SERIES, true, -LIMIT, LIMIT }
 #define WALL_TIME(member) { MEMBER(member), FIELD_SERIES, true, 0, WALL_LIMIT }
 #define END { 0 }
@@ -35,18 +36,18 @@
 	AMOUNT(lengths.within[12])
 
 #define QUEUE(n) \
-	SERIES(tick.queues[n].added), SERIES(tick.queues[n].removed), \
-	SERIES(tick.queues[n].busy_ns), SERIES(tick.queues[n].size), SERIES(tick.queues[n].peak), \
+	TOTAL(tick.queues[n].added), TOTAL(tick.queues[n].removed), \
+	TOTAL(tick.queues[n].busy_ns), SERIES(tick.queues[n].size), SERIES(tick.queues[n].peak), \
 	SERIES(tick.queues[n].threads), SERIES(tick.queues[n].max_wait_ns)
 
 #define OWNER struct event
 
 static const struct field tick[] = {
-	TIME(tick.time_ns), SERIES(tick.code_used_bytes), SERIES(tick.deopts),
+	TIME(tick.time_ns), SERIES(tick.code_used_bytes), TOTAL(tick.deopts),
 	QUEUE(QUEUE_C1), QUEUE(QUEUE_C2), QUEUE(QUEUE_MAIN),
 	WITHIN(tick.pause_start_ns, -LIMIT, LIMIT),
-	TEXT(tick.pause_operation), AMOUNT(tick.pause_gc), FIRST_WORK(SERIES, tick),
-	SERIES(tick.code_capacity_bytes), SERIES(tick.code_full_count), SERIES(tick.lost_events),
+	TEXT(tick.pause_operation), AMOUNT(tick.pause_gc), FIRST_WORK(TOTAL, tick),
+	SERIES(tick.code_capacity_bytes), SERIES(tick.code_full_count), TOTAL(tick.lost_events),
 	WALL_TIME(tick.wall_origin_ns), SERIES(tick.jvm_gc_percent), END,
 };
 
@@ -57,7 +58,7 @@ static const struct field pause[] = {
 	FIRST_WORK(AMOUNT, pause), AMOUNT(pause.last_thread.tid),
 	TEXT(pause.last_thread.name), AMOUNT(pause.quantum.delay_ns), AMOUNT(pause.quantum.duration_ns),
 	AMOUNT(pause.quantum.to_stop_ns), WITHIN(pause.quantum.utilization_ppm, 0, PPM),
-	STACK(pause.last_thread.stack), END,
+	STACK(pause.last_thread.stack), SERIES(pause.unfinished), END,
 };
 
 static const struct field lost_pauses[] = {
@@ -110,6 +111,14 @@ static const struct field loss[] = {
 	TIME(loss.end_ns), REQUIRED(loss.subject), AMOUNT(loss.count), AMOUNT(loss.max_ns), END,
 };
 
+static const struct field jvm_end[] = {
+	TIME(jvm_end.time_ns), REQUIRED(jvm_end.within_ns), END,
+};
+
+static const struct field gap[] = {
+	TIME(gap.end_ns), TEXT(gap.reason), END,
+};
+
 #undef OWNER
 #define OWNER struct target_info
 
@@ -151,6 +160,10 @@ struct fields event_fields(enum event_type type)
 		return FIELDS_OF(coverage);
 	case EVENT_LOSS:
 		return FIELDS_OF(loss);
+	case EVENT_JVM_END:
+		return FIELDS_OF(jvm_end);
+	case EVENT_GAP:
+		return FIELDS_OF(gap);
 	}
 	return (struct fields){ NULL };
 }

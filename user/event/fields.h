@@ -20,6 +20,7 @@ struct field {
 	enum field_kind kind;
 	bool required; /* never NOT_MEASURED */
 	int64_t lowest, highest;
+	bool is_total; /* a tick's running total, of which only the rise is a figure */
 };
 
 struct fields {
@@ -34,6 +35,11 @@ struct fields target_fields(void);
 
 /* Makes it not measured, or empty. */
 void field_clear(const struct field *field, void *object);
+
+static inline bool field_is_number(const struct field *field)
+{
+	return field->kind == FIELD_NUMBER || field->kind == FIELD_SERIES;
+}
 
 static inline bool field_is_pooled(const struct field *field)
 {

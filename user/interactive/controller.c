@@ -19,6 +19,7 @@ struct controller {
 	bool news; /* a sample has come since the snapshot */
 	bool held; /* frozen if live, paused if a replay */
 	bool quit;
+	bool is_stale; /* the terminal was not ready for the latest picture */
 	struct warnings warnings;
 	bool has_new_warning; /* it is the notice, and has not been drawn yet */
 	int64_t next_play_ns;
@@ -34,13 +35,18 @@ static void notify(struct controller *controller, const char *text, const char *
 static void on_observation(void *context, const struct observation *observation)
 {
 	struct controller *controller = context;
-	struct phrase warning;
+	struct phrase warning, *of_recorder = &controller->session.files.recorder.warning;
 
 	/* When several subjects fail together, the first is the cause of the others. */
 	if (warnings_word(&controller->warnings, &observation->event, &warning) &&
 	    !controller->has_new_warning) {
 		notify(controller, "Warning: ", warning.text);
 		controller->has_new_warning = true;
+	}
+	if (of_recorder->text[0]) {
+		notify(controller, "Warning: ", of_recorder->text);
+		controller->has_new_warning = true;
+		of_recorder->text[0] = '\0';
 	}
 	history_observe(controller->history, observation);
 	if (observation->pool_turned && controller->has_snapshot)
@@ -223,6 +229,9 @@ static const char *state_of(const struct controller *controller)
 
 static void show(struct controller *controller)
 {
+	controller->is_stale = !terminal_is_ready();
+	if (controller->is_stale)
+		return;
 	if (controller->news && (!controller->held || controller->is_replay)) {
 		controller->has_snapshot =
 			history_snapshot(controller->history, &controller->snapshot);
@@ -273,13 +282,13 @@ static void run(struct controller *controller)
 
 	controller->is_replay = controller->screen.is_replay =
 		source_is_recording(controller->session.source);
-	controller->session.observer_warns = true;
+	controller->session.observer_warns = controller->session.is_on_screen = true;
 	/* A command that we started writes to this terminal too. */
 	controller->screen.repaint = controller->session.options->source.command;
 	start(controller);
 	controller->news = !controller->is_replay;
 	while (controller->history && !should_leave(controller)) {
-		bool changed = controller->has_new_warning;
+		bool changed = controller->has_new_warning || controller->is_stale;
 
 		for (int key; !controller->quit && (key = terminal_key()) != KEY_NONE;
 		     changed = true)
@@ -288,6 +297,8 @@ static void run(struct controller *controller)
 			show(controller);
 		if (source_jvm_exited(controller->session.source))
 			source_detach(controller->session.source);
+		/* Keys that cannot be read yet must not wake us. */
+		input.events = terminal_is_ready() ? POLLIN : 0;
 		if (!controller->quit)
 			advance(controller, &input);
 		if (controller->news && !controller->has_snapshot)
@@ -312,6 +323,7 @@ static int watch(const struct session_options *options)
 		if (!controller->session.failure)
 			run(controller);
 	}
+	session_finish(&controller->session);
 	terminal_close();
 	if (controller->quit && source_is_attached(controller->session.source) &&
 	    options->source.command)

@@ -113,8 +113,17 @@ static size_t match(const struct jvm_list *list, const char *name,
 	return count;
 }
 
-int discover_by_name(const char *name, pid_t *pid, struct error *error)
+bool discover_bears_name(pid_t pid, const struct name_search *search)
 {
+	struct target_info target;
+
+	return describe_from_outside(pid, &target) == 0 &&
+	       (search->is_whole ? is_whole_name : is_part_of_name)(target.name, search->name);
+}
+
+int discover_by_name(struct name_search *search, pid_t *pid, struct error *error)
+{
+	const char *name = search->name;
 	struct jvm_list list;
 	char found[300] = "";
 	size_t count;
@@ -122,7 +131,8 @@ int discover_by_name(const char *name, pid_t *pid, struct error *error)
 
 	discover_all(&list);
 	count = match(&list, name, is_whole_name, pid, found, sizeof(found));
-	if (!count)
+	search->is_whole |= count;
+	if (!search->is_whole)
 		count = match(&list, name, is_part_of_name, pid, found, sizeof(found));
 	blind = list.hidden;
 	discover_free(&list);

@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "event/target_info.h"
 
+/* The most files that are open at once to find a JVM and to read its libraries. */
+#define DESCRIPTORS_TO_READ_JVM 12
+
 struct jvm_list {
 	struct target_info *jvms; /* by pid */
 	size_t count;
@@ -22,7 +25,14 @@ bool discover_is_jvm(pid_t pid);
 void discover_all(struct jvm_list *list);
 void discover_free(struct jvm_list *list);
 
-/* The one JVM whose main class or jar is `name` or, failing that, contains `name`. */
-int discover_by_name(const char *name, pid_t *pid, struct error *error);
+struct name_search {
+	const char *name;
+	bool is_whole; /* a JVM must bear the whole name; a search sets this if its JVM does */
+};
+
+/* The one JVM whose main class or jar is the name or, failing that, contains the name. */
+int discover_by_name(struct name_search *search, pid_t *pid, struct error *error);
+/* Whether that search would count this process. */
+bool discover_bears_name(pid_t pid, const struct name_search *search);
 
 #endif

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <linux/openat2.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -22,8 +23,13 @@
 
 #define STRING_MAX 512
 #define PAGE_BYTES 4096
-/* In /proc/PID/stat, the start time is this many fields after the name. */
-#define START_TIME_AFTER_NAME 20
+/* Fields of /proc/PID/stat, by their numbers in proc(5). */
+#define STAT_NAME 2
+#define STAT_FLAGS 9
+#define STAT_START_TIME 22
+#define STAT_PENDING_SIGNALS 31
+/* From the kernel's include/linux/sched.h. */
+#define PF_EXITING 0x4
 #define OLDEST_THREADS 256
 
 struct process {
@@ -111,7 +117,7 @@ int process_open(pid_t id, struct process **out, struct error *error)
 	process->directory = process->pidfd < 0 ? -1 : open_directory(pid);
 	if (process->directory < 0 && errno == EMFILE) {
 		process_close(process);
-		return error_set(error, -EMFILE, "too many open files; raise 'ulimit -n'");
+		return descriptors_explain_limit(error);
 	}
 	if (process->directory < 0 || process_exited(process)) {
 		process_close(process);
@@ -192,17 +198,32 @@ int process_open_file(const struct process *process, const char *path)
 	return fd;
 }
 
-int64_t process_age_ns(const struct process *process)
+/* 0 if the process is gone. */
+static int64_t read_stat_field(const struct process *process, int number)
 {
 	char line[1024];
 	const char *field;
 
 	process_read_entry(process, "stat", line, sizeof(line));
 	field = strrchr(line, ')');
-	for (int i = 0; field && i < START_TIME_AFTER_NAME; i++)
+	for (int i = STAT_NAME; field && i < number; i++)
 		field = strchr(field + 1, ' ');
+	return field ? strtoll(field, NULL, 10) : 0;
+}
+
+/* When one thread ends a process, the kernel's zap_other_threads() leaves SIGKILL pending for the
+ * rest. */
+bool process_is_exiting(const struct process *process)
+{
+	return read_stat_field(process, STAT_PENDING_SIGNALS) & 1 << (SIGKILL - 1) ||
+	       read_stat_field(process, STAT_FLAGS) & PF_EXITING ||
+	       !process_has_live_thread(process);
+}
+
+int64_t process_age_ns(const struct process *process)
+{
 	return clock_now_ns(CLOCK_BOOTTIME) -
-	       (field ? strtoll(field, NULL, 10) * (NS_PER_S / sysconf(_SC_CLK_TCK)) : 0);
+	       read_stat_field(process, STAT_START_TIME) * (NS_PER_S / sysconf(_SC_CLK_TCK));
 }
 
 int64_t process_clock_offset_ns(const struct process *process)

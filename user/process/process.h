@@ -26,6 +26,8 @@ bool process_has_live_thread(const struct process *process);
 /* Becomes readable when the process exits. */
 int process_exit_fd(const struct process *process);
 bool process_exited(const struct process *process);
+/* True sooner than process_exited(): from when its files and memory begin to go. */
+bool process_is_exiting(const struct process *process);
 
 /* Opens an entry of the process's /proc directory to read. A descriptor, or a negative errno. */
 int process_open_entry(const struct process *process, const char *name, int flags);

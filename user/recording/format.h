@@ -27,6 +27,12 @@
 #define REFERENCE_TO_NEWEST 1
 #define REFERENCE_TO_PLACE 2
 
+/* Far more than the ring buffer and the card histograms can yield between two ticks. */
+#define MAX_BYTES_PER_TICK (16 << 20)
+/* A writer makes ten ticks a second; a file of nothing but ticks at one time is a bomb. */
+#define MAX_TICKS_PER_SECOND 1000
+#define MAX_TICK_GAP_NS (366 * NS_PER_DAY)
+
 /* For zlib: the largest window, in a gzip wrapper. */
 #define GZIP_WINDOW_BITS (15 + 16)
 

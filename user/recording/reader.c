@@ -11,12 +11,6 @@
 #include "recording/payload.h"
 #include "recording/unpacker.h"
 
-/* Far more than the ring buffer and the card histograms can yield between two ticks. */
-#define MAX_BYTES_PER_TICK (16 << 20)
-/* A writer makes ten ticks a second; a file of nothing but ticks at one time is a bomb. */
-#define MAX_TICKS_PER_SECOND 1000
-#define MAX_TICK_GAP_NS (366 * NS_PER_DAY)
-
 struct reader {
 	const char *name;
 	int version;
@@ -161,16 +155,32 @@ int reader_next(struct reader *reader, const struct event **event, struct error 
 		       error);
 }
 
-bool reader_recognises(const char *path)
+static ssize_t read_magic(const char *path, char magic[RECORDING_MAGIC_SIZE])
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	char magic[RECORDING_MAGIC_SIZE] = "";
+	ssize_t length = fd < 0 ? -1 : read(fd, magic, RECORDING_MAGIC_SIZE);
 
-	if (fd >= 0) {
-		(void)!read(fd, magic, sizeof(magic));
+	if (fd >= 0)
 		close(fd);
-	}
-	return memcmp(magic, RECORDING_MAGIC, sizeof(magic)) == 0;
+	return length;
+}
+
+bool reader_recognises(const char *path)
+{
+	char magic[RECORDING_MAGIC_SIZE];
+
+	return read_magic(path, magic) == sizeof(magic) &&
+	       memcmp(magic, RECORDING_MAGIC, sizeof(magic)) == 0;
+}
+
+bool reader_recognises_remains(const char *path)
+{
+	static const char zeros[RECORDING_MAGIC_SIZE];
+	char magic[RECORDING_MAGIC_SIZE];
+	ssize_t length = read_magic(path, magic);
+
+	return length >= 0 && (memcmp(magic, RECORDING_MAGIC, (size_t)length) == 0 ||
+			       memcmp(magic, zeros, (size_t)length) == 0);
 }
 
 static int read_header(struct reader *reader, int fd, struct error *error)
@@ -185,6 +195,11 @@ static int read_header(struct reader *reader, int fd, struct error *error)
 			return explain(reader, -errno, error);
 		used += (size_t)got;
 	}
+	if (!used)
+		return error_set(error, -ENODATA,
+				 "%s is empty, and so is not a jvmlag recording; make one with "
+				 "'jvmlag record PID -o FILE'",
+				 reader->name);
 	if (used < sizeof(header) || memcmp(header, RECORDING_MAGIC, RECORDING_MAGIC_SIZE) != 0)
 		return error_set(
 			error, -EBADMSG,

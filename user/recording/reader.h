@@ -16,6 +16,8 @@ enum reader_result {
 
 /* Whether a regular file begins like a recording. */
 bool reader_recognises(const char *path);
+/* Also if it begins like what a full disk or a power cut leaves of one: too short, or zeros. */
+bool reader_recognises_remains(const char *path);
 
 /*
  * Reads up to the target, and keeps its coverage up to date from then on. The descriptor may be a

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "event/gate.h"
 #include "recording/payload.h"
 
 /*
@@ -14,6 +15,9 @@
  * with it, which are fewer than the other half, never take the place of one that it refers to.
  */
 #define MAX_DEFINITION_AGE (DICTIONARY_PLACES / 2)
+
+/* What is left of MAX_BYTES_PER_TICK is for the events that cannot be dropped. */
+#define DROP_FROM_BYTES (MAX_BYTES_PER_TICK - (1 << 20))
 
 /* When an entry of the pool was last written to the file. */
 struct definition {
@@ -26,7 +30,9 @@ struct writer {
 	int failure;
 	int64_t size;
 	z_stream stream;
-	int64_t flushed_second;
+	struct gate gate;
+	int64_t tick_ns; /* NOT_MEASURED before the first tick */
+	size_t bytes_since_tick, ticks_this_second;
 	uint32_t checksum; /* of all the blocks so far */
 	struct pool *pool;
 	struct event previous[EVENT_TYPE_LIMIT];
@@ -89,6 +95,7 @@ static void add_record(struct writer *writer, int type, const void *payload, siz
 	next += varint_put(next, length);
 	memcpy(next, payload, length);
 	writer->block_bytes = (size_t)(next - writer->block) + length;
+	writer->bytes_since_tick += 2 + length;
 }
 
 static const struct definition *definition_of(const struct writer *writer, struct pool_id id)
@@ -151,18 +158,55 @@ static void add_event(struct writer *writer, const struct event *event)
 
 static void add_first_block(struct writer *writer, const struct target_info *target)
 {
-	struct target_info previous = { .wall_ns = NOT_MEASURED };
+	struct target_info previous = { .wall_ns = NOT_MEASURED }, mended = *target;
 	uint8_t payload[RECORD_MAX_PAYLOAD];
 	struct event event;
 
+	gate_mend(target_fields().list, &mended);
 	add_record(writer, RECORD_TARGET, payload,
-		   payload_encode(target_fields().list, target, &previous,
+		   payload_encode(target_fields().list, &mended, &previous,
 				  &(struct referrer){ refer, writer }, payload));
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
 		target_coverage_event(target, subject, writer->pool, &event);
+		gate_mend(event_fields(EVENT_COVERAGE).list, &event);
 		add_event(writer, &event);
 	}
 	end_block(writer, Z_SYNC_FLUSH);
+}
+
+static void add_tick(struct writer *writer, const struct event *event)
+{
+	int64_t time_ns = event->tick.time_ns;
+	bool begins_second =
+		!measured(writer->tick_ns) || time_ns / NS_PER_S != writer->tick_ns / NS_PER_S;
+
+	if (value_subtract(time_ns, writer->tick_ns) > MAX_TICK_GAP_NS) {
+		writer->failure = -EOVERFLOW;
+		return;
+	}
+	writer->ticks_this_second = begins_second ? 1 : writer->ticks_this_second + 1;
+	/* The next tick that is written has the running totals of a tick that is left out. */
+	if (writer->ticks_this_second > MAX_TICKS_PER_SECOND)
+		return;
+	writer->tick_ns = time_ns;
+	add_event(writer, event);
+	writer->bytes_since_tick = 0;
+	if (begins_second)
+		end_block(writer, Z_SYNC_FLUSH);
+}
+
+static void add_checked(void *context, const struct event *event)
+{
+	struct writer *writer = context;
+
+	if (event->type == EVENT_TICK)
+		add_tick(writer, event);
+	else
+		add_event(writer, event);
+	/* Only events that cannot be dropped get this far. A cut file is better than a damaged one.
+	 */
+	if (writer->bytes_since_tick > MAX_BYTES_PER_TICK - 8 * RECORD_MAX_SIZE)
+		writer->failure = -EOVERFLOW;
 }
 
 int writer_new(int fd, const struct target_info *target, struct pool *pool, struct writer **out)
@@ -177,7 +221,8 @@ int writer_new(int fd, const struct target_info *target, struct pool *pool, stru
 	}
 	writer->fd = fd;
 	writer->pool = pool;
-	writer->flushed_second = -1;
+	writer->tick_ns = NOT_MEASURED;
+	writer->gate.out = (struct event_sink){ add_checked, writer };
 	payload_start(writer->previous);
 	write_all(writer, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
 	write_all(writer, &version, sizeof(version));
@@ -190,17 +235,25 @@ int writer_new(int fd, const struct target_info *target, struct pool *pool, stru
 
 int writer_add(struct writer *writer, const struct event *event)
 {
-	add_event(writer, event);
-	if (event->type == EVENT_TICK && event->tick.time_ns / NS_PER_S != writer->flushed_second) {
-		writer->flushed_second = event->tick.time_ns / NS_PER_S;
-		end_block(writer, Z_SYNC_FLUSH);
-	}
+	struct event_sink entrance = gate_entrance(&writer->gate);
+
+	if (!measured(writer->tick_ns) && event->type != EVENT_TICK)
+		return writer->failure;
+	if (writer->bytes_since_tick < DROP_FROM_BYTES || !gate_drop(&writer->gate, event))
+		event_emit(&entrance, event);
 	return writer->failure;
 }
 
 int64_t writer_size(const struct writer *writer)
 {
 	return writer->size;
+}
+
+void writer_free(struct writer *writer)
+{
+	if (writer)
+		deflateEnd(&writer->stream);
+	free(writer);
 }
 
 int writer_finish(struct writer *writer)
@@ -212,7 +265,6 @@ int writer_finish(struct writer *writer)
 	add_record(writer, RECORD_END, "", 0);
 	end_block(writer, Z_FINISH);
 	failure = writer->failure;
-	deflateEnd(&writer->stream);
-	free(writer);
+	writer_free(writer);
 	return failure;
 }

@@ -5,10 +5,12 @@
 #include <event2/bufferevent.h>
 #include <event2/event.h>
 #include <event2/http.h>
+#include <event2/listener.h>
 #include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/descriptors.h"
 #include "base/duration.h"
 #include "base/endpoint.h"
 #include "base/phrase.h"
@@ -16,11 +18,13 @@
 #define MAX_REQUEST_BYTES 8192
 #define IDLE_SECONDS 10
 #define MAX_CONNECTIONS 32
+#define DESCRIPTORS_TO_LISTEN 6
 
 struct http {
 	struct http_handlers handlers;
 	struct event_base *loop;
 	struct evhttp *server;
+	struct evconnlistener *listener;
 	struct event *timer;
 	struct phrase address;
 	struct bufferevent *connections[MAX_CONNECTIONS]; /* oldest first */
@@ -122,11 +126,22 @@ static struct phrase bound_address(int fd)
 	return text;
 }
 
+/*
+ * Without a free descriptor, accept() fails and the connection stays ready, so the loop would spin.
+ * The next tick listens again.
+ */
+static void on_accept_failure(struct evconnlistener *listener, void *server)
+{
+	(void)server;
+	evconnlistener_disable(listener);
+}
+
 static void on_timer(evutil_socket_t fd, short what, void *context)
 {
 	struct http *http = context;
 
 	(void)fd, (void)what;
+	evconnlistener_enable(http->listener);
 	if (!http->handlers.tick(http->handlers.context))
 		event_base_loopbreak(http->loop);
 }
@@ -154,6 +169,8 @@ static int set_up(struct http *http, const char *address, struct error *error)
 		return error_set(error, -errno,
 				 "cannot listen on %s: %s; choose another address with --listen",
 				 address, strerror(errno));
+	http->listener = evhttp_bound_socket_get_listener(bound);
+	evconnlistener_set_error_cb(http->listener, on_accept_failure);
 	http->address = bound_address(evhttp_bound_socket_get_fd(bound));
 	evhttp_set_allowed_methods(http->server, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
 	evhttp_set_max_headers_size(http->server, MAX_REQUEST_BYTES);
@@ -175,7 +192,10 @@ int http_listen(const char *address, struct http_handlers handlers, struct http 
 	if (!http)
 		return error_no_memory(error);
 	http->handlers = handlers;
-	result = set_up(http, address, error);
+	/* libevent exits without a word if it cannot make its descriptors. */
+	result = descriptors_check_room(DESCRIPTORS_TO_LISTEN, error);
+	if (!result)
+		result = set_up(http, address, error);
 	if (result)
 		http_close(http);
 	else

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "jvm/census.h"
 #include "jvm/discover.h"
-#include "serve/census.h"
 #include "serve/stuck.h"
 
 /* So many processes may block a look at once before new JVMs go unnoticed. */

@@ -20,7 +20,7 @@ static void on_observation(void *context, const struct observation *observation)
 	totals_observe(&member->exported.totals, observation);
 	pthread_mutex_unlock(&member->commons->scrape_lock);
 	if (warnings_word(&member->warnings, event, &warning))
-		console_say("warning: process %" PRId64 ": %s", member->target.pid, warning.text);
+		console_warn("process %" PRId64 ": %s", member->target.pid, warning.text);
 }
 
 static void on_sample(void *context, const struct sample *sample)

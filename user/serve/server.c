@@ -2,7 +2,6 @@
 
 #include <errno.h>
 
-#include "base/descriptors.h"
 #include "base/interrupt.h"
 #include "serve/fleet.h"
 #include "serve/http.h"
@@ -89,9 +88,6 @@ int server_run(const struct server_options *options, const struct session_option
 	struct error error;
 	int code;
 
-	/* Each JVM takes a few descriptors, and with perf uprobes one for each site. */
-	if (!needs_session)
-		descriptors_raise_limit();
 	if (http_listen(options->address,
 			(struct http_handlers){ print_metrics, on_tick, TICK_NS, &server },
 			&server.http, &error) ||

@@ -13,6 +13,11 @@ enum exit_code {
 
 /* One line that begins "jvmlag: ". */
 void console_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The same, with "warning: " next. */
+void console_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Between these two calls, no message waits for a terminal that hangs. */
+void console_unblock(void);
+void console_finish(void);
 /* Says the error, and returns EXIT_FAILED. */
 int console_fail(const struct error *error);
 

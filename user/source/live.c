@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -19,7 +20,7 @@ static int find_pid(const char *name, pid_t *pid, struct error *error)
 	long long number = strtoll(name, NULL, 10);
 
 	if (name[strspn(name, "0123456789")])
-		return discover_by_name(name, pid, error);
+		return discover_by_name(&(struct name_search){ name }, pid, error);
 	if (number < 1 || number > INT_MAX)
 		return error_set(error, -ESRCH,
 				 "there is no process %s; 'jvmlag list' shows the running JVMs",
@@ -28,18 +29,47 @@ static int find_pid(const char *name, pid_t *pid, struct error *error)
 	return 0;
 }
 
+/* Reading an exiting process fails in many ways, and each would name a wrong cause. */
+static int check_alive(const struct process *process, int result, struct error *error)
+{
+	if (!process_is_exiting(process))
+		return result;
+	return error_set(
+		error, -ESRCH,
+		"process %d exited while we attached; 'jvmlag list' shows the running JVMs",
+		process_pid(process));
+}
+
+static int open_jvm(struct live *live, pid_t pid, bool waits, struct error *error)
+{
+	struct process *process = NULL;
+	int result = process_open(pid, &process, error);
+
+	if (result)
+		return result;
+	result =
+		waits ? jvm_open_started(pid, &live->jvm, error) : jvm_open(pid, &live->jvm, error);
+	result = check_alive(process, result, error);
+	process_close(process);
+	return result;
+}
+
 int live_find(struct live *live, const char *name, struct error *error)
 {
 	pid_t pid = 0;
-	int result = find_pid(name, &pid, error);
+	int result = descriptors_check_room(DESCRIPTORS_TO_READ_JVM, error);
 
-	return result ? result : jvm_open_started(pid, &live->jvm, error);
+	if (!result)
+		result = find_pid(name, &pid, error);
+	return result ? result : open_jvm(live, pid, true, error);
 }
 
 int live_find_started(struct live *live, pid_t pid, struct error *error)
 {
-	int result = jvm_open(pid, &live->jvm, error);
+	int result = descriptors_check_room(DESCRIPTORS_TO_READ_JVM, error);
 
+	if (!result)
+		result = open_jvm(live, pid, false, error);
 	if (result || live->jvm->operations->started(live->jvm))
 		return result;
 	return error_set(error, -EAGAIN,
@@ -88,6 +118,7 @@ int live_attach(struct live *live, struct shared_probes *shared, struct error *e
 	if (!result)
 		result = capture_attach(live->capture,
 					can_share ? shared->probes : live->private_probes, error);
+	result = check_alive(live->jvm->process, result, error);
 	if (result) {
 		remove_probes(live);
 		return result;
@@ -136,6 +167,8 @@ static int open_launched(struct live *live, const struct source_options *options
 	int result = load_private_probes(live, error);
 
 	if (!result)
+		result = descriptors_check_room(DESCRIPTORS_TO_READ_JVM, error);
+	if (!result)
 		result = launch_start(options->command, options->stdout_is_taken, &live->launch,
 				      error);
 	while (result >= 0 && !live->capture) {
@@ -155,7 +188,7 @@ static int open_launched(struct live *live, const struct source_options *options
 		if (live->jvm->operations->started(live->jvm))
 			result = plan_and_attach(live, &options->plan, error);
 		/* A script may run one JVM only to ask its version, and then the real JVM. */
-		if (!live->capture && process_exited(live->jvm->process)) {
+		if (!live->capture && process_is_exiting(live->jvm->process)) {
 			jvm_close(live->jvm);
 			live->jvm = NULL;
 			result = 0;
@@ -200,12 +233,18 @@ static bool await_tick(struct live *live, struct pollfd *other)
 	return late_ns >= 0;
 }
 
+void live_finish(struct live *live)
+{
+	live->exited |= process_exited(live->jvm->process);
+	capture_last_tick(live->capture, live->exited);
+}
+
 bool live_step(struct live *live, struct pollfd *other)
 {
 	bool is_due = await_tick(live, other);
 
 	if (live->exited || interrupt_received()) {
-		capture_last_tick(live->capture);
+		live_finish(live);
 		return false;
 	}
 	if (is_due)

@@ -31,6 +31,7 @@ int live_attach(struct live *live, struct shared_probes *shared, struct error *e
 
 /* False at the end of the stream. */
 bool live_step(struct live *live, struct pollfd *other);
+void live_finish(struct live *live);
 
 void live_detach(struct live *live);
 void live_prepare_exit(struct live *live);

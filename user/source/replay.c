@@ -1,128 +1,78 @@
 #include "source/replay.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/descriptors.h"
-#include "base/text.h"
+#include "base/units.h"
+#include "source/parts.h"
 
-/* One file. It stays open, so it can be read again after it has been deleted or rotated away. */
-struct part {
-	const char *path;
-	int fd;
-	int64_t start_ns;
+/* A place in the stream of a run: so many events after the tick of that time. */
+struct place {
+	int64_t tick_ns, events;
 };
 
 struct replay {
+	source_warner *warn; /* NULL for a single file, whose damage is a failure */
 	struct reader *reader;
 	struct target_info *target;
 	struct pool *pool;
-	int64_t wall_ns, pid, tick_ns;
+	/*
+	 * How far the sink has got, and how far the present file has. A file begins with the last
+	 * tick of the file before, and a copy overlaps by more, so a file may be behind the sink.
+	 */
+	struct place given, read;
+	struct target_info target_as_given; /* while the file is behind */
+	bool ends_early; /* the file that gave the last event is cut or damaged there */
 	const char *cut_file;
-	bool repeatable;
 	size_t current, count;
 	struct part parts[];
 };
 
-static const char *name_of(const struct part *part)
-{
-	return text_equal(part->path, "-") ? "stdin" : part->path;
-}
-
-static int read_start(struct replay *replay, struct part *part, struct error *error)
-{
-	struct target_info *target = replay->target;
-	bool is_stdin = text_equal(part->path, "-");
-	struct stat status;
-	int result;
-
-	reader_free(replay->reader);
-	replay->reader = NULL;
-	if (part->fd < 0)
-		part->fd = is_stdin ? STDIN_FILENO : open(part->path, O_RDONLY | O_CLOEXEC);
-	if (part->fd < 0)
-		return error_set(error, -errno,
-				 "cannot open %s: %s; name a file made by 'jvmlag record'",
-				 part->path, strerror(errno));
-	replay->repeatable = !is_stdin && fstat(part->fd, &status) == 0 &&
-			     S_ISREG(status.st_mode) && lseek(part->fd, 0, SEEK_SET) == 0;
-	result = reader_new(part->fd, name_of(part), target, replay->pool, &replay->reader, error);
-	if (result)
-		return result;
-	if (measured(replay->pid) &&
-	    (target->wall_ns != replay->wall_ns || target->pid != replay->pid))
-		return error_set(
-			error, -EINVAL,
-			"%s is from another run of jvmlag than the other files; report on it alone",
-			name_of(part));
-	replay->wall_ns = target->wall_ns;
-	replay->pid = target->pid;
-	return 0;
-}
+static const struct place before_start = { NOT_MEASURED, 0 };
 
 /*
  * Sets the target, coverage included, to what it was at the start of the file. After a failure the
  * target is as before, since what has been read so far is still reported.
  */
-static int open_part(struct replay *replay, struct part *part, struct error *error)
+static int begin_part(struct replay *replay, size_t index, struct error *error)
 {
-	struct target_info before = *replay->target;
-	int result = read_start(replay, part, error);
+	int result;
 
+	reader_free(replay->reader);
+	replay->reader = NULL;
+	replay->current = index;
+	replay->read = before_start;
+	replay->target_as_given = *replay->target;
+	result = part_read(&replay->parts[index], replay->target, replay->pool, &replay->reader,
+			   error);
 	if (result)
-		*replay->target = before;
+		*replay->target = replay->target_as_given;
 	return result;
 }
 
-static int by_start(const void *a, const void *b)
+static int begin_run(struct replay *replay, size_t index, struct error *error)
 {
-	int64_t first = ((const struct part *)a)->start_ns,
-		second = ((const struct part *)b)->start_ns;
-
-	return (first > second) - (first < second);
+	replay->given = before_start;
+	replay->ends_early = false;
+	replay->cut_file = NULL;
+	return begin_part(replay, index, error);
 }
 
-static int sort_parts(struct replay *replay, struct error *error)
+int replay_open(const struct source_options *options, struct target_info *target, struct pool *pool,
+		struct replay **out, struct error *error)
 {
-	for (struct part *part = replay->parts; part < replay->parts + replay->count; part++) {
-		const struct event *tick = NULL;
-		int result = open_part(replay, part, error);
-
-		if (!result && !replay->repeatable)
-			result = error_set(error, -EINVAL,
-					   "%s is not a regular file, so it cannot be joined with "
-					   "others; report on it alone",
-					   name_of(part));
-		if (!result)
-			result = reader_next(replay->reader, &tick, error);
-		if (result < 0)
-			return result;
-		part->start_ns = tick ? tick->tick.time_ns : INT64_MAX;
-	}
-	qsort(replay->parts, replay->count, sizeof(replay->parts[0]), by_start);
-	return 0;
-}
-
-int replay_open(const char *const *paths, size_t count, struct target_info *target,
-		struct pool *pool, struct replay **out, struct error *error)
-{
-	struct replay *replay = calloc(1, sizeof(*replay) + count * sizeof(struct part));
+	struct replay *replay =
+		calloc(1, sizeof(*replay) + options->name_count * sizeof(struct part));
 	int result;
 
 	if (!replay)
 		return error_no_memory(error);
-	*replay = (struct replay){
-		.target = target, .pool = pool, .pid = NOT_MEASURED, .count = count
-	};
-	for (size_t i = 0; i < count; i++)
-		replay->parts[i] = (struct part){ paths[i], .fd = -1 };
-	descriptors_raise_limit();
-	result = count > 1 ? sort_parts(replay, error) : 0;
+	replay->warn = options->name_count > 1 ? options->warn : NULL;
+	replay->target = target;
+	replay->pool = pool;
+	result = parts_open(options, pool, replay->parts, &replay->count, error);
 	if (!result)
-		result = open_part(replay, &replay->parts[0], error);
+		result = begin_run(replay, 0, error);
 	if (result)
 		replay_close(replay);
 	else
@@ -135,35 +85,88 @@ void replay_close(struct replay *replay)
 	if (!replay)
 		return;
 	reader_free(replay->reader);
-	for (size_t i = 0; i < replay->count; i++) {
-		if (replay->parts[i].fd > STDIN_FILENO)
-			close(replay->parts[i].fd);
-	}
+	parts_close(replay->parts, replay->count);
 	free(replay);
 }
 
 int replay_rewind(struct replay *replay, struct error *error)
 {
-	replay->current = 0;
-	replay->tick_ns = 0;
-	replay->cut_file = NULL;
-	return open_part(replay, &replay->parts[0], error);
+	return begin_run(replay, 0, error);
 }
 
-/* A file begins with the previous file's last tick, which must not count twice. */
-static int join_next_part(struct replay *replay, struct error *error)
+static size_t end_of_run(const struct replay *replay)
 {
-	struct part *part = &replay->parts[++replay->current];
-	const struct event *tick;
-	int result;
+	size_t end = replay->current + 1;
 
-	if (part->start_ns != replay->tick_ns && part->start_ns != INT64_MAX)
-		return error_set(error, -EINVAL,
-				 "%s does not begin where %s ends; give each file of the rotation "
-				 "once, or report on them one at a time",
-				 part->path, part[-1].path);
-	result = open_part(replay, part, error);
-	return result ? result : reader_next(replay->reader, &tick, error);
+	while (end < replay->count && parts_share_run(&replay->parts[end - 1], &replay->parts[end]))
+		end++;
+	return end;
+}
+
+bool replay_has_later_run(const struct replay *replay)
+{
+	return end_of_run(replay) < replay->count;
+}
+
+int replay_next_run(struct replay *replay, struct error *error)
+{
+	return begin_run(replay, end_of_run(replay), error);
+}
+
+static bool is_after(struct place a, struct place b)
+{
+	return a.tick_ns != b.tick_ns ? a.tick_ns > b.tick_ns : a.events > b.events;
+}
+
+static void give_gap(struct replay *replay, const struct event_sink *sink, int64_t end_ns)
+{
+	const char *reason = replay->ends_early ? "the file before is cut or damaged here"
+						: "no file that was given has this time";
+
+	event_emit(sink, &(struct event){ EVENT_GAP,
+					  .gap = { end_ns, pool_add_text(replay->pool, reason) } });
+}
+
+/* Returns whether the event is new to the sink. */
+static bool give(struct replay *replay, const struct event_sink *sink, const struct event *event)
+{
+	bool begins_file = !measured(replay->read.tick_ns);
+
+	if (event->type == EVENT_TICK && event->tick.time_ns != replay->read.tick_ns)
+		replay->read = (struct place){ event->tick.time_ns, 0 };
+	else
+		replay->read.events++;
+	if (!is_after(replay->read, replay->given))
+		return false;
+	if (begins_file && measured(replay->given.tick_ns))
+		give_gap(replay, sink, replay->read.tick_ns);
+	replay->given = replay->read;
+	replay->ends_early = false;
+	event_emit(sink, event);
+	return true;
+}
+
+/* Takes what the reader has ended with. In a set, a flaw costs only the rest of its file. */
+static int end_part(struct replay *replay, int result, struct error *error)
+{
+	if (is_after(replay->given, replay->read)) {
+		*replay->target = replay->target_as_given;
+		return 0;
+	}
+	if (result == -EINTR)
+		return result;
+	replay->ends_early = result != READER_COMPLETE;
+	if (!replay->warn) {
+		replay->cut_file = result == READER_CUT ? replay->parts[0].name : NULL;
+		return MIN(result, 0);
+	}
+	if (result == READER_CUT)
+		replay->warn(CUT_FILE_WARNING, replay->parts[replay->current].name,
+			     units_duration(replay->given.tick_ns).text);
+	else if (result < 0)
+		replay->warn("%.*s; the rest of it is left out", error_cause_length(error),
+			     error->message);
+	return 0;
 }
 
 int replay_advance(struct replay *replay, const struct event_sink *sink, struct error *error)
@@ -173,21 +176,23 @@ int replay_advance(struct replay *replay, const struct event_sink *sink, struct 
 		int result = reader_next(replay->reader, &event, error);
 
 		if (result == READER_EVENT) {
-			event_emit(sink, event);
-			if (event->type != EVENT_TICK)
-				continue;
-			replay->tick_ns = event->tick.time_ns;
-			return 1;
+			if (give(replay, sink, event) && event->type == EVENT_TICK)
+				return 1;
+			continue;
 		}
-		if (result == READER_CUT)
-			replay->cut_file = name_of(&replay->parts[replay->current]);
-		if (result > 0 && replay->current + 1 == replay->count)
+		result = end_part(replay, result, error);
+		if (!result && replay->current + 1 == end_of_run(replay))
 			return 0;
-		if (result > 0)
-			result = join_next_part(replay, error);
-		if (result < 0)
+		if (!result)
+			result = begin_part(replay, replay->current + 1, error);
+		if (result)
 			return result == -EINTR ? 0 : result;
 	}
+}
+
+bool replay_ends_early(const struct replay *replay)
+{
+	return replay->ends_early;
 }
 
 const char *replay_cut_file(const struct replay *replay)
@@ -197,5 +202,5 @@ const char *replay_cut_file(const struct replay *replay)
 
 bool replay_is_repeatable(const struct replay *replay)
 {
-	return replay->repeatable;
+	return replay->parts[0].is_regular;
 }

@@ -5,6 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "recording/reader.h"
 #include "source/live.h"
 #include "source/replay.h"
 
@@ -53,11 +54,15 @@ static bool names_recording(const char *name)
 		(!text_ends(name, ".jar") || reader_recognises(name)));
 }
 
+bool source_is_name_of_jvm(const char *name)
+{
+	return name[strspn(name, "0123456789")] && !names_recording(name);
+}
+
 int source_open(struct source *source, const struct source_options *options, struct error *error)
 {
 	if (options->name_count > 1 || (options->name_count && names_recording(options->names[0])))
-		return replay_open(options->names, options->name_count, &source->target,
-				   source->pool, &source->replay, error);
+		return replay_open(options, &source->target, source->pool, &source->replay, error);
 	return live_open(&source->live, options, error);
 }
 
@@ -124,6 +129,12 @@ void source_tick(struct source *source)
 	capture_tick(source->live.capture);
 }
 
+void source_finish(struct source *source)
+{
+	if (source->live.capture)
+		live_finish(&source->live);
+}
+
 bool source_is_recording(const struct source *source)
 {
 	return source->replay;
@@ -137,6 +148,21 @@ bool source_can_rewind(const struct source *source)
 int source_rewind(struct source *source, struct error *error)
 {
 	return replay_rewind(source->replay, error);
+}
+
+bool source_has_later_run(const struct source *source)
+{
+	return source->replay && replay_has_later_run(source->replay);
+}
+
+int source_next_run(struct source *source, struct error *error)
+{
+	return replay_next_run(source->replay, error);
+}
+
+bool source_ends_early(const struct source *source)
+{
+	return source->replay && replay_ends_early(source->replay);
 }
 
 const char *source_cut_file(const struct source *source)

@@ -12,13 +12,19 @@
 #include "jvm/plan.h"
 #include "source/shared_probes.h"
 
+typedef void source_warner(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Takes the file's name, and the time of its last tick. */
+#define CUT_FILE_WARNING "%s is truncated; it was read up to where it was cut, %s after attaching"
+
 /* Either names or a command. The texts must outlive the source. */
 struct source_options {
-	const char *const *names; /* a pid, a JVM's name, or the files of one recording */
+	const char *const *names; /* a pid, a JVM's name, or the files of recordings */
 	size_t name_count;
 	char **command; /* to be started, or NULL */
 	bool stdout_is_taken; /* by our data, so the command's output goes to stderr */
 	struct plan_options plan;
+	source_warner *warn; /* is told of each file of a set that is empty, cut or damaged */
 };
 
 /* What became of a command that the source started. Zeroed if it started none. */
@@ -34,7 +40,9 @@ struct source *source_new(size_t pool_entries);
 /* Takes NULL. */
 void source_free(struct source *source);
 
-/* Opens the recording, or attaches to the JVM and begins to count. */
+/* Whether this is neither a pid nor the file of a recording. */
+bool source_is_name_of_jvm(const char *name);
+/* Opens the oldest run of the recordings, or attaches to the JVM and begins to count. */
 int source_open(struct source *source, const struct source_options *options, struct error *error);
 
 /*
@@ -68,13 +76,22 @@ int source_step(struct source *source, struct pollfd *other, struct error *error
 bool source_step_now(struct source *source);
 /* The same, but cheaper, since it does not ask whether the JVM has exited. */
 void source_tick(struct source *source);
+/* Ends the stream of a live source with a last tick, which takes in all that the probes have seen.
+ */
+void source_finish(struct source *source);
 
 bool source_is_recording(const struct source *source);
 /* Whether it reads regular files, so that it never waits and can go back. */
 bool source_can_rewind(const struct source *source);
 /* Also takes the target's coverage back to the start. After a failure, take no more steps. */
 int source_rewind(struct source *source, struct error *error);
-/* The name of a recording's file that was found to be cut short, or NULL. */
+/* A set of files may be from several runs of jvmlag. Each run is a stream of its own. */
+bool source_has_later_run(const struct source *source);
+/* Also changes the target. After a failure, take no more steps. */
+int source_next_run(struct source *source, struct error *error);
+/* Whether the stream has ended where a file is cut or damaged. */
+bool source_ends_early(const struct source *source);
+/* The name of the only file if it was found to be cut short, or NULL. */
 const char *source_cut_file(const struct source *source);
 
 bool source_is_attached(const struct source *source);

@@ -36,18 +36,50 @@ static int pin(int directory, const char *name, int flags, struct stat *status)
 	return -EIO;
 }
 
-/* We are root, and another user may have made a link: follow it only to a device or a pipe. */
-static int check_existing(int pinned, mode_t mode, bool linked, const struct opening *opening)
+static bool may_overwrite(int pinned, const struct stat *status, enum overwrite overwrite)
 {
+	struct path path = path_printf("/proc/self/fd/%d", pinned);
+
+	switch (overwrite) {
+	case OVERWRITE_NOTHING:
+		return false;
+	case OVERWRITE_EMPTY_FILES:
+		return !status->st_size;
+	case OVERWRITE_ONLY_RECORDINGS:
+		return reader_recognises_remains(path.text);
+	case OVERWRITE_ALL_BUT_RECORDINGS:
+		return !reader_recognises(path.text);
+	case OVERWRITE_ANYTHING:
+		break;
+	}
+	return true;
+}
+
+/* Anyone who may read a file can take a read lock, so only a write lock counts as another writer.
+ */
+static bool lock_as_writer(int fd)
+{
+	struct flock other = { .l_type = F_RDLCK };
+	struct stat status;
+
+	return fstat(fd, &status) || !S_ISREG(status.st_mode) ||
+	       fcntl(fd, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK }) == 0 ||
+	       fcntl(fd, F_OFD_GETLK, &other) || other.l_type == F_UNLCK;
+}
+
+/* We are root, and another user may have made a link: follow it only to a device or a pipe. */
+static int check_existing(int pinned, const struct stat *status, bool linked,
+			  const struct opening *opening)
+{
+	mode_t mode = status->st_mode;
+
 	if (opening->only_regular && !S_ISREG(mode))
 		return -ENOTSUP;
 	if (S_ISBLK(mode))
 		return -EPERM;
 	if (!S_ISREG(mode))
 		return 0;
-	if (opening->overwrite == OVERWRITE_NOTHING ||
-	    (opening->overwrite == OVERWRITE_ALL_BUT_RECORDINGS &&
-	     reader_recognises(path_printf("/proc/self/fd/%d", pinned).text)))
+	if (!may_overwrite(pinned, status, opening->overwrite))
 		return -EEXIST;
 	return linked ? -ELOOP : 0;
 }
@@ -65,7 +97,7 @@ static int open_existing(const struct opening *opening)
 	}
 	if (pinned < 0)
 		return linked ? -ELOOP : pinned;
-	result = check_existing(pinned, status.st_mode, linked, opening);
+	result = check_existing(pinned, &status, linked, opening);
 	if (!result)
 		result = descriptor_reopen(pinned, O_WRONLY);
 	close(pinned);
@@ -88,10 +120,22 @@ static int open_file(struct output *output, const char *path, const struct openi
 				 path);
 	if (fd == -ELOOP)
 		return error_set(error, fd, "%s is a symbolic link; name the file itself", path);
+	if (fd == -EMFILE)
+		return descriptors_explain_limit(error);
 	if (fd < 0)
 		return error_set(error, fd, "cannot create %s: %s; choose another place", path,
 				 strerror(-fd));
-	output->file = fdopen(fd, "w");
+	if (!lock_as_writer(fd)) {
+		close(fd);
+		return error_set(
+			error, -EBUSY,
+			"another jvmlag is writing to %s; stop that one, or choose another name",
+			path);
+	}
+	output->is_terminal = isatty(fd);
+	/* With appending, a file that someone empties does not go on with a hole of its old size.
+	 */
+	output->file = fdopen(fd, "a");
 	return output->file ? 0 : error_no_memory(error);
 }
 
@@ -101,7 +145,7 @@ int output_open(struct output *output, const char *path, enum overwrite overwrit
 	if (!output_is_stdout(path))
 		return open_file(output, path, &(struct opening){ AT_FDCWD, path, overwrite },
 				 error);
-	*output = (struct output){ "stdout", stdout, false };
+	*output = (struct output){ "stdout", stdout, .is_terminal = isatty(STDOUT_FILENO) };
 	return 0;
 }
 
@@ -125,6 +169,9 @@ int output_explain(const struct output *output, int result, struct error *error)
 	/* A signal has ended a write to a full pipe, and the command ends anyway. */
 	if (result == -EINTR)
 		result = -EPIPE;
+	/* A terminal that has hung up is a reader that has left. */
+	if (result == -EIO && output->is_terminal)
+		result = -EPIPE;
 	if (result)
 		error_describe(error,
 			       "cannot write to %s: %s; what is there so far stays readable, so "
@@ -142,11 +189,26 @@ int output_begin(struct output *output, struct error *error)
 	return output_explain(output, -errno, error);
 }
 
+int output_unblock(struct output *output, struct error *error)
+{
+	if (!output->file || output->spool)
+		return 0;
+	output->spool = spool_new(fileno(output->file));
+	return output->spool ? 0 : error_no_memory(error);
+}
+
+FILE *output_stream(const struct output *output)
+{
+	return output->spool ? spool_stream(output->spool) : output->file;
+}
+
 int output_flush(struct output *output, struct error *error)
 {
-	if (!output->file || (fflush(output->file) == 0 && !ferror(output->file)))
-		return 0;
-	return output_explain(output, errno ? -errno : -EIO, error);
+	FILE *stream = output_stream(output);
+
+	if (!output->failure && stream && (fflush(stream) || ferror(stream)))
+		output->failure = errno ? -errno : -EIO;
+	return output_explain(output, output->failure, error);
 }
 
 static bool still_has_its_name(const struct output *output)
@@ -160,7 +222,8 @@ static bool still_has_its_name(const struct output *output)
 
 int output_close(struct output *output, struct error *error)
 {
-	int result = output_flush(output, error);
+	int result = output->spool ? output_explain(output, spool_close(output->spool), error)
+				   : output_flush(output, error);
 
 	if (output->remove_if_unused && still_has_its_name(output))
 		unlink(output->name);

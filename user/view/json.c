@@ -20,7 +20,7 @@ static struct json_object *of_integer(int64_t value)
 	return measured(value) ? json_object_new_int64(value) : NULL;
 }
 
-struct json_object *json_of_reasons(const struct reasons *not_measured)
+static struct json_object *of_reasons(const struct reasons *not_measured)
 {
 	struct json_object *object = json_object_new_object();
 
@@ -56,7 +56,7 @@ static struct json_object *add_figures(struct json_object *object, const struct 
 			add(object, figure->name, json_object_new_string(value.text));
 			break;
 		case VALUE_REASONS:
-			add(object, figure->name, json_of_reasons(value.reasons));
+			add(object, figure->name, of_reasons(value.reasons));
 			break;
 		case VALUE_GROUP:
 			add(object, figure->name,
@@ -179,7 +179,8 @@ static void add_findings(struct json_object *outer, const struct report *report)
 
 void json_print_report(FILE *out, const struct report *report)
 {
-	struct json_object *object = new_typed("report"), *mmu = json_object_new_array();
+	struct json_object *object = new_typed("report"), *mmu = json_object_new_array(),
+			   *gaps = json_object_new_array();
 
 	add(object, "schema", of_integer(SCHEMA_VERSION));
 	add(object, "target", of_target(report->target, true));
@@ -189,6 +190,10 @@ void json_print_report(FILE *out, const struct report *report)
 		json_object_array_add(mmu, add_figures(json_object_new_object(), schema_mmu_point,
 						       &report->mmu[i]));
 	add(object, "mmu", mmu);
+	for (size_t i = 0; i < report->details.gaps.count; i++)
+		json_object_array_add(gaps, add_figures(json_object_new_object(), schema_gap,
+							&report->details.gaps.list[i]));
+	add(object, "gaps", gaps);
 	add_findings(object, report);
 	print_line(out, object);
 }

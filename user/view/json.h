@@ -17,7 +17,6 @@ void json_print_check(FILE *out, bool ok, const char *what, const char *reason);
 
 /* For other views that are JSON. */
 struct json_object *json_of_event(const struct observation *observation);
-struct json_object *json_of_reasons(const struct reasons *not_measured);
 /* NULL, which is JSON's null, for NAN. */
 struct json_object *json_of_real(double value);
 /* Prints it without a line end, and frees it. */

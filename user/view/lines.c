@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/schema.h"
+#include "diagnosis/jvm_end.h"
 #include "view/wording.h"
 
 #define LINES_BETWEEN_HEADERS 22
@@ -101,6 +102,8 @@ void lines_print_sample(struct sample_lines *lines, const struct sample *sample)
 			    units_duration(pauses->in_progress_ns).text,
 			    pauses->in_progress_operation[0] ? pauses->in_progress_operation
 							     : "a pause");
+	if (measured(sample->figures.jvm_ended.end_ns))
+		phrase_item(&notes, "the JVM %s", jvm_end_words(&sample->figures.jvm_ended).text);
 	if (sample->figures.lost_events > 0)
 		phrase_item(&notes, "%s events lost",
 			    units_count(sample->figures.lost_events).text);
@@ -173,6 +176,8 @@ static struct phrase describe(const struct observation *observation)
 	case EVENT_CARD_VALUE:
 	case EVENT_COVERAGE:
 	case EVENT_LOSS:
+	case EVENT_JVM_END:
+	case EVENT_GAP:
 		break;
 	}
 	return phrase;

@@ -18,7 +18,7 @@ static struct phrase pauses_line(const struct report *report)
 
 	phrase_item(&line, "%s", units_count(pauses->count).text);
 	phrase_item(&line, "%s in all (%s)", units_duration(pauses->stopped_ns).text,
-		    units_percent(100 * value_ratio(pauses->stopped_ns, report->duration_ns)).text);
+		    units_percent(100 * value_ratio(pauses->stopped_ns, report->watched_ns)).text);
 	if (pauses->count != 0)
 		phrase_item(&line, "median %s, 99th percentile %s, longest %s",
 			    units_duration(report->p50_ns).text,
@@ -223,6 +223,18 @@ void section_cards(struct table *table, const struct figures *figures, enum card
 	     figure->name && measured(cards->chunks) && cards->chunks_sampled > 0; figure++) {
 		if (figure->listing)
 			add_distribution(table, cards, figure);
+	}
+}
+
+void section_gaps(struct table *table, const struct report *report)
+{
+	const struct gaps *gaps = &report->details.gaps;
+
+	table_begin(table, "Gaps", "From|Length|Why", "lrl");
+	for (const struct gap_figures *gap = gaps->list; gap < gaps->list + gaps->count; gap++) {
+		table_add(table, units_date(gap->wall_ns).text);
+		table_add(table, units_duration(gap->duration_ns).text);
+		table_add(table, gap->reason);
 	}
 }
 

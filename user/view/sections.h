@@ -15,6 +15,7 @@ void section_compiles(struct table *table, const char *title, const struct ranki
 		      size_t limit);
 void section_deopts(struct table *table, const struct report *report);
 void section_cards(struct table *table, const struct figures *figures, enum card_phase phase);
+void section_gaps(struct table *table, const struct report *report);
 void section_not_measured(struct table *table, const struct report *report);
 void section_jvms(struct table *table, const struct target_info *jvms, size_t count);
 

@@ -57,6 +57,8 @@ void text_print_report(FILE *out, const struct report *report)
 	print_findings(out, report);
 	section_overview(&table, report);
 	text_print_rows(out, &table, 1, "");
+	section_gaps(&table, report);
+	text_print_table(out, &table);
 	print_mmu(out, report);
 	section_operations(&table, report);
 	text_print_table(out, &table);
@@ -77,4 +79,11 @@ void text_print_report(FILE *out, const struct report *report)
 	text_print_table(out, &table);
 	section_not_measured(&table, report);
 	text_print_table(out, &table);
+}
+
+void text_print_divider(FILE *out)
+{
+	fputs("\n================================================================================"
+	      "\n\n",
+	      out);
 }

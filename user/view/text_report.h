@@ -8,4 +8,7 @@
 
 void text_print_report(FILE *out, const struct report *report);
 
+/* Between the reports of two runs. */
+void text_print_divider(FILE *out);
+
 #endif

@@ -25,7 +25,7 @@ static struct json_object *new_record(const struct trace *trace, const char *pha
 	add_string(record, "name", name);
 	json_object_object_add(record, "pid", json_object_new_int64(trace->pid));
 	json_object_object_add(record, "tid", json_object_new_int64(track));
-	add_microseconds(record, "ts", time_ns);
+	add_microseconds(record, "ts", value_add(trace->offset_ns, time_ns));
 	json_object_object_add(record, "args", arguments);
 	return record;
 }
@@ -44,16 +44,30 @@ static void print_next(const struct trace *trace, struct json_object *record)
 	json_print(trace->out, record);
 }
 
-void trace_begin(struct trace *trace, FILE *out, const struct target_info *target, int64_t from_ns,
-		 int64_t to_ns)
+void trace_begin_run(struct trace *trace, const struct target_info *target, int64_t from_ns,
+		     int64_t to_ns)
 {
-	*trace = (struct trace){ out, target->pid, from_ns, to_ns, .running = NAN };
+	fputs(trace->not_measured ? ",\n" : "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n",
+	      trace->out);
+	if (!trace->not_measured) {
+		trace->not_measured = json_object_new_object();
+		trace->wall_origin_ns = target->wall_ns;
+	}
+	*trace = (struct trace){ trace->out,
+				 trace->wall_origin_ns,
+				 trace->lost_events,
+				 trace->not_measured,
+				 target->pid,
+				 from_ns,
+				 to_ns,
+				 target->wall_ns - trace->wall_origin_ns,
+				 .running = NAN };
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++)
 		trace->queued[queue] = NOT_MEASURED;
-	fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n", out);
-	json_print(out, new_record(trace, "M", "process_name", 0, 0,
-				   one_argument("name", json_object_new_string(
-								wording_target(target).text))));
+	json_print(trace->out,
+		   new_record(trace, "M", "process_name", 0, 0,
+			      one_argument("name",
+					   json_object_new_string(wording_target(target).text))));
 }
 
 static int64_t take_lane(struct trace *trace, const struct event_schema *schema, int64_t start_ns,
@@ -112,6 +126,8 @@ static const char *name_of(const struct event *event)
 	case EVENT_CARD_VALUE:
 	case EVENT_COVERAGE:
 	case EVENT_LOSS:
+	case EVENT_JVM_END:
+	case EVENT_GAP:
 		break;
 	}
 	return "";
@@ -140,15 +156,20 @@ static void add_counters(struct trace *trace, const struct observation *observat
 }
 
 /* A mark across all tracks, since a track with events missing would read as a quiet time. */
-static void add_loss(struct trace *trace, enum subject subject, int64_t count, int64_t time_ns)
+static void add_mark(struct trace *trace, const char *category, const char *name, int64_t time_ns,
+		     struct json_object *arguments)
 {
-	struct json_object *record =
-		new_record(trace, "i", label_printf("lost: %s", subject_info(subject)->title).text,
-			   0, time_ns, one_argument("count", json_of_real(value_real(count))));
+	struct json_object *record = new_record(trace, "i", name, 0, time_ns, arguments);
 
-	add_string(record, "cat", "loss");
+	add_string(record, "cat", category);
 	add_string(record, "s", "p");
 	print_next(trace, record);
+}
+
+static void add_loss(struct trace *trace, enum subject subject, int64_t count, int64_t time_ns)
+{
+	add_mark(trace, "loss", label_printf("lost: %s", subject_info(subject)->title).text,
+		 time_ns, one_argument("count", json_of_real(value_real(count))));
 }
 
 void trace_add(struct trace *trace, const struct observation *observation)
@@ -164,6 +185,12 @@ void trace_add(struct trace *trace, const struct observation *observation)
 			  json_of_event(observation));
 	else if (event->type == EVENT_TICK)
 		add_counters(trace, observation);
+	else if (event->type == EVENT_JVM_END)
+		add_mark(trace, "end", "JVM ended", start_ns, json_object_new_object());
+	else if (event->type == EVENT_GAP)
+		add_mark(trace, "loss", "end of a gap", start_ns,
+			 one_argument("reason",
+				      json_object_new_string(pool_text(event->gap.reason))));
 	else if (event->type == EVENT_LOST_PAUSES)
 		add_loss(trace, SUBJECT_PAUSES, event->lost_pauses.count, start_ns);
 	else if (event->type == EVENT_LOSS && event->loss.subject != SUBJECT_CARDS &&
@@ -171,22 +198,33 @@ void trace_add(struct trace *trace, const struct observation *observation)
 		add_loss(trace, (enum subject)event->loss.subject, event->loss.count, start_ns);
 }
 
-void trace_end(struct trace *trace, const struct report *report)
+void trace_end_run(struct trace *trace, const struct report *report)
 {
 	const struct pause_figures *pauses = &report->figures.pauses;
 	int64_t end_ns = report->start_ns + report->duration_ns;
-	struct json_object *about = one_argument(
-		"time",
-		json_object_new_string(units_rfc3339(report->wall_ns - report->start_ns).text));
 
 	if (pauses->in_progress_ns > 0)
 		add_slice(trace, schema_of_event(EVENT_PAUSE), pauses->in_progress_operation,
 			  end_ns - pauses->in_progress_ns, end_ns,
 			  one_argument("in_progress", json_object_new_boolean(true)));
-	json_object_object_add(about, "lost_events",
-			       json_of_real(value_real(report->figures.lost_events)));
-	json_object_object_add(about, "not_measured",
-			       json_of_reasons(&report->figures.not_measured));
+	trace->lost_events = value_add(trace->lost_events, report->figures.lost_events);
+	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
+		if (report->figures.not_measured.reasons[subject])
+			add_string(trace->not_measured, subject_info(subject)->name,
+				   report->figures.not_measured.reasons[subject]);
+	}
+}
+
+void trace_end(struct trace *trace)
+{
+	struct json_object *about;
+
+	if (!trace->not_measured)
+		return;
+	about = one_argument("time",
+			     json_object_new_string(units_rfc3339(trace->wall_origin_ns).text));
+	json_object_object_add(about, "lost_events", json_of_real(value_real(trace->lost_events)));
+	json_object_object_add(about, "not_measured", trace->not_measured);
 	fputs("\n],\"otherData\":", trace->out);
 	json_print(trace->out, about);
 	fputs("}\n", trace->out);

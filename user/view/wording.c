@@ -4,6 +4,7 @@
 
 #include "analysis/schema.h"
 #include "base/text.h"
+#include "diagnosis/jvm_end.h"
 
 /* A part of a pause is worth a mention from this length, and from this share of it. */
 #define NOTABLE_NS NS_PER_MS
@@ -45,9 +46,16 @@ struct phrase wording_span(const struct report *report)
 {
 	struct phrase phrase = { "" };
 
-	phrase_append(&phrase, "%s from %s%s", units_duration(report->duration_ns).text,
-		      units_date(report->wall_ns).text,
-		      report->truncated ? ", up to where the recording was cut" : "");
+	phrase_append(&phrase, "%s from %s", units_duration(report->duration_ns).text,
+		      units_date(report->wall_ns).text);
+	if (report->watched_ns < report->duration_ns)
+		phrase_item(&phrase, "of which %s were recorded",
+			    units_duration(report->watched_ns).text);
+	if (measured(report->figures.jvm_ended.end_ns))
+		phrase_item(&phrase, "until the JVM %s",
+			    jvm_end_words(&report->figures.jvm_ended).text);
+	else if (report->ends_at_cut)
+		phrase_item(&phrase, "up to where the recording was cut");
 	return phrase;
 }
 
@@ -79,6 +87,9 @@ struct phrase wording_pause_details(const struct observation *observation)
 	const struct pause *pause = &observation->event.pause;
 	struct phrase phrase = { "" }, work = wording_work(&pause->work);
 
+	if (pause->unfinished == 1)
+		phrase_item(&phrase, "the JVM ended in it, and was last seen at %s",
+			    units_clock_ms(observation->wall_ns + pause->duration_ns).text);
 	if (pool_text(pause->cause)[0])
 		phrase_item(&phrase, "%s", pool_text(pause->cause));
 	if (*wording_holder(pause))

@@ -18,7 +18,9 @@ static const char head[] =
 	"paper:#14181f}}\n"
 	"body{font:15px/1.45 system-ui,sans-serif;color:var(--ink);background:var(--paper);"
 	"max-width:1040px;margin:2em auto;padding:0 1em;overflow-wrap:anywhere}\n"
-	"h1{font-size:1.5em;margin:0}h1+p,.finding p+p{color:var(--faint)}h1+p{margin-top:.2em}\n"
+	"h1{font-size:1.5em;margin:0}h1~h1{margin-top:2em;padding-top:1em;border-top:4px solid "
+	"var(--rule)}\n"
+	"h1+p,.finding p+p{color:var(--faint)}h1+p{margin-top:.2em}\n"
 	"h2{font-size:1.15em;margin:1.8em 0 .4em;border-bottom:1px solid var(--rule)}\n"
 	".finding{--c:#2e9e5b;border-left:5px solid var(--c);background:#8881;padding:.5em "
 	"1em;margin:.6em 0}\n"
@@ -122,18 +124,29 @@ static void print_cards(FILE *out, const struct report *report, const struct ser
 	}
 }
 
+void html_begin(FILE *out, const struct target_info *target)
+{
+	fputs(head, out);
+	print_element(out, "<title>jvmlag: ", wording_target(target).text, "</title>\n");
+}
+
+void html_end(FILE *out)
+{
+	fputs("</html>\n", out);
+}
+
 void html_print_report(FILE *out, const struct report *report, const struct series *series)
 {
 	struct phrase target = wording_target(report->target);
 	struct table table;
 
-	fputs(head, out);
-	print_element(out, "<title>jvmlag: ", target.text, "</title>\n");
 	print_element(out, "<h1>", target.text, "</h1>\n");
 	print_element(out, "<p>", wording_span(report).text,
 		      ". Hover over a chart for its values.</p>\n");
 	print_findings(out, report);
 	section_overview(&table, report);
+	print_table(out, &table);
+	section_gaps(&table, report);
 	print_table(out, &table);
 	fputs("<h2>Pauses</h2>\n", out);
 	charts_print_pauses(out, report, series);
@@ -153,5 +166,4 @@ void html_print_report(FILE *out, const struct report *report, const struct seri
 	print_table(out, &table);
 	section_not_measured(&table, report);
 	print_table(out, &table);
-	fputs("</html>\n", out);
 }

@@ -8,6 +8,9 @@
 #include "analysis/series.h"
 #include "analysis/summary.h"
 
+/* A page holds one report for each run, and takes its title from the first. */
+void html_begin(FILE *out, const struct target_info *target);
+void html_end(FILE *out);
 void html_print_report(FILE *out, const struct report *report, const struct series *series);
 
 #endif

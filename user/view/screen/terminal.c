@@ -5,12 +5,16 @@
 #include <errno.h>
 #include <langinfo.h>
 #include <locale.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 #include <wchar.h>
 
+#include "base/duration.h"
+#include "base/interrupt.h"
 #include "base/phrase.h"
 #include "base/text.h"
 #include "base/value.h"
@@ -18,12 +22,16 @@
 #define ESCAPE_DELAY_MS 25
 #define SPARK_LEVELS 8
 #define COLUMN_GAP 2
+#define PAINT_PATIENCE_NS (20 * NS_PER_MS)
+#define CLOSE_PATIENCE_NS NS_PER_S
 
 /* There is one terminal, and a fatal signal's handler must find it. */
 static struct {
 	SCREEN *screen;
 	FILE *input;
 	bool unicode;
+	bool is_painting;
+	pthread_t painter;
 	attr_t styles[STYLES];
 } terminal;
 
@@ -89,8 +97,31 @@ int terminal_open(struct error *error)
 	return 0;
 }
 
+/* Returns whether the last picture has been written. */
+static bool await_painter(int64_t patience_ns)
+{
+	struct timespec until;
+
+	if (!terminal.is_painting)
+		return true;
+	clock_gettime(CLOCK_REALTIME, &until);
+	until.tv_sec += (until.tv_nsec + patience_ns) / NS_PER_S;
+	until.tv_nsec = (until.tv_nsec + patience_ns) % NS_PER_S;
+	terminal.is_painting = pthread_timedjoin_np(terminal.painter, NULL, &until) != 0;
+	return !terminal.is_painting;
+}
+
+bool terminal_is_ready(void)
+{
+	return await_painter(0);
+}
+
 void terminal_close(void)
 {
+	while (!await_painter(CLOSE_PATIENCE_NS)) {
+		if (interrupt_received())
+			return;
+	}
 	if (terminal.screen && !isendwin())
 		endwin();
 }
@@ -114,7 +145,7 @@ int terminal_key(void)
 		{ KEY_END, KEY_LAST },
 		{ KEY_ENTER, '\n' },
 	};
-	int key = getch();
+	int key = terminal_is_ready() ? getch() : ERR;
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
 		if (keys[i][0] == key)
@@ -125,15 +156,29 @@ int terminal_key(void)
 
 struct area terminal_clear(void)
 {
+	while (!await_painter(CLOSE_PATIENCE_NS))
+		;
 	erase();
 	return (struct area){ 0, 0, LINES, COLS };
 }
 
+static void *paint(void *unused)
+{
+	refresh();
+	return unused;
+}
+
+/* Writing to a terminal that hangs would block us, so a thread does it. ncurses is that thread's
+ * meanwhile. */
 void terminal_show(bool repaint)
 {
 	if (repaint)
 		redrawwin(stdscr);
-	refresh();
+	terminal.is_painting = pthread_create(&terminal.painter, NULL, paint, NULL) == 0;
+	if (terminal.is_painting)
+		await_painter(PAINT_PATIENCE_NS);
+	else
+		refresh();
 }
 
 struct area area_take_rows(struct area *area, int rows)

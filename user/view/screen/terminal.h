@@ -47,7 +47,9 @@ int terminal_input_fd(void);
 /* Never waits. A resize is KEY_OTHER. */
 int terminal_key(void);
 
-/* Begins a new picture. */
+/* False while the terminal has not taken the last picture. No key is read meanwhile. */
+bool terminal_is_ready(void);
+/* Begins a new picture. It waits until the terminal is ready. */
 struct area terminal_clear(void);
 /* With `repaint`, also over whatever another program has written there. */
 void terminal_show(bool repaint);

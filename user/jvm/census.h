@@ -35,7 +35,7 @@ typedef bool census_looker(void *context, pid_t pid);
 
 /*
  * Lists the processes anew, and passes on those that are due. With `has_room`, each JVM that lacked
- * room is due. Call it about once a second, since waits are counted in scans.
+ * room is due. Call it at a steady pace, since waits are counted in scans.
  */
 void census_scan(struct census *census, bool has_room, census_looker *look, void *context);
 /* Returns whether the result is a refusal that differs from the process's previous result. */

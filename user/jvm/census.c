@@ -1,4 +1,4 @@
-#include "serve/census.h"
+#include "jvm/census.h"
 
 #include <stdlib.h>
 #include <string.h>
