@@ -9,6 +9,7 @@ import pytest
 
 from exporter import Exporter
 from harness import MS, NO_PERIODIC_SAFEPOINTS, S, Watch, jvmlag, start_jvm, wait_until
+from jdks import EXPERIMENTAL
 from jvm_logs import log_flags, logged_pauses
 from libraries import private_copy, stripped_copy
 
@@ -44,7 +45,13 @@ def figures(report):
 def overflow(request, java):
     """A jvmlag and a `serve` are stopped while a mixed workload runs. A witness is not."""
     collector = request.param
-    flags = ["-Xmx80m", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-ShenandoahPacing", *NO_PERIODIC_SAFEPOINTS]
+    flags = [
+        "-Xmx80m",
+        EXPERIMENTAL,
+        "-XX:+IgnoreUnrecognizedVMOptions",
+        "-XX:-ShenandoahPacing",
+        *NO_PERIODIC_SAFEPOINTS,
+    ]
     with start_jvm(java, *flags, *log_flags(java), collector=collector) as jvm:
         jvm.stop()
         pauses_before = len(logged_pauses(java, jvm))
