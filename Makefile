@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wswitch-enum -Wformat=2 -Wno-fo
 INCLUDES := -Iuser -Ibpf -isystem $(BUILD)
 USER_FLAGS = -std=gnu17 -D_GNU_SOURCE -DJVMLAG_VERSION='"$(VERSION)"' $(INCLUDES) $(WARNINGS)
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
-BPF_FLAGS = -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_$(shell uname -m) -Ibpf -Ivmlinux \
+BPF_FLAGS = -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_$(shell uname -m) -Ibpf \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch) $(WARNINGS)
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -32,7 +32,7 @@ all: $(BUILD)/jvmlag
 tools:
 	@scripts/packages check build
 
-$(BUILD)/jvmlag.bpf.o: bpf/jvmlag.bpf.c $(wildcard bpf/*.h bpf/*/*.h vmlinux/*.h) | tools
+$(BUILD)/jvmlag.bpf.o: bpf/jvmlag.bpf.c $(wildcard bpf/*.h bpf/*/*.h) | tools
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_FLAGS) -c $< -o $@.debug
 	$(BPFTOOL) gen object $@ $@.debug

@@ -11,6 +11,7 @@
 #include <linux/types.h>
 
 #include "hotspot/layout.h"
+#include "kernel_abi.h"
 #include "openj9/layout.h"
 #include "queues.h"
 #include "sites.h"
@@ -75,17 +76,28 @@ enum fault {
 #define GC_THREADS 16
 #define KERNEL_NAME_SIZE 16
 
+/* User space fills this in, but for `exited`. */
 struct threads {
-	__u32 pid; /* `pid` and `gc_tids` are numbered as the user sees them */
-	__u32 gc_tids[GC_THREADS];
-	__u32 kernel_tgid, pid_level;
-	__u32 has_run_delay, has_throttling;
+	__u32 kernel_tgid;
+	__u32 pid_level; /* of jvmlag's pid namespace, in which the user sees ids */
 	__u64 gc_tasks[GC_THREADS];
+	struct thread_totals exited; /* since attaching */
+};
+
+#define NAMED_LATE_THREADS 8
+
+/* What passes between the probes and the thread that looks into long pauses: see pause_watch.h. */
+struct pause_watch_state {
+	__u32 wants_wakeup; /* at the next pause's start */
+	/* If this is the open pause's start, that pause waits for no JavaThread but these. */
+	__u64 late_in_pause_ns;
+	__u64 late_threads[NAMED_LATE_THREADS];
 };
 
 /* A thread that has come to stop for the pause that began at pause_begin_ns. */
 struct arrival {
-	__u64 pause_begin_ns, time_ns, waited_ns;
+	__u64 pause_begin_ns, time_ns;
+	__u64 off_cpu_ns, run_delay_ns; /* as in struct pause_waits */
 	__u64 jvm_thread, task;
 	__u32 inside; /* see try_enter() */
 	__u32 tid;
@@ -239,6 +251,7 @@ struct slot {
 	__u64 origin_ns; /* 0 until all probes are in place; nothing counts before */
 	struct threads threads;
 	struct open_pause pause;
+	struct pause_watch_state watch;
 	struct exclusive_state exclusive;
 	struct arrival arrivals[ARRIVAL_LANES];
 	__u64 submitted_pauses;
@@ -288,12 +301,23 @@ struct java_name {
 	char characters[JAVA_NAME_BYTES];
 };
 
+/* How long the threads of a pause were runnable without a CPU, by the kernel's counts. */
+struct pause_waits {
+	__u64 probed_begin_ns; /* that of struct open_pause; 0 if the rest is not known */
+	__u64 vm_thread_ns, gc_worker_ns, throttled_ns;
+	/* If the last thread stopped as soon as it got a CPU: for how long it had none, asleep or
+	 * not. */
+	__u64 last_off_cpu_ns;
+	__u64 last_run_delay_ns; /* in all its life */
+};
+
 struct pause_record {
 	struct record_header header;
 	__u64 begin_ns, stopped_ns; /* 0 if not seen */
 	__u64 operation;
 	struct lost_before lost_before;
-	__u64 cpu_wait_ns, throttled_ns, work[PROBED_WORK]; /* or UNKNOWN */
+	struct pause_waits waits;
+	__u64 work[PROBED_WORK]; /* or UNKNOWN */
 	struct quantum_account quantum;
 	__u8 collected;
 	__u8 knew_gc_threads; /* at least one, when the pause began */

@@ -4,6 +4,7 @@
  * them all. The probed address says which site was hit.
  */
 #include "hotspot/dispatch.h"
+#include "kernel_reads.h"
 #include "openj9/dispatch.h"
 #include "processor.h"
 
@@ -48,23 +49,24 @@ static __always_inline void dispatch(const struct hit *hit, __u64 compiled)
 		dispatch_hotspot(hit, compiled);
 }
 
-/* This map stays empty, so a tail call into it does nothing. */
-struct {
+/* These maps stay empty, so a tail call into one does nothing. Each type of program needs its own.
+ */
+struct program_list {
 	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
 	__uint(max_entries, 1);
 	__type(key, __u32);
 	__type(value, __u32);
-} no_programs SEC(".maps");
+} no_uprobes SEC(".maps"), no_tracepoints SEC(".maps");
 
 /*
- * From Linux 6.13 on, a program of this type gets one stack for each CPU, although it can be
+ * From Linux 6.13 on, a program of these types gets one stack for each CPU, although it can be
  * preempted. The next hit on that CPU then overwrites its pointers, and the kernel oopses. Only a
  * program that holds a tail call keeps using the thread's stack: see check_max_stack_depth() in
  * kernel/bpf/verifier.c. User space refuses to load a program without a tail call.
  */
-static __always_inline void keep_thread_stack(void *registers)
+static __always_inline void keep_thread_stack(void *context, struct program_list *empty)
 {
-	bpf_tail_call(registers, &no_programs, 0);
+	bpf_tail_call(context, empty, 0);
 }
 
 static __always_inline int serve(void *registers, __u64 compiled)
@@ -74,7 +76,7 @@ static __always_inline int serve(void *registers, __u64 compiled)
 	if (identify(registers, &hit))
 		dispatch(&hit, compiled);
 	else
-		keep_thread_stack(registers);
+		keep_thread_stack(registers, &no_uprobes);
 	return 0;
 }
 
@@ -98,17 +100,19 @@ int on_any_site(void *registers)
 	return serve(registers, KINDS_ALL);
 }
 
-/* Which slot find_threads fills in. */
-__u32 wanted_slot;
-
-/* Runs over all tasks, at user space's request, to find the kernel's side of a JVM's threads. */
-SEC("iter/task")
-int find_threads(struct bpf_iter__task *context)
+/* It is attached to nothing. User space runs it, by BPF_PROG_TEST_RUN. */
+SEC("raw_tp")
+int read_kernel(void *context)
 {
-	struct task_struct *task = context->task;
-	struct slot *slot = slot_at(wanted_slot);
+	serve_request();
+	keep_thread_stack(context, &no_tracepoints);
+	return 0;
+}
 
-	if (task && slot)
-		identify_task(&slot->threads, task);
+SEC("raw_tp/sched_process_exit")
+int on_thread_exit(void *context)
+{
+	count_exiting_thread();
+	keep_thread_stack(context, &no_tracepoints);
 	return 0;
 }

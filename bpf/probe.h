@@ -4,8 +4,6 @@
 
 #include "sharing.h"
 
-#include <bpf/bpf_core_read.h>
-
 /* From a probed address to slot * MAX_SITES + site. User space sizes it for the number of JVMs. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
@@ -69,12 +67,14 @@ static __always_inline struct slot *slot_at(__u32 index)
 }
 
 /* A failed read gives 0. */
-#define READ_USER(type, address)                                                 \
-	({                                                                       \
-		type value_ = 0;                                                 \
-		bpf_probe_read_user(&value_, sizeof(value_), (void *)(address)); \
-		value_;                                                          \
+#define READ_WITH(helper, type, address)                            \
+	({                                                          \
+		type value_ = 0;                                    \
+		helper(&value_, sizeof(value_), (void *)(address)); \
+		value_;                                             \
 	})
+#define READ_USER(type, address) READ_WITH(bpf_probe_read_user, type, address)
+#define READ_KERNEL(type, address) READ_WITH(bpf_probe_read_kernel, type, address)
 
 static __noinline __u64 read_operand(void *registers, const struct operand *operand)
 {
@@ -146,6 +146,15 @@ static __always_inline void *reserve_if_roomy(const struct hit *hit, enum record
 static __always_inline void submit(void *record)
 {
 	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
+}
+
+/* Wakes whoever waits for the ring, and gives it nothing. */
+static __always_inline void wake_reader(const struct hit *hit)
+{
+	void *ring = ring_of(hit), *nothing = ring ? bpf_ringbuf_reserve(ring, 1, 0) : NULL;
+
+	if (nothing)
+		bpf_ringbuf_discard(nothing, BPF_RB_FORCE_WAKEUP);
 }
 
 #endif

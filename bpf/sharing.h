@@ -6,7 +6,8 @@
 #ifndef JVMLAG_BPF_SHARING_H
 #define JVMLAG_BPF_SHARING_H
 
-#include "vmlinux.h"
+#include <linux/bpf.h>
+#include <linux/types.h>
 
 #include <bpf/bpf_helpers.h>
 #include <stdbool.h>

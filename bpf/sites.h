@@ -107,10 +107,13 @@ struct operand {
 
 struct site_key {
 	__u64 address;
-	__u64 tgid; /* as the kernel numbers it: from find_threads, never from the user */
+	__u64 tgid; /* as the kernel numbers it: from its own list of processes */
 };
 
-#define MAX_SITES 48
+/* The key with this address stands for the JVM as a whole, and names the first site of its slot. */
+#define PROCESS_ADDRESS 0
+
+#define MAX_SITES 64
 
 struct site {
 	__u64 address;

@@ -1,4 +1,4 @@
-/* threads.h: a JVM's threads as the kernel sees them. */
+/* threads.h: a JVM's threads as the kernel sees them. A task is the address of a task_struct. */
 #ifndef JVMLAG_BPF_THREADS_H
 #define JVMLAG_BPF_THREADS_H
 
@@ -6,79 +6,62 @@
 
 #define CGROUP_DEPTH 8
 
-static __always_inline struct task_struct *current_task(void)
+/*
+ * User space sets these. CO-RE would do the same, but libbpf takes 2 ms to find each kernel type,
+ * and would read the kernel's BTF a second time.
+ */
+const volatile struct probe_offsets kernel;
+
+/* 0 if the kernel has no such field. */
+static __always_inline __u64 word_of(__u64 object, __u32 offset)
 {
-	return (struct task_struct *)bpf_get_current_task();
+	return offset == NO_FIELD ? 0 : READ_KERNEL(__u64, object + offset);
 }
 
 /* The task's id in the pid namespace at `level`, which must be the task's or one around it. */
-static __always_inline __u32 tid_at(struct task_struct *task, __u32 level)
+static __always_inline __u32 tid_at(__u64 task, __u32 level)
 {
-	struct pid *pid = BPF_CORE_READ(task, thread_pid);
-
-	/*
-	 * This reads numbers[level].nr by way of struct pid alone. libbpf takes 2 ms to find each
-	 * kernel type that a field is read from, and struct upid would be one more.
-	 */
-	pid = (void *)((char *)pid + (__u64)level * bpf_core_field_size(pid->numbers[0]));
-	return (__u32)BPF_CORE_READ(pid, numbers[0].nr);
+	return READ_KERNEL(__u32, word_of(task, kernel.thread_pid) + kernel.pid_numbers +
+					  (__u64)level * kernel.upid_size);
 }
 
 /* In all, how long the task has been runnable without a CPU. */
-static __always_inline __u64 run_delay_ns(struct task_struct *task)
+static __always_inline __u64 run_delay_ns(__u64 task)
 {
-	return bpf_core_field_exists(task->sched_info.run_delay)
-		       ? BPF_CORE_READ(task, sched_info.run_delay)
-		       : 0;
+	return word_of(task, kernel.run_delay);
 }
 
 /* When the task last got a CPU, on the scheduler's clock. */
-static __always_inline __u64 on_cpu_since(struct task_struct *task)
+static __always_inline __u64 on_cpu_since(__u64 task)
 {
-	return bpf_core_field_exists(task->sched_info.last_arrival)
-		       ? BPF_CORE_READ(task, sched_info.last_arrival)
-		       : 0;
-}
-
-static __always_inline bool kernel_throttles(void)
-{
-	struct task_group *group = NULL;
-
-	return bpf_core_field_exists(group->cfs_bandwidth.throttled_time);
+	return word_of(task, kernel.last_arrival);
 }
 
 /* A quota may be set on any ancestor of the task's cgroup. */
 static __always_inline __u64 throttled_ns(void)
 {
-	struct task_struct *task = current_task();
-	struct task_group *group;
-	__u64 total = 0;
+	__u64 group = word_of(bpf_get_current_task(), kernel.task_group), total = 0;
 
-	if (!kernel_throttles())
-		return 0;
-	group = BPF_CORE_READ(task, sched_task_group);
 	for (int i = 0; i < CGROUP_DEPTH && group; i++) {
-		total += BPF_CORE_READ(group, cfs_bandwidth.throttled_time);
-		group = BPF_CORE_READ(group, parent);
+		total += word_of(group, kernel.throttled_time);
+		group = word_of(group, kernel.group_parent);
 	}
 	return total;
 }
 
-static __always_inline void identify_task(struct threads *threads, struct task_struct *task)
+/* The kernel forgets how long an exited thread has waited, so the JVM's sums would lack it. */
+static __always_inline void count_exiting_thread(void)
 {
-	__u32 level = BPF_CORE_READ(current_task(), thread_pid, level);
-	__u32 tid = tid_at(task, level);
+	struct site_key key = { PROCESS_ADDRESS, bpf_get_current_pid_tgid() >> 32 };
+	const __u32 *entry = bpf_map_lookup_elem(&sites, &key);
+	struct slot *slot = entry ? slot_at(READ_ONCE(*entry) / MAX_SITES) : NULL;
+	__u64 task = bpf_get_current_task();
 
-	if (tid == threads->pid) {
-		threads->kernel_tgid = (__u32)BPF_CORE_READ(task, tgid);
-		threads->pid_level = level;
-		threads->has_run_delay = on_cpu_since(task) != 0;
-		threads->has_throttling = kernel_throttles();
-	}
-	for (int i = 0; i < GC_THREADS; i++) {
-		if (threads->gc_tids[i] == tid)
-			threads->gc_tasks[i] = (__u64)task;
-	}
+	if (!slot || READ_ONCE(slot->threads.kernel_tgid) != key.tgid)
+		return;
+	ADD(&slot->threads.exited.runtime_ns, word_of(task, kernel.runtime));
+	ADD(&slot->threads.exited.run_delay_ns, run_delay_ns(task));
+	ADD(&slot->threads.exited.major_faults, word_of(task, kernel.major_faults));
 }
 
 #endif

@@ -33,7 +33,7 @@ $(BUILD)/jvmlag-static: $(OBJECTS)
 deb:
 	@scripts/packages check deb
 	rm -rf $(BUILD)/deb && mkdir -p $(BUILD)/deb/source
-	cp -r Makefile bpf docs packaging packaging/debian scripts tests user vmlinux $(BUILD)/deb/source
+	cp -r Makefile bpf docs packaging packaging/debian scripts tests user $(BUILD)/deb/source
 	cp LICENSE $(BUILD)/deb/source/debian/copyright
 	printf 'jvmlag (%s) stable; urgency=medium\n\n  * Release %s.\n\n -- %s  %s\n' $(VERSION) $(VERSION) \
 		"$$(sed -n 's/^Maintainer: //p' packaging/debian/control)" "$$(date -R)" > $(BUILD)/deb/source/debian/changelog

@@ -4,11 +4,11 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 # All that needs neither root nor a JVM, built again under ASan and UBSan.
 PURE_SOURCES := $(wildcard $(addsuffix /*.c,user/base user/event user/analysis user/diagnosis user/recording)) \
 	$(wildcard user/arch/*.c user/arch/*/*.c) user/process/usdt.c user/jvm/openj9/ddr.c user/cmd/values.c
-PURE_SOURCES += $(filter-out $(addprefix user/capture/,capture.c kernel.c links.c probes.c),$(wildcard user/capture/*.c))
+PURE_SOURCES += $(filter-out $(addprefix user/capture/,capture.c kernel.c links.c pause_watch.c probes.c),$(wildcard user/capture/*.c))
 PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST = PATH="$$PATH:$(abspath $(PROMETHEUS))/usr/bin" PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 BLACK := $(PYTHON) -m black --quiet --line-length 120 --skip-magic-trailing-comma
-C_FILES = $(shell find bpf user vmlinux tests -name '*.[ch]')
+C_FILES = $(shell find bpf user tests -name '*.[ch]')
 JNI_FLAGS = $(addprefix -isystem $(dir $(realpath $(shell command -v javac)))../,include include/linux)
 
 .PHONY: bench fuzz test-sanitized test-kernels test-stress test test-built test-unit test-matrix lint format

@@ -11,7 +11,7 @@
 
 /* SafepointSynchronize::_synchronizing */
 #define STOPPING_THREADS 1
-/* A thread that stops this soon after it got a CPU was late because it had no CPU. */
+/* A thread that stops this soon after it got a CPU was late because it was off the CPU. */
 #define PROMPT_ARRIVAL_NS 100000
 /* The VM thread notices the last arrival within about this long. */
 #define NOTICE_NS 1000000
@@ -22,7 +22,7 @@ static __always_inline __u64 gc_thread_delay(const struct slot *slot, int index)
 {
 	__u64 task = slot->threads.gc_tasks[index];
 
-	return task ? run_delay_ns((struct task_struct *)task) + 1 : 0;
+	return task ? run_delay_ns(task) + 1 : 0;
 }
 
 /*
@@ -48,14 +48,18 @@ static __always_inline void on_pause_begin(const struct hit *hit)
 		pause->collection_count = READ_USER(__u32, layout->collection_count);
 	snapshot_work(hit->slot, pause->work);
 	pause->throttled_ns = throttled_ns();
-	pause->run_delay_ns = run_delay_ns(current_task());
-	pause->on_cpu_since = on_cpu_since(current_task());
+	pause->run_delay_ns = run_delay_ns(bpf_get_current_task());
+	pause->on_cpu_since = on_cpu_since(bpf_get_current_task());
 	for (int i = 0; i < GC_THREADS; i++) {
 		pause->gc_run_delay_ns[i] = gc_thread_delay(hit->slot, i);
 		if (!pause->gc_run_delay_ns[i])
 			break;
 	}
 	PUBLISH(pause->begin_ns, hit->now_ns);
+	if (READ_ONCE(hit->slot->watch.wants_wakeup)) {
+		hit->slot->watch.wants_wakeup = false;
+		wake_reader(hit);
+	}
 }
 
 /* At the USDT probe in VMThread::evaluate_operation(). The first operation names the pause. */
@@ -92,6 +96,25 @@ static __always_inline struct arrival *arrival_in(struct slot *slot, __u32 lane)
 	return &slot->arrivals[(lane - 1) % ARRIVAL_LANES];
 }
 
+/* A thread that wakes, or returns from native code, while others are being waited for also stops.
+ */
+static __always_inline bool may_be_awaited(const struct pause_watch_state *watch, __u64 begin_ns,
+					   __u64 thread)
+{
+	__u64 misses = 0;
+
+	if (READ_ONCE(watch->late_in_pause_ns) != begin_ns)
+		return true;
+	/* The sign bit stands in for a comparison, so that the verifier meets no branch. */
+	for (int i = 0; i < NAMED_LATE_THREADS; i++) {
+		__u64 difference = watch->late_threads[i] ^ thread;
+
+		barrier_var(difference);
+		misses += (difference | -difference) >> 63;
+	}
+	return misses < NAMED_LATE_THREADS;
+}
+
 /* At SafepointSynchronize::block(), on the Java thread that stops. */
 static __always_inline void on_thread_stops(const struct hit *hit)
 {
@@ -101,7 +124,9 @@ static __always_inline void on_thread_stops(const struct hit *hit)
 	__u32 lane;
 
 	/* Threads that wake later in the pause come here too. */
-	if (!begin_ns || READ_USER(__u32, slot->layout.pauses.safepoint_state) != STOPPING_THREADS)
+	if (!begin_ns ||
+	    READ_USER(__u32, slot->layout.pauses.safepoint_state) != STOPPING_THREADS ||
+	    !may_be_awaited(&slot->watch, begin_ns, operand(hit, 0)))
 		return;
 	lane = enter_arrival_lane(slot);
 	if (!lane) {
@@ -112,14 +137,15 @@ static __always_inline void on_thread_stops(const struct hit *hit)
 	arrival = arrival_in(slot, lane);
 	arrival->pause_begin_ns = begin_ns;
 	arrival->jvm_thread = operand(hit, 0);
-	arrival->task = (__u64)current_task();
-	arrival->tid = tid_at(current_task(), slot->threads.pid_level);
+	arrival->task = bpf_get_current_task();
+	arrival->tid = tid_at(bpf_get_current_task(), slot->threads.pid_level);
 	bpf_get_current_comm(arrival->kernel_name, sizeof(arrival->kernel_name));
-	without_cpu_ns = rise(slot->pause.on_cpu_since, on_cpu_since(current_task()));
+	without_cpu_ns = rise(slot->pause.on_cpu_since, on_cpu_since(bpf_get_current_task()));
 	/* The clock is read anew: if this hit was preempted, the pause has waited that long too. */
 	arrival->time_ns = bpf_ktime_get_ns();
 	late_ns = rise(begin_ns, arrival->time_ns);
-	arrival->waited_ns =
+	arrival->run_delay_ns = run_delay_ns(arrival->task);
+	arrival->off_cpu_ns =
 		without_cpu_ns + PROMPT_ARRIVAL_NS >= late_ns ? LESSER(without_cpu_ns, late_ns) : 0;
 	PUBLISH(slot->pause.last_arrival, lane);
 	leave(&arrival->inside);
@@ -159,28 +185,26 @@ static __always_inline bool held_up_pause(const struct slot *slot, const struct 
 	return rise(arrival->time_ns, record->stopped_ns) <= GREATER(late_ns, NOTICE_NS);
 }
 
-/* Returns how long the thread that stopped last waited for a CPU. */
-static __always_inline __u64 describe_last_thread(struct slot *slot, struct pause_record *record)
+static __always_inline void describe_last_thread(struct slot *slot, struct pause_record *record)
 {
 	__u32 lane = READ_ONCE(slot->pause.last_arrival);
 	struct arrival *arrival = arrival_in(slot, lane);
-	__u64 waited_ns = 0;
 
+	record->waits.last_off_cpu_ns = record->waits.last_run_delay_ns = 0;
 	if (!lane || !try_enter(&arrival->inside, 1))
-		return 0;
+		return;
 	if (held_up_pause(slot, arrival, record)) {
-		waited_ns = arrival->waited_ns;
+		record->waits.last_off_cpu_ns = arrival->off_cpu_ns;
+		record->waits.last_run_delay_ns = arrival->run_delay_ns;
 		record->tid = arrival->tid;
 		__builtin_memcpy(record->kernel_name, arrival->kernel_name,
 				 sizeof(record->kernel_name));
 		read_java_name(&slot->layout.names, arrival->jvm_thread, &record->java_name);
 		/* The thread runs again. If it has exited, a new thread may have its memory. */
-		if (tid_at((struct task_struct *)arrival->task, slot->threads.pid_level) !=
-		    arrival->tid)
+		if (tid_at(arrival->task, slot->threads.pid_level) != arrival->tid)
 			record->java_name.length = 0;
 	}
 	leave(&arrival->inside);
-	return waited_ns;
 }
 
 static __always_inline __u64 longest_gc_thread_wait(const struct slot *slot)
@@ -198,15 +222,14 @@ static __always_inline __u64 longest_gc_thread_wait(const struct slot *slot)
 static __always_inline void describe_pause(const struct hit *hit, struct pause_record *record)
 {
 	struct slot *slot = hit->slot;
-	__u64 wait = describe_last_thread(slot, record) + longest_gc_thread_wait(slot);
-	__u64 vm_wait = rise(slot->pause.run_delay_ns, run_delay_ns(current_task()));
-	__u64 throttled = rise(slot->pause.throttled_ns, throttled_ns());
+	__u64 vm_wait = rise(slot->pause.run_delay_ns, run_delay_ns(bpf_get_current_task()));
 
+	describe_last_thread(slot, record);
+	record->waits.probed_begin_ns = slot->pause.begin_ns;
 	/* The threads just released often take the VM thread's CPU before it gets here. */
-	vm_wait = rise(hit->now_ns - record->header.time_ns, vm_wait);
-	wait = GREATER(wait, vm_wait);
-	record->cpu_wait_ns = LESSER(wait, record->header.time_ns - record->begin_ns);
-	record->throttled_ns = LESSER(throttled, record->cpu_wait_ns);
+	record->waits.vm_thread_ns = rise(hit->now_ns - record->header.time_ns, vm_wait);
+	record->waits.gc_worker_ns = longest_gc_thread_wait(slot);
+	record->waits.throttled_ns = rise(slot->pause.throttled_ns, throttled_ns());
 	record->knew_gc_threads = slot->pause.gc_run_delay_ns[0] != 0;
 	snapshot_work(slot, record->work);
 	for (int i = 0; i < PROBED_WORK; i++)

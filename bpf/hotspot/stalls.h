@@ -33,7 +33,7 @@ static __always_inline void report_stall(const struct hit *hit, enum record_kind
 	}
 	record->header.time_ns = end_ns;
 	record->duration_ns = duration_ns;
-	record->tid = tid_at(current_task(), hit->slot->threads.pid_level);
+	record->tid = tid_at(bpf_get_current_task(), hit->slot->threads.pid_level);
 	bpf_get_current_comm(record->kernel_name, sizeof(record->kernel_name));
 	submit(record);
 }

@@ -1,18 +1,27 @@
-"""A cgroup with a CPU quota, under either version of cgroups."""
+"""Cgroups of a test's own, under either version of cgroups."""
 import contextlib
 import os
 from pathlib import Path
 
 import pytest
 
-V1, V2 = Path("/sys/fs/cgroup/cpu"), Path("/sys/fs/cgroup")
+ROOT = Path("/sys/fs/cgroup")
+
+
+def own_cgroup(controller):
+    """Under v1 a new cgroup lies below ours, so that its processes stay within our limits."""
+    for line in Path("/proc/self/cgroup").read_text().splitlines():
+        _, controllers, path = line.split(":", 2)
+        if controller in controllers.split(",") and (ROOT / controller / path[1:]).exists():
+            return ROOT / controller / path[1:]
+    return ROOT / "unified" if controller == "unified" and (ROOT / "unified").exists() else ROOT
 
 
 @contextlib.contextmanager
-def cgroup(name):
+def cgroup(name, controller="cpu"):
     """Yields a folder whose processes are moved back out at the end."""
-    root = V1 if (V1 / "cpu.cfs_quota_us").exists() else V2
-    outer = root / f"jvmlag-test-{os.getpid()}"
+    root = own_cgroup(controller)
+    outer = root / f"jvmlag-test-{os.getpid()}-{name}"
     try:
         (outer / name).mkdir(parents=True)
     except OSError as failure:
@@ -31,11 +40,31 @@ def join(group, pid):
     (group / "cgroup.procs").write_text(str(pid))
 
 
+def set_either(group, *choices):
+    """Each choice is a file and its value, for one version of cgroups."""
+    for name, value in choices:
+        if (group / name).exists():
+            return (group / name).write_text(str(value))
+    pytest.skip(f"a new cgroup has no {choices[0][0]}")
+
+
 def limit_parent(group, ms_per_100_ms):
     """On the parent, as Kubernetes sets a pod's."""
-    if (group.parent / "cpu.cfs_quota_us").exists():
-        (group.parent / "cpu.cfs_quota_us").write_text(str(ms_per_100_ms * 1000))
-    elif (group.parent / "cpu.max").exists():
-        (group.parent / "cpu.max").write_text(f"{ms_per_100_ms * 1000} 100000")
-    else:
-        pytest.skip("the cpu controller is not enabled for new cgroups")
+    set_either(group.parent, ("cpu.cfs_quota_us", ms_per_100_ms * 1000), ("cpu.max", f"{ms_per_100_ms * 1000} 100000"))
+
+
+def limit_parent_memory(group, megabytes):
+    set_either(group.parent, ("memory.limit_in_bytes", megabytes << 20), ("memory.max", megabytes << 20))
+
+
+@contextlib.contextmanager
+def frozen(group):
+    set_either(group, ("freezer.state", "FROZEN"), ("cgroup.freeze", 1))
+    try:
+        yield
+    finally:
+        set_either(group, ("freezer.state", "THAWED"), ("cgroup.freeze", 0))
+
+
+def statistics(group, name):
+    return {line.split()[0]: int(line.split()[1]) for line in (group / name).read_text().splitlines()}

@@ -234,7 +234,9 @@ def is_idle(sample):
 class Watch(Recording):
     """jvmlag, attached and recording. Leaving the block stops it as Ctrl-C would."""
 
-    def __init__(self, source, *options, command="record", prefix=(), program=JVMLAG, until_exit=False, **popen):
+    def __init__(
+        self, source, *options, command="record", prefix=(), program=JVMLAG, until_exit=False, favoured=False, **popen
+    ):
         self.folder = tempfile.TemporaryDirectory()
         Path(self.folder.name).chmod(0o777)
         super().__init__(Path(self.folder.name) / "watch.jlag")
@@ -246,6 +248,7 @@ class Watch(Recording):
                 stdout=stdout,
                 stderr=subprocess.PIPE,
                 text=True,
+                **({"preexec_fn": favour} if favoured else {}),
                 **popen,
             )
         line = self.process.stderr.readline()

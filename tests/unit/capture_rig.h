@@ -247,7 +247,7 @@ static inline struct pause_record *write_pause(uint64_t operation, int64_t begin
 {
 	struct pause_record *record = &write_record(RECORD_PAUSE, end_ms)->pause;
 
-	record->begin_ns = probe_ns(begin_ms);
+	record->begin_ns = record->waits.probed_begin_ns = probe_ns(begin_ms);
 	record->operation = operation;
 	record->lost_before = lost_so_far();
 	rig.slot.submitted_pauses++;

@@ -52,7 +52,7 @@ TEST(test_pause_has_what_its_record_has)
 
 	attach();
 	record->stopped_ns = probe_ns(14);
-	record->cpu_wait_ns = 2 * MS;
+	record->waits.vm_thread_ns = 2 * MS;
 	record->tid = 77;
 	record->java_name = (struct java_name){ 1, 18, "request-handler-12" };
 	TEXT_SET(record->kernel_name, "request-handler");
@@ -76,6 +76,64 @@ TEST(test_java_name_is_not_believed_before_one_has_agreed)
 	TEXT_SET(record->kernel_name, "worker");
 	next_tick();
 	assert_text(pause_at(0)->last_thread.name, "worker");
+}
+
+static struct pause_looks looks;
+
+static bool find_looks(void *watch, uint64_t key, struct pause_looks *found)
+{
+	(void)watch;
+	*found = looks;
+	return key == looks.key;
+}
+
+static void begin_looks(int64_t begin_ms)
+{
+	looks = (struct pause_looks){ probe_ns(begin_ms), probe_ns(begin_ms), probe_ns(begin_ms) };
+	rig.trackers.pauses.find_looks = find_looks;
+}
+
+TEST(test_blocking_runs_from_the_kernels_start_of_a_sleep_to_between_two_looks)
+{
+	struct sleeper writer = { { .tid = 7, .name = "VM Thread" }, .place = "write /log" };
+
+	attach();
+	begin_looks(10);
+	for (int64_t ms = 20; ms < 60; ms += 2) {
+		writer.asleep_ns = (ms - 13) * MS;
+		pause_looks_add(&looks, probe_ns(ms), ms <= 40 ? &writer : NULL);
+	}
+	write_pause(DUMP, 10, 60)->waits.vm_thread_ns = 30 * MS;
+	write_pause(DUMP, 70, 75);
+	next_tick();
+	assert_int_equal(pause_at(0)->blocked_ns, (41 - 13) * MS);
+	assert_text(pause_at(0)->blocked_in, "write /log");
+	assert_int_equal(pause_at(0)->cpu_wait_ns,
+			 pause_at(0)->duration_ns - pause_at(0)->blocked_ns);
+	assert_unknown(pause_at(1)->blocked_ns);
+	assert_null(loss_of(SUBJECT_BLOCKED));
+}
+
+TEST(test_late_thread_waits_for_a_cpu_only_by_the_kernels_count)
+{
+	struct sleeper late = { { .tid = 7 }, .run_delay_ns = 500 * MS };
+
+	attach();
+	begin_looks(0);
+	pause_looks_add_late(&looks, probe_ns(10), &late);
+	for (int64_t begin_ms = 0; begin_ms <= 50; begin_ms += 50) {
+		struct pause_record *record = write_pause(DUMP, begin_ms, begin_ms + 45);
+
+		record->tid = 7;
+		record->stopped_ns = probe_ns(begin_ms + 44);
+		record->waits.last_off_cpu_ns = 44 * MS;
+		record->waits.last_run_delay_ns = 503 * MS;
+	}
+	next_tick();
+	assert_int_equal(pause_at(0)->cpu_wait_ns, 3 * MS);
+	/* No look says whether it slept in the second pause, and the first had too few. */
+	assert_unknown(pause_at(1)->cpu_wait_ns);
+	assert_loss(SUBJECT_BLOCKED, 2, NOT_MEASURED);
 }
 
 TEST(test_cpu_wait_of_unknown_workers_is_a_loss)
@@ -277,6 +335,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		RIG_TEST(test_pause_has_what_its_record_has),
 		RIG_TEST(test_java_name_is_not_believed_before_one_has_agreed),
+		RIG_TEST(test_blocking_runs_from_the_kernels_start_of_a_sleep_to_between_two_looks),
+		RIG_TEST(test_late_thread_waits_for_a_cpu_only_by_the_kernels_count),
 		RIG_TEST(test_cpu_wait_of_unknown_workers_is_a_loss),
 		RIG_TEST(test_lost_pauses_keep_their_totals_and_buckets),
 		RIG_TEST(test_maximum_that_covers_reported_pauses_is_unknown),

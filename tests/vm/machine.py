@@ -18,6 +18,7 @@ KERNELS = {
 }
 # An oops or a warning ends the machine at once, and leaves its trace on the console.
 BOOT_OPTIONS = "console=ttyS0 quiet panic=-1 oops=panic panic_on_warn=1 preempt=full"
+SWAP_BYTES = 512 << 20
 QEMU = "qemu-system-x86_64 -m 3000 -smp 2 -cpu max -display none -nic none -no-reboot"
 
 
@@ -63,11 +64,15 @@ def boot(folder, version, jdk, scenario, patience_s=900, **variables):
     run("sh", "-c", "find . | cpio --quiet -o -H newc > ../initramfs", cwd=root)
     shutil.rmtree(root)
     files = ["-kernel", kernel_image(version), "-initrd", folder / "initramfs"]
+    with open(folder / "swap", "w") as swap:
+        swap.truncate(SWAP_BYTES)
+    files += ["-drive", f"file={folder}/swap,format=raw,if=none,id=swap", "-device", "nvme,serial=swap,drive=swap"]
     ports = ["-serial", f"file:{console}", "-serial", f"file:{archive}"]
     try:
         run(*QEMU.split(), *files, *ports, "-append", BOOT_OPTIONS, stdin=subprocess.DEVNULL, timeout=patience_s)
     finally:
         (folder / "initramfs").unlink()
+        (folder / "swap").unlink()
     assert archive.stat().st_size, "the machine crashed:\n" + console.read_text(errors="replace")[-8000:]
     with tarfile.open(archive) as results:
         results.extractall(folder / "results")

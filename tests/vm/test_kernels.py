@@ -33,13 +33,47 @@ def test_attach(tmp_path, version):
     assert report["pauses"]["by_operation"]["ThreadDump"]["count"] == 3
     assert report["work"]["class_loaders_unloaded"] == 7 and report["jit"]["c1"]["added"] > 0
     assert report["cards"]["scan"]["cards"] > 0 if has_loops else "5.17" in report["target"]["missing"]["cards"]
-    assert all(pause["cpu_wait_ns"] is not None for pause in pauses)
+    assert all(pause["cpu_wait_ns"] is not None for pause in pauses) or "cpu_wait" in report["not_measured"]
+    assert report["process"]["cpu_ns"] > 0 and report["process"]["resident_bytes"] > 0
+    assert not {"process", "stops", "quota", "blocked", "cpu_wait"} & set(report["target"]["missing"])
     assert re.search(r"^jvmlag_lost_events_total\S* 0$", (results / "metrics").read_text(), re.MULTILINE)
 
     # The wall clock was set an hour on: times follow it, and lengths do not.
     first, last = (datetime.fromisoformat(pause["time"][:-1]) for pause in (pauses[0], pauses[-1]))
     elapsed_s = (pauses[-1]["start_ns"] - pauses[0]["start_ns"]) / 1e9
     assert (last - first).total_seconds() - elapsed_s == pytest.approx(3600, abs=5) and elapsed_s < 300
+
+
+@pytest.mark.parametrize("version", ["5.10", "newest"])
+def test_quota_freezer_and_swap_under_cgroup_v2(tmp_path, version):
+    results = boot(tmp_path, version, hotspots()[0], "limits.sh")
+
+    def figure(file, name):
+        return int(re.search(rf"^{name}:?\s+(\d+)", (results / file).read_text(), re.MULTILINE)[1])
+
+    throttled, frozen, swapping = (Recording(results / f"{name}.jlag") for name in ("throttled", "frozen", "swapping"))
+    process, summed_ns = throttled.report()["process"], figure("cpu.stat", "throttled_usec") * 1000
+    assert process["cpu_limit"] == 0.2 and summed_ns * 0.45 <= process["throttled_ns"] <= summed_ns
+    assert process["throttled_ns"] == pytest.approx(figure("cpu.stat", "nr_throttled") * 0.09 * S, rel=0.25)
+
+    began, ended = map(float, (results / "frozen").read_text().split())
+    process = frozen.report()["process"]
+    assert process["stopped_ns"] / S == pytest.approx(ended - began, abs=0.2) and process["throttled_ns"] == 0
+
+    process, faults = swapping.report()["process"], figure("memory.stat", "pgmajfault") - figure(
+        "memory.before", "pgmajfault"
+    )
+    assert (
+        process["memory_limit_bytes"] == 40 << 20
+        and process["major_faults"] == pytest.approx(faults, rel=0.1)
+        and faults > 100
+    )
+    assert (
+        process["swapped_bytes"] == pytest.approx(figure("status", "VmSwap") << 10, rel=0.02)
+        and process["swapped_bytes"] > 20 << 20
+    )
+    longest = max(swapping.events("pause"), key=lambda pause: pause["duration_ns"])
+    assert longest["blocked_in"] == "page fault" and longest["blocked_ns"] > 0
 
 
 def test_no_program_gets_the_stack_that_a_cpu_shares(tmp_path):

@@ -89,6 +89,7 @@ struct label unit_label(enum unit unit, double number)
 	case UNIT_MILLIONTHS:
 		return units_percent(100 * number * unit_to_base(unit));
 	case UNIT_PER_SECOND:
+	case UNIT_CPUS:
 	case UNIT_OF_GROUP:
 		break;
 	}
@@ -107,6 +108,7 @@ double unit_to_base(enum unit unit)
 	case UNIT_NONE:
 	case UNIT_THINGS:
 	case UNIT_PER_SECOND:
+	case UNIT_CPUS:
 	case UNIT_BYTES:
 	case UNIT_RATIO:
 	case UNIT_OF_GROUP:

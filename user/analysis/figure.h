@@ -29,6 +29,7 @@ enum unit {
 	UNIT_NONE, /* a text, or a number that names something */
 	UNIT_THINGS,
 	UNIT_PER_SECOND,
+	UNIT_CPUS,
 	UNIT_NS,
 	UNIT_BYTES,
 	UNIT_RATIO,

@@ -8,6 +8,7 @@
 struct pause_figures {
 	int64_t count, gc_count, stopped_ns, gc_ns, max_ns, max_to_stop_ns, in_progress_ns;
 	char in_progress_operation[NAME_SIZE];
+	char in_progress_blocked_in[POOL_TEXT_SIZE];
 };
 
 struct utilization_figures {
@@ -48,6 +49,16 @@ struct code_cache_figures {
 	int64_t used_bytes, capacity_bytes, full_count, deopts;
 };
 
+struct process_figures {
+	int64_t cpu_ns, cpu_wait_ns, major_faults;
+	int64_t counted_ns; /* the part of the period that those three are of */
+	double cpu_limit;
+	int64_t throttled_ns, stopped_ns;
+	int64_t stopped_for_ns; /* the age of a stop that is still going on, else 0 */
+	char stopped_by[NAME_SIZE]; /* of the latest stop */
+	int64_t resident_bytes, swapped_bytes, memory_limit_bytes;
+};
+
 /* Absent if its first member is NOT_MEASURED. */
 struct end_figures {
 	int64_t end_ns, wall_ns, within_ns;
@@ -71,6 +82,7 @@ struct figures {
 	int64_t lost_events;
 	struct reasons not_measured;
 	struct end_figures jvm_ended;
+	struct process_figures process;
 };
 
 struct sample {
@@ -88,6 +100,23 @@ struct observation {
 	bool pool_turned; /* since the last observation: whoever holds events must now keep them */
 	struct event event;
 };
+
+/* A time that is summed over threads, as a number of CPUs. */
+static inline double process_cpus(const struct process_figures *process, int64_t ns)
+{
+	return value_ratio(ns, process->counted_ns);
+}
+
+/* The share of a sample in which the application was neither paused nor held by the kernel, at
+ * most. */
+static inline double sample_running(const struct sample *sample, double utilization)
+{
+	const struct process_figures *process = &sample->figures.process;
+	double free = 1 - value_ratio(MAX(process->throttled_ns, 0) + MAX(process->stopped_ns, 0),
+				      sample->interval_ns);
+
+	return free < utilization ? fmax(free, 0) : utilization;
+}
 
 static inline double card_dirty_percent(const struct card_figures *cards)
 {

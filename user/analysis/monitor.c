@@ -151,7 +151,7 @@ void monitor_add(struct monitor *monitor, const struct event *event)
 	observation->pool_turned = monitor->pool_turns != pool_turns(monitor->pool);
 	monitor->pool_turns = pool_turns(monitor->pool);
 	if (observation->pool_turned)
-		pool_keep(monitor->period.last.pause_operation);
+		tick_keep(&monitor->period.last);
 	if (!monitor->started) {
 		/* A rotated file begins later than 0, and what came before is not in it. */
 		timeline_lose(&monitor->timeline, event->tick.time_ns);

@@ -21,6 +21,7 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 	period->first = period->last = *tick;
 	period->longest_gap_ns = period->unwatched_ns = period->skipped_ns = 0;
 	period->is_in_gap = false;
+	process_period_begin(&period->process, tick);
 	period->jvm_ended = no_end;
 	period->carried_ns =
 		measured(tick->pause_start_ns) ? MAX(from_ns - tick->pause_start_ns, 0) : 0;
@@ -165,6 +166,7 @@ void period_add(struct period *period, const struct event *event)
 	const struct card_value *value = &event->card_value;
 
 	end_figures_add(&period->jvm_ended, event, period->last.wall_origin_ns);
+	process_period_add(&period->process, event);
 	switch (event->type) {
 	case EVENT_TICK:
 		add_tick(period, &event->tick);
@@ -241,6 +243,7 @@ void period_pauses(const struct period *period, struct pause_figures *pauses)
 			     period->last.pause_gc == 1);
 		pauses->in_progress_ns = end_ns - open_since_ns;
 		TEXT_SET(pauses->in_progress_operation, pool_text(period->last.pause_operation));
+		TEXT_SET(pauses->in_progress_blocked_in, pool_text(period->last.pause_blocked_in));
 	}
 	/* No tick may have shown a lost pause that began before the period. */
 	pauses->stopped_ns = MIN(pauses->stopped_ns, period_watched_ns(period));

@@ -2,7 +2,7 @@
 #ifndef JVMLAG_PERIOD_H
 #define JVMLAG_PERIOD_H
 
-#include "analysis/figures.h"
+#include "analysis/process_period.h"
 #include "base/histogram.h"
 #include "event/target_info.h"
 
@@ -22,6 +22,7 @@ struct period {
 	int64_t unwatched_ns, skipped_ns;
 	bool is_in_gap;
 	struct end_figures jvm_ended;
+	struct process_period process;
 	struct pause_figures pauses;
 	int64_t last_pause_end_ns, jvm_utilization_ppm;
 	/* Of a pause that was in progress at the start: how long it had lasted, and whether it was

@@ -72,6 +72,8 @@ static void give_reasons(const struct period *period, struct figures *figures)
 		    !measured(figures->queues[queue].max_wait_ns))
 			losses |= SUBJECT_BIT(SUBJECT_QUEUE_WAIT);
 	}
+	if (target_measures(period->target, SUBJECT_PROCESS) && !measured(figures->process.cpu_ns))
+		losses |= SUBJECT_BIT(SUBJECT_PROCESS);
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
 		int64_t since_ns = period->target->coverage[subject].since_ns;
 		const char **reason = &figures->not_measured.reasons[subject];
@@ -114,5 +116,9 @@ void period_figures(const struct period *period, struct figures *figures)
 		card_figures(period, phase, &figures->cards[phase]);
 	figures->lost_events = value_rise(first->lost_events, last->lost_events);
 	figures->jvm_ended = period->jvm_ended;
+	process_period_figures(&period->process, first, last, period_watched_ns(period),
+			       &figures->process);
+	if (period->subjects_with_losses & SUBJECT_BIT(SUBJECT_STOPS))
+		figures->process.stopped_ns = NOT_MEASURED;
 	give_reasons(period, figures);
 }

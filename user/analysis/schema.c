@@ -201,6 +201,35 @@ static const struct figure cards[] = {
 };
 #undef OWNER
 
+#define OWNER struct process_figures
+const struct figure schema_process[] = {
+	NUMBER(cpu_ns, COUNT, NS, MORE, "CPU time",
+		METRIC("process_cpu_seconds_total", "CPU time, summed over threads")),
+	NUMBER(cpu_wait_ns, COUNT, NS, MORE, "waiting for a CPU",
+		METRIC("process_cpu_wait_seconds_total", "Time runnable without a CPU, summed over threads")),
+	NUMBER(cpu_limit, REAL, CPUS, NEITHER, "CPU quota",
+		METRIC("process_cpu_limit", "The CPU quota, in cores; absent if there is none")),
+	NUMBER(throttled_ns, COUNT, NS, MORE, "throttled",
+		METRIC("process_throttled_seconds_total", "Wall-clock time for which a CPU quota held the process back")),
+	NUMBER(stopped_ns, COUNT, NS, MORE, "stopped",
+		METRIC("process_stopped_seconds_total", "Time stopped by a signal, a debugger or the cgroup freezer")),
+	NUMBER(stopped_for_ns, LEVEL, NS, MORE, "stop in progress",
+		METRIC("process_stop_in_progress_seconds", "The age of such a stop that is still going on, else 0")),
+	OTHER("stopped_by", stopped_by, TEXT, "stopped by"),
+	NUMBER(major_faults, COUNT, THINGS, MORE, "major faults",
+		METRIC("process_major_faults_total", "Page faults that had to read from a disk or from swap")),
+	NUMBER(counted_ns, COUNT, NS, NEITHER, "time counted",
+		METRIC("process_counted_seconds_total", "The time over which CPU time, CPU waits and faults were counted")),
+	NUMBER(resident_bytes, LEVEL, BYTES, MORE, "resident",
+		METRIC("process_resident_bytes", "Resident memory")),
+	NUMBER(swapped_bytes, LEVEL, BYTES, MORE, "swapped",
+		METRIC("process_swapped_bytes", "Memory that is swapped out")),
+	NUMBER(memory_limit_bytes, LEVEL, BYTES, NEITHER, "memory limit",
+		METRIC("process_memory_limit_bytes", "The least memory limit of its cgroups; absent if there is none")),
+	END,
+};
+#undef OWNER
+
 #define OWNER struct end_figures
 static const struct figure jvm_ended[] = {
 	OTHER("time", wall_ns, TIME, "time"),
@@ -221,7 +250,8 @@ static const struct figure jvm_ended[] = {
 	RENAMED("lost_events", figures.lost_events, COUNT, THINGS, NEITHER, "events lost", \
 		METRIC("lost_events_total", "Single events that were lost; a figure that needs them is absent")), \
 	OTHER("not_measured", figures.not_measured, REASONS, "Not measured", .edition = 1), \
-	OTHER("jvm_ended", figures.jvm_ended, OPTIONAL_GROUP, "JVM ended", .members = jvm_ended, .edition = 1)
+	OTHER("jvm_ended", figures.jvm_ended, OPTIONAL_GROUP, "JVM ended", .members = jvm_ended, .edition = 1), \
+	OTHER("process", figures.process, GROUP, "Process", .members = schema_process, .edition = 1)
 
 #define OWNER struct sample
 const struct figure schema_sample[] = {

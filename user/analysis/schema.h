@@ -22,6 +22,7 @@ extern const struct figure schema_work[]; /* of a struct work */
 extern const struct figure schema_queue[]; /* of a struct queue_figures */
 extern const struct figure schema_cards[]; /* of a struct card_figures */
 extern const struct figure schema_distribution[];
+extern const struct figure schema_process[]; /* of a struct process_figures */
 
 /* The kinds of event that users see. Their figures are of a struct observation. */
 struct event_schema {

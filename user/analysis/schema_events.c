@@ -41,6 +41,9 @@ static const struct figure pause[] = {
 	OTHER_OF(pause, work, GROUP, "work", .members = schema_work),
 	OTHER_OF(pause, quantum, OPTIONAL_GROUP, "quantum", .members = quantum),
 	OTHER_OF(pause, unfinished, FLAG, "unfinished", .edition = 1),
+	LENGTH_OF(pause, blocked_ns, "blocked", .edition = 1),
+	OTHER_OF(pause, blocked_in, POOLED_TEXT, "blocked in", .edition = 1),
+	OTHER_OF(pause, blocked_thread, OPTIONAL_GROUP, "blocked thread", .members = thread, .edition = 1),
 	END,
 };
 

@@ -188,7 +188,7 @@ void summary_add(struct summary *summary, const struct observation *observation)
 
 	if (observation->pool_turned) {
 		report_keep(&summary->details);
-		pool_keep(summary->period.last.pause_operation);
+		tick_keep(&summary->period.last);
 	}
 	if (event->type == EVENT_TICK) {
 		add_tick(summary, observation);
@@ -226,6 +226,9 @@ static void drop_overhanging_counters(const struct period *period, struct figure
 		SUBJECT_LOADER_UNLOADING,
 		SUBJECT_FINALIZERS,
 		SUBJECT_MARK_OVERFLOWS,
+		SUBJECT_PROCESS,
+		SUBJECT_QUOTA,
+		SUBJECT_STOPS,
 	};
 
 	if (period->from_ns - period->first.time_ns <= MAX_OVERHANG_NS &&
@@ -238,6 +241,9 @@ static void drop_overhanging_counters(const struct period *period, struct figure
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++)
 		figures->cards[phase].chunks = NOT_MEASURED;
 	figures->code_cache.deopts = NOT_MEASURED;
+	figures->process.cpu_ns = figures->process.cpu_wait_ns = figures->process.major_faults =
+		NOT_MEASURED;
+	figures->process.throttled_ns = figures->process.stopped_ns = NOT_MEASURED;
 	for (size_t i = 0; i < COUNT_OF(subjects); i++)
 		figures->not_measured.reasons[subjects[i]] =
 			"jvmlag was held up at an edge of this range, and read no counters then; "

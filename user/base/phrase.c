@@ -36,6 +36,12 @@ void phrase_item(struct phrase *phrase, const char *format, ...)
 	va_end(arguments);
 }
 
+void phrase_join(struct phrase *phrase, struct phrase items)
+{
+	if (items.text[0])
+		phrase_item(phrase, "%s", items.text);
+}
+
 size_t phrase_line_length(const char *text, int width)
 {
 	size_t length = 0, last_space = 0;

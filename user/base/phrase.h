@@ -13,6 +13,8 @@ void phrase_append(struct phrase *phrase, const char *format, ...)
 /* Starts another item of a list that has commas between. */
 void phrase_item(struct phrase *phrase, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+/* Adds the items of another list, which may be empty. */
+void phrase_join(struct phrase *phrase, struct phrase items);
 
 /* How many bytes of the text make a line of up to `width` characters, broken at a space. */
 size_t phrase_line_length(const char *text, int width);

@@ -1,12 +1,14 @@
 #include "capture/capture.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/descriptors.h"
 #include "capture/links.h"
+#include "capture/pause_watch.h"
 #include "capture/trackers.h"
 #include "event/gate.h"
 
@@ -15,14 +17,24 @@
 /* How long a tick waits for a preempted probe to report a pause that has ended. */
 #define END_PROBE_PATIENCE_NS (50 * NS_PER_MS)
 #define END_PROBE_POLL_NS (200 * NS_PER_US)
+/* How long we wait for the lock on the JVM's memory map: see enum map_lock. */
+#define READ_PATIENCE_NS (10 * NS_PER_MS)
+#define ATTACH_PATIENCE_NS (3 * NS_PER_S)
 #define LAST_TICK_ATTEMPTS 20
 #define MAX_PAUSES_BETWEEN_SEARCHES 4096
+/* Counting this many threads at each tick takes about 0.02 % of a core. */
+#define FEW_THREADS 128
 
 struct capture {
 	struct plan plan;
 	struct trackers trackers;
 	struct links links;
 	struct gate gate;
+	struct plan_options options;
+	struct kernel_process tasks;
+	struct usage_watch usage;
+	struct pause_watch *pause_watch;
+	bool is_last_tick;
 	int64_t clock_offset_ns; /* of our clock from the probes' */
 	int64_t next_thread_search; /* a number of GC pauses */
 };
@@ -30,8 +42,9 @@ struct capture {
 /* An exiting process loses its memory some time before its pidfd says so. */
 static bool jvm_is_exiting(const struct intake *intake)
 {
-	return !measured(
-		process_number(intake->jvm->process, intake->plan->sites[0].site.address, 1));
+	return !intake->memory_is_locked &&
+	       !measured(process_number(intake->jvm->process, intake->plan->sites[0].site.address,
+					1));
 }
 
 static void on_record(void *trackers, const struct record_header *record)
@@ -46,38 +59,101 @@ static void drain_ring(void *context)
 	probes_drain(capture->links.probes, capture->trackers.intake.slot);
 }
 
+struct worker_search {
+	const struct plan *plan;
+	struct threads *threads;
+	size_t found;
+};
+
+static void note_if_worker(void *context, const struct kernel_thread *thread)
+{
+	struct worker_search *search = context;
+	const char *const *pattern = search->plan->gc_thread_names;
+
+	if (search->found == search->plan->gc_thread_count)
+		return;
+	while (*pattern && fnmatch(*pattern, thread->name, 0) != 0)
+		pattern++;
+	if (*pattern)
+		__atomic_store_n(&search->threads->gc_tasks[search->found++], thread->task,
+				 __ATOMIC_RELEASE);
+}
+
 /*
  * A collector starts its workers as it needs them. So the search is repeated, ever less often,
  * until all workers are found.
  */
-static int find_threads(struct capture *capture)
+static void find_workers(struct capture *capture)
 {
-	const struct intake *intake = &capture->trackers.intake;
-	struct threads *threads = &intake->slot->threads;
+	struct worker_search search = { &capture->plan, &capture->trackers.intake.slot->threads };
 	int64_t pauses = capture->trackers.pauses.gc_pauses;
-	size_t found = process_find_threads(intake->jvm->process, capture->plan.gc_thread_names,
-					    threads->gc_tids, capture->plan.gc_thread_count);
 
+	tasks_visit_threads(&capture->tasks, THREAD_NAMES, note_if_worker, &search);
 	capture->next_thread_search =
-		found == capture->plan.gc_thread_count
+		search.found == capture->plan.gc_thread_count
 			? INT64_MAX
 			: pauses + value_clamp(pauses, 1, MAX_PAUSES_BETWEEN_SEARCHES);
-	if (threads->kernel_tgid && (!found || threads->gc_tasks[found - 1]))
-		return 0;
-	return probes_find_threads(capture->links.probes, intake->slot);
 }
 
-static void note_kernel_limits(struct intake *intake, const struct probes *probes)
+/*
+ * Samples of whole seconds end with the first tick of a second. A recording may be read with any
+ * interval, so its threads are counted at each tick while that is cheap.
+ */
+static void read_usage(void *context, int64_t last_ns, int64_t now_ns,
+		       struct usage_reading *reading)
 {
-	const struct threads *threads = &intake->slot->threads;
+	struct capture *capture = context;
+	enum usage_depth depth = USAGE_HOLDS;
 
-	if (!threads->has_run_delay)
-		target_lacks(
-			intake->target, SUBJECT_CPU_WAIT,
-			"this kernel does not time waits for a CPU; it needs CONFIG_SCHED_INFO");
-	if (!threads->has_run_delay || !threads->has_throttling)
-		target_lacks(intake->target, SUBJECT_THROTTLING,
-			     "this kernel lacks CONFIG_CFS_BANDWIDTH or CONFIG_SCHED_INFO");
+	if (!now_ns || now_ns / NS_PER_S != last_ns / NS_PER_S || capture->is_last_tick ||
+	    capture->options.interval_ns % NS_PER_S)
+		depth = USAGE_MEMORY;
+	else if (capture->options.is_recorded && capture->usage.thread_count <= FEW_THREADS)
+		depth = USAGE_COUNTS;
+	usage_read(&capture->usage, depth, reading);
+}
+
+void capture_set_interval(struct capture *capture, int64_t interval_ns)
+{
+	capture->options.interval_ns = interval_ns;
+}
+
+static void watch_usage(struct capture *capture)
+{
+	struct usage_tracker *tracker = &capture->trackers.usage;
+	struct intake *intake = &capture->trackers.intake;
+
+	capture->usage = (struct usage_watch){ intake->jvm->process, &capture->tasks,
+					       &intake->slot->threads.exited };
+	tracker->read = read_usage;
+	tracker->context = capture;
+	/* The fields may exist, and yet be kept only while delay accounting is on. */
+	tracker->has_run_delay =
+		kernel_word(capture->tasks.memory, kernel_current_task(capture->tasks.memory),
+			    capture->tasks.memory->layout.probes.last_arrival);
+	coverage_claim(&intake->target->coverage[SUBJECT_PROCESS]);
+	coverage_claim(&intake->target->coverage[SUBJECT_STOPS]);
+	coverage_claim(&intake->target->coverage[SUBJECT_QUOTA]);
+}
+
+static void note_kernel_limits(struct capture *capture)
+{
+	static const char no_run_delay[] =
+		"this kernel does not time waits for a CPU; it needs CONFIG_SCHED_INFO";
+	struct intake *intake = &capture->trackers.intake;
+	const struct probes *probes = capture->links.probes;
+
+	if (capture->tasks.memory->layout.probes.throttled_time == NO_FIELD) {
+		target_has_no(intake->target, SUBJECT_QUOTA, "this kernel has no CPU quotas");
+		target_depends(intake->target, SUBJECT_THROTTLING, SUBJECT_QUOTA);
+	}
+	if (!capture->trackers.usage.has_run_delay) {
+		coverage_reduce(&intake->target->coverage[SUBJECT_PROCESS], COVERAGE_PARTIAL,
+				no_run_delay);
+		target_lacks(intake->target, SUBJECT_CPU_WAIT, no_run_delay);
+		target_lacks(intake->target, SUBJECT_THROTTLING, no_run_delay);
+		target_lacks(intake->target, SUBJECT_BLOCKED, no_run_delay);
+	}
 	if (!probes_read_cards(probes))
 		target_lacks(intake->target, SUBJECT_CARDS,
 			     "reading card tables takes bpf_loop; use Linux 5.17 or later");
@@ -102,7 +178,7 @@ static void attach_sites(struct capture *capture)
 	struct trackers *trackers = &capture->trackers;
 	const struct link_set *groups = capture->links.groups;
 
-	note_kernel_limits(&trackers->intake, capture->links.probes);
+	note_kernel_limits(capture);
 	settle_coverage(&trackers->intake);
 	for (enum site_group group = 0;
 	     group < SITE_GROUPS && target_measures(trackers->intake.target, SUBJECT_PAUSES);
@@ -127,6 +203,7 @@ struct capture *capture_new(struct jvm *jvm, const struct plan_options *options,
 						    .target = target,
 						    .pool = pool,
 						    .jvm_is_exiting = jvm_is_exiting };
+	capture->options = *options;
 	capture->links.intake = &capture->trackers.intake;
 	capture->clock_offset_ns = process_clock_offset_ns(NULL);
 	jvm->operations->plan(jvm, options, &capture->plan, target);
@@ -150,6 +227,7 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 	int result;
 
 	capture->links.probes = probes;
+	capture->links.tasks = &capture->tasks;
 	result = probes_claim(probes, &capture->plan, on_record, &capture->trackers, &intake->slot);
 	if (result == -ENOSPC)
 		return error_set(error, result,
@@ -162,15 +240,21 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 			"cannot make a ring buffer for process %d: %s; raise our limit on memory",
 			pid, strerror(-result));
 	trackers_init(&capture->trackers);
-	intake->slot->threads.pid = (uint32_t)process_live_thread(process);
-	result = find_threads(capture);
-	if (result == -EMFILE)
-		return descriptors_explain_limit(error);
-	if (result)
+	if (!tasks_find_process(probes_kernel(probes), pid, &capture->tasks))
 		return error_set(error, -ESRCH,
 				 "process %d is not in our pid namespace, though /proc shows it; "
 				 "in a container, share the host's with --pid=host",
 				 pid);
+	if (!tasks_await_map_lock(&capture->tasks, MAP_LOCK_FREE, ATTACH_PATIENCE_NS))
+		return error_set(error, -EAGAIN,
+				 "a thread of process %d holds the lock on its memory map, as in a "
+				 "page fault on a stalled disk, and attaching now would block its "
+				 "other threads; try again later",
+				 pid);
+	if (probes_adopt(probes, intake->slot, &capture->tasks))
+		return error_no_memory(error);
+	find_workers(capture);
+	watch_usage(capture);
 	attach_sites(capture);
 	if (!target_measures(intake->target, SUBJECT_PAUSES))
 		return error_set(error, -ENOTSUP, "cannot see the pauses of process %d: %s", pid,
@@ -178,12 +262,18 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 	return 0;
 }
 
+void capture_remove_probes(struct capture *capture)
+{
+	for (enum site_group group = 0; capture && group < SITE_GROUPS; group++)
+		links_detach(&capture->links, group);
+}
+
 void capture_free(struct capture *capture)
 {
 	if (!capture)
 		return;
-	for (enum site_group group = 0; group < SITE_GROUPS; group++)
-		links_detach(&capture->links, group);
+	capture_remove_probes(capture);
+	pause_watch_stop(capture->pause_watch);
 	if (capture->trackers.intake.slot)
 		probes_release(capture->links.probes, capture->trackers.intake.slot);
 	free(capture);
@@ -206,6 +296,30 @@ static void read_wall_clock(struct capture *capture)
 		tick->wall_origin_ns = MAX(origin_ns, 0);
 }
 
+static void watch_pauses(struct capture *capture)
+{
+	struct trackers *trackers = &capture->trackers;
+	struct intake *intake = &trackers->intake;
+	struct pause_watch_options options = { intake->jvm,
+					       &capture->plan,
+					       &capture->tasks,
+					       intake->slot,
+					       probes_ring_fd(capture->links.probes, intake->slot),
+					       capture->clock_offset_ns,
+					       &trackers->open_pause.inherited };
+	int result = pause_watch_start(&options, &capture->pause_watch);
+
+	if (result) {
+		target_lacks(intake->target, SUBJECT_BLOCKED,
+			     "cannot start a thread to look into pauses: %s; raise 'ulimit -n' or "
+			     "'ulimit -u'",
+			     strerror(-result));
+		return;
+	}
+	trackers->pauses.find_looks = pause_watch_find;
+	trackers->pauses.watch = capture->pause_watch;
+}
+
 void capture_start(struct capture *capture)
 {
 	struct intake *intake = &capture->trackers.intake;
@@ -216,6 +330,8 @@ void capture_start(struct capture *capture)
 			 (uint64_t)(clock_now_ns(CLOCK_MONOTONIC) - capture->clock_offset_ns),
 			 __ATOMIC_SEQ_CST);
 	trackers_start(&capture->trackers);
+	if (target_measures(intake->target, SUBJECT_BLOCKED))
+		watch_pauses(capture);
 	read_wall_clock(capture);
 	intake->target->wall_ns = capture->trackers.last_tick.tick.wall_origin_ns;
 	gate_mend(target_fields().list, intake->target);
@@ -230,8 +346,13 @@ void capture_deliver(struct capture *capture, struct event_sink sink)
 static bool tick_patiently(struct capture *capture)
 {
 	int64_t first_ns = clock_now_ns(CLOCK_MONOTONIC), now_ns = first_ns;
+	struct intake *intake = &capture->trackers.intake;
 
 	read_wall_clock(capture);
+	intake->memory_is_locked =
+		!capture->trackers.jvm_has_exited &&
+		!tasks_await_map_lock(&capture->tasks, MAP_LOCK_SHARED, READ_PATIENCE_NS);
+	process_refuse_reads(intake->jvm->process, intake->memory_is_locked);
 	while (!trackers_tick(&capture->trackers, now_ns - capture_origin_ns(capture),
 			      (struct ring_drain){ drain_ring, capture })) {
 		if (now_ns - first_ns >= END_PROBE_PATIENCE_NS)
@@ -251,13 +372,14 @@ bool capture_tick(struct capture *capture)
 	links_switch(&capture->links, GROUP_DEOPTS, &trackers->deopts.probe);
 	links_switch(&capture->links, GROUP_CONCURRENT_CARDS, &trackers->cards.probes);
 	if (trackers->pauses.gc_pauses >= capture->next_thread_search)
-		find_threads(capture);
+		find_workers(capture);
 	return true;
 }
 
 void capture_last_tick(struct capture *capture, bool jvm_has_exited)
 {
 	capture->trackers.jvm_has_exited = jvm_has_exited;
+	capture->is_last_tick = true;
 	for (int attempt = 0; attempt < LAST_TICK_ATTEMPTS && !tick_patiently(capture); attempt++)
 		;
 }

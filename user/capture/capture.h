@@ -34,4 +34,9 @@ bool capture_tick(struct capture *capture);
 /* The same for the last tick. It waits longer for such a probe. */
 void capture_last_tick(struct capture *capture, bool jvm_has_exited);
 
+/* Some figures are read only as often as samples need them. */
+void capture_set_interval(struct capture *capture, int64_t interval_ns);
+/* The part of capture_free() that the JVM cannot block. Takes NULL. */
+void capture_remove_probes(struct capture *capture);
+
 #endif

@@ -42,6 +42,8 @@ void jit_on_compile(struct jit_tracker *tracker, const struct compile_record *re
 /* Counts the ticks in a row in which a read failed. True once that calls for a reason. */
 static bool keeps_failing(const struct intake *intake, int64_t *ticks, bool has_failed)
 {
+	if (intake->memory_is_locked)
+		return false;
 	*ticks = has_failed ? *ticks + 1 : 0;
 	return *ticks == MAX_UNREADABLE_TICKS && !intake->jvm_is_exiting(intake);
 }
@@ -130,23 +132,29 @@ static void check_flow(struct intake *intake, struct queue_tracker *tracker, enu
 				: "the size of a compile queue cannot be read" REMEDY_OTHER_BUILD);
 }
 
-/* See BUSY_ACTIVE in abi.h. */
-static int64_t busy_ns(const struct queue_counts *counts, int64_t now_ns)
+/* See BUSY_ACTIVE in abi.h. A compiler is not busy while the process is stopped. */
+static int64_t busy_ns(struct queue_tracker *tracker, const struct queue_counts *counts,
+		       const struct tick *tick)
 {
 	int64_t packed = LOAD(counts->busy), active = (packed + BUSY_ACTIVE / 2) / BUSY_ACTIVE;
+	int64_t stopped_ns = MAX(tick->process.stopped_ns, 0);
 
-	return (packed - active * BUSY_ACTIVE) * NS_PER_US + active * now_ns;
+	tracker->stopped_busy_ns += active * (stopped_ns - tracker->stopped_ns);
+	tracker->stopped_ns = stopped_ns;
+	return (packed - active * BUSY_ACTIVE) * NS_PER_US + active * tick->time_ns -
+	       tracker->stopped_busy_ns;
 }
 
-static void read_times(struct intake *intake, enum queue queue, int64_t now_ns,
-		       struct queue_reading *reading)
+static void read_times(struct jit_tracker *tracker, enum queue queue, struct tick *tick)
 {
+	struct intake *intake = tracker->intake;
 	struct queue_counts *counts = &intake->slot->queues[queue];
-	int64_t busy = MAX(busy_ns(counts, now_ns), 0);
+	struct queue_reading *reading = &tick->queues[queue];
+	int64_t busy = busy_ns(&tracker->queues[queue], counts, tick);
 
 	reading->busy_ns = LOAD(intake->slot->faults[FAULT_TOO_MANY_COMPILES])
 				   ? NOT_MEASURED
-				   : MAX(reading->busy_ns, busy);
+				   : MAX(MAX(reading->busy_ns, 0), busy);
 	reading->max_wait_ns =
 		intake_whole_us(intake_amount(intake_take_maximum(&counts->max_wait_ns)));
 	if (TAKE(counts->unknown_waits)) {
@@ -169,7 +177,7 @@ static void read_queues(struct jit_tracker *tracker, bool is_due, struct tick *t
 			read_flow(intake, queue_tracker, queue, &tick->queues[queue]);
 			check_flow(intake, queue_tracker, queue, &tick->queues[queue]);
 		}
-		read_times(intake, queue, tick->time_ns, &tick->queues[queue]);
+		read_times(tracker, queue, tick);
 	}
 	if (target_measures(intake->target, SUBJECT_JIT))
 		return;

@@ -101,6 +101,8 @@ void links_switch(struct links *links, enum site_group group, struct probe_switc
 {
 	struct link_set *set = &links->groups[group];
 
+	if (wish->is_wanted != wish->is_on && !tasks_await_map_lock(links->tasks, MAP_LOCK_FREE, 0))
+		return;
 	if (!wish->is_wanted) {
 		links_detach(links, group);
 	} else if (!set->count && !set->is_given_up) {

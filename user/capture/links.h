@@ -22,6 +22,7 @@ struct link_set {
 struct links {
 	struct intake *intake;
 	struct probes *probes;
+	const struct kernel_process *tasks;
 	struct link_set groups[SITE_GROUPS];
 };
 

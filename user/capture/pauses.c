@@ -19,26 +19,30 @@ static void describe_quantum(const struct intake *intake, const struct quantum_a
 		pause->quantum.utilization_ppm = value_clamp(llround(utilization * PPM), 0, PPM);
 }
 
-static void describe_cpu_wait(struct intake *intake, const struct pause_record *record,
-			      struct pause *pause)
+static const struct pause_looks *find_looks(const struct pause_tracker *tracker, uint64_t key,
+					    struct pause_looks *looks)
 {
-	if (record->cpu_wait_ns == UNKNOWN)
-		return;
-	/* If no GC worker was known by its name, a collection would seem not to have waited. */
-	if (pause->gc && intake->plan->gc_thread_count && !record->knew_gc_threads) {
-		intake_lose(intake, SUBJECT_CPU_WAIT, 1, NOT_MEASURED);
-		return;
-	}
-	if (target_measures(intake->target, SUBJECT_CPU_WAIT))
-		pause->cpu_wait_ns = intake_amount(record->cpu_wait_ns);
-	if (target_measures(intake->target, SUBJECT_THROTTLING))
-		pause->throttled_ns = intake_amount(record->throttled_ns);
+	return tracker->find_looks && tracker->find_looks(tracker->watch, key, looks) ? looks
+										      : NULL;
+}
+
+void pauses_show_blocking(const struct pause_tracker *tracker, struct tick *tick)
+{
+	struct pause_looks looks;
+
+	tick->pause_blocked_in = (struct pool_id){ 0 };
+	if (measured(tick->pause_start_ns) &&
+	    find_looks(tracker, LOAD(tracker->intake->slot->pause.begin_ns), &looks) &&
+	    looks.place_now)
+		tick->pause_blocked_in = pool_add_text(tracker->intake->pool,
+						       looks.places[looks.place_now - 1].text);
 }
 
 static void describe(struct pause_tracker *tracker, const struct pause_record *record,
 		     struct pause *pause)
 {
 	struct intake *intake = tracker->intake;
+	struct pause_looks looks;
 
 	if (record->stopped_ns && target_measures(intake->target, SUBJECT_TIME_TO_STOP))
 		pause->to_stop_ns =
@@ -47,7 +51,8 @@ static void describe(struct pause_tracker *tracker, const struct pause_record *r
 	if (record->tid && target_measures(intake->target, SUBJECT_LAST_THREAD))
 		thread_names_describe(tracker->names, record->tid, record->kernel_name,
 				      &record->java_name, &pause->last_thread);
-	describe_cpu_wait(intake, record, pause);
+	pause_looks_explain(find_looks(tracker, record->waits.probed_begin_ns, &looks), record,
+			    tracker->names, pause);
 	work_convert(intake, record->work, &pause->work);
 	if (record->quantum.begin_ns)
 		describe_quantum(intake, &record->quantum, pause);

@@ -40,12 +40,13 @@ struct consumer {
 struct probes {
 	struct jvmlag_bpf *object;
 	struct bpf_program *program;
-	struct bpf_link *thread_finder;
+	struct bpf_link *thread_exits;
+	struct kernel_memory kernel;
 	bool multi, with_cards;
 	uint32_t ring_bytes;
 	struct slot *slots;
 	size_t slot_count;
-	pthread_mutex_t lock; /* guards `taken`, and lets one search for threads run at a time */
+	pthread_mutex_t lock; /* guards `taken` */
 	struct consumer consumers[];
 };
 
@@ -80,7 +81,7 @@ static bool keeps_thread_stack(const struct bpf_program *program)
 		    code[i].imm == BPF_FUNC_tail_call)
 			return true;
 	}
-	return bpf_program__expected_attach_type(program) == BPF_TRACE_ITER;
+	return false;
 }
 
 static int load_object(struct probes *probes, uint64_t site_kinds)
@@ -93,6 +94,7 @@ static int load_object(struct probes *probes, uint64_t site_kinds)
 		return -errno;
 	probes->object = object;
 	object->rodata->wanted_kinds = site_kinds;
+	object->rodata->kernel = probes->kernel.layout.probes;
 	for (size_t i = 0; i < LENGTH_BOUNDS; i++)
 		object->rodata->bounds_ns[i] = (uint64_t)length_bounds_ns[i];
 	probes->program = !probes->with_cards	      ? object->progs.on_plain_site
@@ -102,12 +104,13 @@ static int load_object(struct probes *probes, uint64_t site_kinds)
 		if (!keeps_thread_stack(program))
 			return -ENOEXEC;
 		bpf_program__set_autoload(program, program == probes->program ||
-							   program == object->progs.find_threads);
+							   bpf_program__type(program) ==
+								   BPF_PROG_TYPE_RAW_TRACEPOINT);
 	}
 	if (probes->multi)
 		bpf_program__set_expected_attach_type(probes->program, ATTACH_UPROBE_MULTI);
 	bpf_map__set_max_entries(object->maps.slots, jvms);
-	bpf_map__set_max_entries(object->maps.sites, jvms * MAX_SITES);
+	bpf_map__set_max_entries(object->maps.sites, jvms * (MAX_SITES + 1));
 	bpf_map__set_max_entries(object->maps.running_compiles, jvms * MAX_RUNNING_COMPILES);
 	object->rodata->ring_bytes = probes->ring_bytes;
 	object->rodata->has_many_rings = jvms > 1;
@@ -126,8 +129,10 @@ static int connect_maps(struct probes *probes)
 	if (slots == MAP_FAILED)
 		return -errno;
 	probes->slots = slots;
-	probes->thread_finder = bpf_program__attach_iter(object->progs.find_threads, NULL);
-	return probes->thread_finder ? 0 : -errno;
+	probes->kernel.program_fd = bpf_program__fd(object->progs.read_kernel);
+	probes->kernel.request = &object->bss->request;
+	probes->thread_exits = bpf_program__attach(object->progs.on_thread_exit);
+	return probes->thread_exits ? 0 : -errno;
 }
 
 static int explain_refusal(int result, struct error *error)
@@ -168,7 +173,10 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 	probes->ring_bytes = options.max_jvms <= FEW_JVMS ? RING_BYTES : FLEET_RING_BYTES;
 	probes->multi = !options.perf_only && kernel_has_uprobe_multi();
 	probes->with_cards = options.site_kinds & ~KINDS_PLAIN && kernel_has_loops();
-	result = load_object(probes, options.site_kinds);
+	pthread_mutex_init(&probes->kernel.lock, NULL);
+	result = kernel_layout_read(&probes->kernel.layout);
+	if (!result)
+		result = load_object(probes, options.site_kinds);
 	if (!result)
 		result = connect_maps(probes);
 	if (result) {
@@ -200,7 +208,7 @@ void probes_free(struct probes *probes)
 {
 	if (!probes)
 		return;
-	bpf_link__destroy(probes->thread_finder);
+	bpf_link__destroy(probes->thread_exits);
 	for (struct consumer *consumer = probes->consumers;
 	     consumer < probes->consumers + probes->slot_count; consumer++) {
 		ring_buffer__free(consumer->ring);
@@ -308,27 +316,33 @@ static void forget_compiles(const struct probes *probes, uint32_t tgid)
 
 void probes_release(struct probes *probes, struct slot *slot)
 {
+	struct site_key key = { PROCESS_ADDRESS, slot->threads.kernel_tgid };
+
+	bpf_map_delete_elem(bpf_map__fd(probes->object->maps.sites), &key);
 	forget_compiles(probes, slot->threads.kernel_tgid);
 	return_consumer(probes, index_of(probes, slot));
 }
 
-int probes_find_threads(struct probes *probes, struct slot *slot)
+struct kernel_memory *probes_kernel(struct probes *probes)
 {
-	int fd = bpf_iter_create(bpf_link__fd(probes->thread_finder));
-	ssize_t result;
-	char nothing;
+	return &probes->kernel;
+}
 
-	if (fd < 0)
-		return fd;
-	pthread_mutex_lock(&probes->lock);
-	probes->object->bss->wanted_slot = index_of(probes, slot);
-	/* The read runs find_threads on every task. That program writes only to the slot. */
-	do {
-		result = read(fd, &nothing, sizeof(nothing));
-	} while (result < 0 && (errno == EAGAIN || errno == EINTR));
-	pthread_mutex_unlock(&probes->lock);
-	close(fd);
-	return slot->threads.kernel_tgid ? 0 : -ESRCH;
+int probes_adopt(struct probes *probes, struct slot *slot, const struct kernel_process *process)
+{
+	struct site_key key = { PROCESS_ADDRESS, process->tgid };
+	uint32_t first_site = index_of(probes, slot) * MAX_SITES;
+
+	slot->threads.kernel_tgid = process->tgid;
+	slot->threads.pid_level = process->our_level;
+	return bpf_map_update_elem(bpf_map__fd(probes->object->maps.sites), &key, &first_site,
+				   BPF_ANY);
+}
+
+int probes_ring_fd(const struct probes *probes, const struct slot *slot)
+{
+	return probes->slot_count > 1 ? probes->consumers[index_of(probes, slot)].ring_fd
+				      : bpf_map__fd(probes->object->maps.only_ring);
 }
 
 void probes_drain(struct probes *probes, const struct slot *slot)

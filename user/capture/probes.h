@@ -6,6 +6,7 @@
 #define JVMLAG_PROBES_H
 
 #include "jvm/plan.h"
+#include "kernel/tasks.h"
 
 struct probes;
 struct link;
@@ -36,8 +37,11 @@ int probes_claim(struct probes *probes, const struct plan *plan, record_handler 
 /* Call once the slot's links are closed. */
 void probes_release(struct probes *probes, struct slot *slot);
 
-/* Fills in the kernel's side of slot->threads. */
-int probes_find_threads(struct probes *probes, struct slot *slot);
+struct kernel_memory *probes_kernel(struct probes *probes);
+/* Tells the probes which process the slot is for. */
+int probes_adopt(struct probes *probes, struct slot *slot, const struct kernel_process *process);
+/* A probe that wants to wake us signals this descriptor. It stays the probes'. */
+int probes_ring_fd(const struct probes *probes, const struct slot *slot);
 /* Hands the records in the slot's ring to its handler, but no more than the ring holds. */
 void probes_drain(struct probes *probes, const struct slot *slot);
 

@@ -12,6 +12,7 @@ void trackers_init(struct trackers *trackers)
 	trackers->names.intake = trackers->open_pause.intake = trackers->lost_pauses.intake =
 		intake;
 	trackers->stalls.intake = trackers->jit.intake = trackers->deopts.intake = intake;
+	trackers->usage.intake = intake;
 	trackers->stalls.names = &trackers->names;
 	trackers->pauses =
 		(struct pause_tracker){ intake, &trackers->open_pause, &trackers->lost_pauses,
@@ -71,8 +72,10 @@ static int64_t read_jvm_gc_percent(const struct intake *intake)
 static void read_counters(struct trackers *trackers, struct tick *tick)
 {
 	struct intake *intake = &trackers->intake;
-	bool is_due = jit_is_due(&trackers->jit) || deopts_rely_on_jvm(&trackers->deopts);
+	bool is_due = !intake->memory_is_locked &&
+		      (jit_is_due(&trackers->jit) || deopts_rely_on_jvm(&trackers->deopts));
 
+	process_usage_read(&trackers->usage, tick);
 	work_read_totals(intake, &tick->work);
 	jit_read(&trackers->jit, is_due, tick);
 	deopts_read(&trackers->deopts, is_due, tick);
@@ -151,6 +154,7 @@ bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain 
 		trackers->has_reported_end = true;
 		trackers->pauses.last_end_ns = tick->time_ns;
 	}
+	pauses_show_blocking(&trackers->pauses, tick);
 	read_counters(trackers, tick);
 	cards_read(&trackers->cards);
 	intake_emit_losses(intake, tick->time_ns);

@@ -6,6 +6,7 @@
 #include "capture/deopts.h"
 #include "capture/jit.h"
 #include "capture/pauses.h"
+#include "capture/process_usage.h"
 
 struct trackers {
 	struct intake intake;
@@ -21,6 +22,7 @@ struct trackers {
 	struct jit_tracker jit;
 	struct deopt_tracker deopts;
 	struct card_tracker cards;
+	struct usage_tracker usage;
 };
 
 /* Passes the records in the ring to trackers_on_record(). */

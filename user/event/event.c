@@ -23,6 +23,11 @@ void event_keep(const struct event *event)
 	}
 }
 
+void tick_keep(const struct tick *tick)
+{
+	event_keep(&(struct event){ EVENT_TICK, .tick = *tick });
+}
+
 void tick_shift_totals(struct tick *tick, const struct tick *before, const struct tick *after)
 {
 	struct event shifted = { .tick = *tick }, from = { .tick = *before },

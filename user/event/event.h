@@ -117,6 +117,9 @@ struct pause {
 	int64_t cpu_wait_ns, throttled_ns;
 	struct quantum quantum;
 	struct work work;
+	int64_t blocked_ns;
+	struct pool_id blocked_in; /* where most of that time went */
+	struct thread blocked_thread;
 	int64_t unfinished; /* the JVM ended in it, so it lasts until the JVM was last seen alive */
 };
 
@@ -205,6 +208,16 @@ struct queue_reading {
 	int64_t max_wait_ns; /* since the last tick */
 };
 
+/* The JVM's process, as the kernel sees it. */
+struct process_reading {
+	int64_t is_counted; /* the next three are as of this tick; else as of an earlier one */
+	int64_t cpu_ns, cpu_wait_ns, major_faults; /* running totals, over all threads */
+	int64_t throttled_ns, stopped_ns; /* running totals of wall-clock time */
+	int64_t stopped_since_ns; /* if it is stopped now */
+	struct pool_id stopped_by;
+	int64_t cpu_limit_ppm, resident_bytes, swapped_bytes, memory_limit_bytes;
+};
+
 /*
  * The JVM's counters and gauges, about every TICK_NS. A stream begins with a tick at time 0, and
  * each pause that ended by a tick's time comes before that tick.
@@ -220,6 +233,8 @@ struct tick {
 	struct queue_reading queues[QUEUE_COUNT];
 	int64_t code_used_bytes, code_capacity_bytes, code_full_count, deopts;
 	int64_t jvm_gc_percent; /* by which the JVM resizes its heap */
+	struct process_reading process;
+	struct pool_id pause_blocked_in; /* if the pause in progress is blocked now */
 };
 
 struct event {
@@ -256,6 +271,8 @@ void event_blank(struct event *event, enum event_type type);
 
 /* Whoever holds on to an event calls this after each turn of the pool: see pool.h. */
 void event_keep(const struct event *event);
+
+void tick_keep(const struct tick *tick);
 
 /* `otherwise_ns` stands in for card events, which have no time of their own. */
 int64_t event_start_ns(const struct event *event, int64_t otherwise_ns);

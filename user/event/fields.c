@@ -28,6 +28,8 @@
 	KIND(owner.work.items[WORK_SWEEPS]), KIND(owner.work.items[WORK_SWEEPS_CONSECUTIVE]), \
 	KIND(owner.work.items[WORK_SWEEP_DELAY_NS])
 
+#define THREAD(thread) AMOUNT(thread.tid), TEXT(thread.name), STACK(thread.stack)
+
 #define BUCKETS(lengths) \
 	AMOUNT(lengths.within[0]), AMOUNT(lengths.within[1]), AMOUNT(lengths.within[2]), \
 	AMOUNT(lengths.within[3]), AMOUNT(lengths.within[4]), AMOUNT(lengths.within[5]), \
@@ -48,7 +50,12 @@ static const struct field tick[] = {
 	WITHIN(tick.pause_start_ns, -LIMIT, LIMIT),
 	TEXT(tick.pause_operation), AMOUNT(tick.pause_gc), FIRST_WORK(TOTAL, tick),
 	SERIES(tick.code_capacity_bytes), SERIES(tick.code_full_count), TOTAL(tick.lost_events),
-	WALL_TIME(tick.wall_origin_ns), SERIES(tick.jvm_gc_percent), END,
+	WALL_TIME(tick.wall_origin_ns), SERIES(tick.jvm_gc_percent),
+	SERIES(tick.process.is_counted), TOTAL(tick.process.cpu_ns), TOTAL(tick.process.cpu_wait_ns),
+	TOTAL(tick.process.major_faults), SERIES(tick.process.resident_bytes), TOTAL(tick.process.throttled_ns),
+	TOTAL(tick.process.stopped_ns), SERIES(tick.process.stopped_since_ns), TEXT(tick.process.stopped_by),
+	SERIES(tick.process.cpu_limit_ppm), SERIES(tick.process.swapped_bytes),
+	SERIES(tick.process.memory_limit_bytes), TEXT(tick.pause_blocked_in), END,
 };
 
 static const struct field pause[] = {
@@ -58,7 +65,8 @@ static const struct field pause[] = {
 	FIRST_WORK(AMOUNT, pause), AMOUNT(pause.last_thread.tid),
 	TEXT(pause.last_thread.name), AMOUNT(pause.quantum.delay_ns), AMOUNT(pause.quantum.duration_ns),
 	AMOUNT(pause.quantum.to_stop_ns), WITHIN(pause.quantum.utilization_ppm, 0, PPM),
-	STACK(pause.last_thread.stack), SERIES(pause.unfinished), END,
+	STACK(pause.last_thread.stack), SERIES(pause.unfinished), AMOUNT(pause.blocked_ns),
+	TEXT(pause.blocked_in), THREAD(pause.blocked_thread), END,
 };
 
 static const struct field lost_pauses[] = {
@@ -77,7 +85,7 @@ static const struct field collection[] = {
 
 static const struct field stall[] = {
 	TIME(stall.start_ns), REQUIRED(stall.duration_ns), TEXT(stall.reason),
-	AMOUNT(stall.thread.tid), TEXT(stall.thread.name), STACK(stall.thread.stack), END,
+	THREAD(stall.thread), END,
 };
 
 static const struct field compile[] = {

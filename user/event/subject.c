@@ -15,7 +15,7 @@ static const struct subject_info subjects[] = {
 	[SUBJECT_TIME_TO_STOP] = { "time_to_stop", "time to stop", "time to stop the threads" },
 	[SUBJECT_LAST_THREAD] = { "last_thread", "late threads", "the thread that stopped last" },
 	[SUBJECT_CPU_WAIT] = { "cpu_wait", "CPU waits in pauses", "time in a pause without a CPU", false,
-		"in some collections no GC worker could be told by its name" },
+		"in some pauses no GC worker could be told by its name, or jvmlag did not get to see why a thread was late" },
 	[SUBJECT_THROTTLING] = { "throttling", "throttling in pauses", "time in a pause over the CPU quota" },
 	[SUBJECT_CLASS_UNLOADING] = { "class_unloading", "class unloading", "classes unloaded" },
 	[SUBJECT_LOADER_UNLOADING] = { "loader_unloading", "loader unloading", "loaders and hidden classes unloaded" },
@@ -29,6 +29,13 @@ static const struct subject_info subjects[] = {
 	[SUBJECT_SCANNED_OBJECTS] = { "scanned_objects", "scanned objects", "objects scanned in dirty cards" },
 	[SUBJECT_QUEUE_WAIT] = { "queue_wait", "waits in compile queues", "time in a compile queue", false,
 		"a task was compiled that had been queued before attaching, or whose time of queueing was not kept" },
+	[SUBJECT_PROCESS] = { "process", "the process's CPU and memory", "CPU time, CPU waits, faults, memory", false,
+		"CPU time, CPU waits and faults were counted less often than this; choose a longer interval" },
+	[SUBJECT_STOPS] = { "stops", "stops of the process", "time stopped from outside", false,
+		"jvmlag was held up itself, and did not see whether the process was stopped meanwhile" },
+	[SUBJECT_QUOTA] = { "quota", "the CPU quota", "the CPU quota, and time over it" },
+	[SUBJECT_BLOCKED] = { "blocked", "blocking in pauses", "time in a pause blocked in the kernel", false,
+		"jvmlag was held up, and did not get to look into some long pauses" },
 };
 /* clang-format on */
 

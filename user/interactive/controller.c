@@ -192,6 +192,7 @@ static void change_interval(struct controller *controller, bool longer)
 		}
 	}
 	monitor_set_interval(controller->session.monitor, *interval_ns);
+	source_set_interval(controller->session.source, *interval_ns);
 	notify(controller, "Interval ", units_duration(*interval_ns).text);
 }
 

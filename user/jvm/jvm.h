@@ -45,6 +45,18 @@ struct queue_gauges {
 	int64_t peak, total_added; /* since the JVM's start */
 };
 
+#define MAX_LATE_THREADS 32
+
+/* The threads that a pause is still waiting for. */
+struct late_threads {
+	size_t count;
+	bool is_whole; /* no other thread is late */
+	struct late_thread {
+		uint64_t address; /* as the probes see the thread */
+		uint32_t inner_tid;
+	} list[MAX_LATE_THREADS];
+};
+
 struct jvm_operations {
 	/* -ENOENT if the process is not this kind of JVM; -EAGAIN while the JVM is being loaded. */
 	int (*open)(struct process *process, struct jvm **out, struct error *error);
@@ -68,6 +80,11 @@ struct jvm_operations {
 
 	/* The rest are called only for subjects that are measured, and may be NULL otherwise. */
 
+	/*
+	 * Drops those that have stopped from a list that is whole, and else finds the late threads
+	 * anew. Another thread may make this call while the rest are in use.
+	 */
+	void (*find_late_threads)(const struct jvm *jvm, struct late_threads *late);
 	/* Whether the GC share that the JVM last worked out still holds. */
 	bool (*has_gc_history)(struct jvm *jvm);
 	/* The JVM's count of deoptimizations, which wraps at 32 bits. */

@@ -3,11 +3,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <linux/openat2.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -35,6 +35,7 @@
 struct process {
 	pid_t pid, live_thread;
 	int directory, pidfd, memory;
+	atomic_bool refuses_reads;
 };
 
 static ssize_t read_at(int directory, const char *name, char *out, size_t size)
@@ -178,6 +179,15 @@ ssize_t process_read_entry(const struct process *process, const char *name, char
 	return read_at(process->directory, name, out, size);
 }
 
+struct path process_read_link(const struct process *process, const char *name)
+{
+	struct path target;
+	ssize_t length = readlinkat(process->directory, name, target.text, sizeof(target.text) - 1);
+
+	target.text[MAX(length, 0)] = '\0';
+	return target;
+}
+
 int process_open_file(const struct process *process, const char *path)
 {
 	/* O_PATH first, since merely opening a device or a FIFO can act or block. */
@@ -239,27 +249,6 @@ int64_t process_clock_offset_ns(const struct process *process)
 		return 0;
 	seconds = strtoll(text + strlen("monotonic"), &rest, 10);
 	return seconds * NS_PER_S + strtoll(rest, NULL, 10);
-}
-
-size_t process_find_threads(const struct process *process, const char *const *patterns,
-			    uint32_t *tids, size_t limit)
-{
-	DIR *threads = limit ? open_threads(process) : NULL;
-	size_t found = 0;
-
-	for (pid_t tid; found < limit && (tid = next_thread(threads));) {
-		const char *const *pattern = patterns;
-		char name[32];
-
-		read_at(dirfd(threads), path_printf("%d/comm", tid).text, name, sizeof(name));
-		while (*pattern && fnmatch(*pattern, name, 0) != 0)
-			pattern++;
-		if (*pattern)
-			tids[found++] = (uint32_t)tid;
-	}
-	if (threads)
-		closedir(threads);
-	return found;
 }
 
 pid_t process_inner_tid(const struct process *process, pid_t tid)
@@ -336,11 +325,22 @@ int process_open_memory(struct process *process, struct error *error)
 		capabilities_remedy(CAPABILITY(SYS_PTRACE) | CAPABILITY(DAC_READ_SEARCH)).text);
 }
 
+void process_refuse_reads(struct process *process, bool refuses)
+{
+	process->refuses_reads = refuses;
+}
+
+/* An address in the first page comes from a null pointer plus an offset. */
+static ssize_t read_memory(const struct process *process, uint64_t address, void *out, size_t size)
+{
+	return address >= PAGE_BYTES && address < INT64_MAX && !process->refuses_reads
+		       ? pread(process->memory, out, size, (off_t)address)
+		       : -1;
+}
+
 bool process_read(const struct process *process, uint64_t address, void *out, size_t size)
 {
-	/* An address in the first page comes from a null pointer plus an offset. */
-	return address >= PAGE_BYTES && address < INT64_MAX &&
-	       pread(process->memory, out, size, (off_t)address) == (ssize_t)size;
+	return read_memory(process, address, out, size) == (ssize_t)size;
 }
 
 uint64_t process_word(const struct process *process, uint64_t address)
@@ -364,10 +364,7 @@ bool process_string(const struct process *process, uint64_t address, char *out, 
 {
 	char bytes[STRING_MAX];
 	/* A read that runs into an unmapped page is short, not failed. */
-	ssize_t got =
-		address >= PAGE_BYTES && address < INT64_MAX
-			? pread(process->memory, bytes, MIN(size, sizeof(bytes)), (off_t)address)
-			: -1;
+	ssize_t got = read_memory(process, address, bytes, MIN(size, sizeof(bytes)));
 
 	text_clean(out, size, bytes, got > 0 ? strnlen(bytes, (size_t)got) : 0);
 	return got > 0;

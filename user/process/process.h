@@ -11,6 +11,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/path.h"
 
 struct process;
 
@@ -33,6 +34,8 @@ bool process_is_exiting(const struct process *process);
 int process_open_entry(const struct process *process, const char *name, int flags);
 /* Reads as much of such an entry as fits, and adds a NUL. The length, or a negative errno. */
 ssize_t process_read_entry(const struct process *process, const char *name, char *out, size_t size);
+/* Where a link among those entries leads. Empty if there is no such link. */
+struct path process_read_link(const struct process *process, const char *name);
 /* Opens a regular file by its path in the process's root. Symbolic links cannot leave that root. */
 int process_open_file(const struct process *process, const char *path);
 
@@ -40,9 +43,6 @@ int process_open_file(const struct process *process, const char *path);
 int64_t process_age_ns(const struct process *process);
 /* How far the process's CLOCK_MONOTONIC is ahead of the kernel's. NULL asks about jvmlag. */
 int64_t process_clock_offset_ns(const struct process *process);
-/* The ids of up to `limit` threads whose kernel name matches one of a NULL-ended list of globs. */
-size_t process_find_threads(const struct process *process, const char *const *patterns,
-			    uint32_t *tids, size_t limit);
 /* A thread's id in the process's own pid namespace; 0 if there is no such thread. */
 pid_t process_inner_tid(const struct process *process, pid_t tid);
 /* The reverse of process_inner_tid(). Only the process's oldest threads are searched. */
@@ -58,6 +58,8 @@ int process_find_library(const struct process *process, const char *name, struct
 
 /* This must have succeeded before any of the reads below can. */
 int process_open_memory(struct process *process, struct error *error);
+/* While it is known that reads would block, they fail at once. */
+void process_refuse_reads(struct process *process, bool refuses);
 bool process_read(const struct process *process, uint64_t address, void *out, size_t size);
 /* 0 if unreadable, so that a chain of pointers needs one check, at its end. */
 uint64_t process_word(const struct process *process, uint64_t address);

@@ -264,7 +264,7 @@ void live_detach(struct live *live)
 void live_prepare_exit(struct live *live)
 {
 	probes_prepare_exit(live->private_probes);
-	remove_probes(live);
+	capture_remove_probes(live->capture);
 }
 
 struct command_outcome live_end_command(struct live *live, bool await)

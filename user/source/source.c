@@ -135,6 +135,12 @@ void source_finish(struct source *source)
 		live_finish(&source->live);
 }
 
+void source_set_interval(struct source *source, int64_t interval_ns)
+{
+	if (source->live.capture)
+		capture_set_interval(source->live.capture, interval_ns);
+}
+
 bool source_is_recording(const struct source *source)
 {
 	return source->replay;

@@ -80,6 +80,9 @@ void source_tick(struct source *source);
  */
 void source_finish(struct source *source);
 
+/* Tells a live source that samples now have this length. */
+void source_set_interval(struct source *source, int64_t interval_ns);
+
 bool source_is_recording(const struct source *source);
 /* Whether it reads regular files, so that it never waits and can go back. */
 bool source_can_rewind(const struct source *source);

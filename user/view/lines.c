@@ -34,13 +34,21 @@ static void queue_cells(const struct row *row, enum queue queue,
 	cell(row, "busy%", 5, units_fixed(100 * figures->busy, 0));
 }
 
+static void process_cells(const struct row *row, const struct process_figures *process)
+{
+	cell(row, "cpu%", 4, units_fixed(100 * process_cpus(process, process->cpu_ns), 0));
+	cell(row, "wait%", 5, units_fixed(100 * process_cpus(process, process->cpu_wait_ns), 0));
+	cell(row, "rss_mb", 6, megabytes(process->resident_bytes));
+}
+
 static void sample_cells(const struct row *row, const struct sample_lines *lines,
 			 const struct sample *sample)
 {
 	const struct figures *figures = &sample->figures;
 
 	fprintf(row->out, "%-8s", row->is_header ? "time" : units_clock(sample->wall_ns).text);
-	cell(row, "run%", 5, units_fixed(100 * sample->utilization.current, 1));
+	cell(row, "run%", 5,
+	     units_fixed(100 * sample_running(sample, sample->utilization.current), 1));
 	cell(row, "pauses", 6, units_plain(figures->pauses.count));
 	cell(row, "stop_ms", 7, units_ms(figures->pauses.stopped_ns, 1));
 	cell(row, "max_ms", 7, units_ms(figures->pauses.max_ns, 1));
@@ -59,6 +67,8 @@ static void sample_cells(const struct row *row, const struct sample_lines *lines
 		cell(row, "code_mb", 7, megabytes(figures->code_cache.used_bytes));
 	if (lines->subjects & SUBJECT_BIT(SUBJECT_DEOPTS))
 		cell(row, "deopts", 6, units_plain(figures->code_cache.deopts));
+	if (lines->subjects & SUBJECT_BIT(SUBJECT_PROCESS))
+		process_cells(row, &figures->process);
 }
 
 static void choose_columns(struct sample_lines *lines, const struct sample *sample)
@@ -84,8 +94,7 @@ static void note_new_reasons(struct sample_lines *lines, const struct reasons *n
 
 void lines_print_sample(struct sample_lines *lines, const struct sample *sample)
 {
-	const struct pause_figures *pauses = &sample->figures.pauses;
-	struct phrase notes = wording_work(&sample->figures.work);
+	struct phrase notes = wording_standstill(&sample->figures);
 	FILE *out = lines->out;
 
 	if (!lines->printed)
@@ -97,11 +106,8 @@ void lines_print_sample(struct sample_lines *lines, const struct sample *sample)
 	}
 	lines->printed++;
 	sample_cells(&(struct row){ out, false }, lines, sample);
-	if (pauses->in_progress_ns >= TICK_NS)
-		phrase_item(&notes, "FROZEN for %s in %s",
-			    units_duration(pauses->in_progress_ns).text,
-			    pauses->in_progress_operation[0] ? pauses->in_progress_operation
-							     : "a pause");
+	phrase_join(&notes, wording_holds(&sample->figures.process, sample->interval_ns));
+	phrase_join(&notes, wording_work(&sample->figures.work));
 	if (measured(sample->figures.jvm_ended.end_ns))
 		phrase_item(&notes, "the JVM %s", jvm_end_words(&sample->figures.jvm_ended).text);
 	if (sample->figures.lost_events > 0)

@@ -56,7 +56,10 @@ void section_overview(struct table *table, const struct report *report)
 	struct phrase pauses = pauses_line(report), gc = gc_line(report),
 		      work = wording_work(&figures->work);
 	struct phrase running = { "" }, stalls = { "" }, cache = { "" }, lost = { "" };
+	struct phrase process = wording_process(&figures->process),
+		      held = wording_holds(&figures->process, report->watched_ns);
 
+	phrase_join(&held, wording_standstill(figures));
 	phrase_append(&running, "%s in the worst %s, against a target of %s",
 		      units_percent(100 * report->min_utilization).text,
 		      units_duration(report->settings.window_ns).text,
@@ -74,7 +77,12 @@ void section_overview(struct table *table, const struct report *report)
 		phrase_item(&lost, "%s events", units_count(figures->lost_events).text);
 	table_begin(table, "", "|", "ll");
 	add_line(table, "Pauses", &pauses);
-	add_line(table, "Running", &running);
+	add_line(table,
+		 figures->process.stopped_ns > 0 || figures->process.throttled_ns > 0 ? "Not paused"
+										      : "Running",
+		 &running);
+	add_line(table, "Held back", &held);
+	add_line(table, "Process", &process);
 	add_line(table, "GC share", &gc);
 	add_line(table, "Stalls", &stalls);
 	add_line(table, "Work", &work);

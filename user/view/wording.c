@@ -102,8 +102,66 @@ struct phrase wording_pause_details(const struct observation *observation)
 			phrase_item(&phrase, "%s %s", figure_label(figure, observation).text,
 				    figure->title);
 	}
+	if (is_notable(pause, value_real(pause->blocked_ns)))
+		phrase_item(&phrase, "%s blocked in %s", units_duration(pause->blocked_ns).text,
+			    pool_text(pause->blocked_in));
 	if (work.text[0])
 		phrase_item(&phrase, "%s", work.text);
+	return phrase;
+}
+
+struct phrase wording_standstill(const struct figures *figures)
+{
+	const struct pause_figures *pauses = &figures->pauses;
+	struct phrase phrase = { "" };
+
+	if (figures->process.stopped_for_ns > 0)
+		phrase_item(&phrase, "STOPPED for %s by %s",
+			    units_duration(figures->process.stopped_for_ns).text,
+			    figures->process.stopped_by);
+	if (pauses->in_progress_ns >= TICK_NS)
+		phrase_item(&phrase, "FROZEN for %s in %s",
+			    units_duration(pauses->in_progress_ns).text,
+			    pauses->in_progress_operation[0] ? pauses->in_progress_operation
+							     : "a pause");
+	if (pauses->in_progress_ns >= TICK_NS && pauses->in_progress_blocked_in[0])
+		phrase_item(&phrase, "blocked in %s", pauses->in_progress_blocked_in);
+	return phrase;
+}
+
+struct phrase wording_holds(const struct process_figures *process, int64_t length_ns)
+{
+	struct phrase phrase = { "" };
+
+	if (process->stopped_ns > MAX(process->stopped_for_ns, 0))
+		phrase_item(&phrase, "stopped for %s by %s",
+			    units_duration(process->stopped_ns).text, process->stopped_by);
+	if (process->throttled_ns > 0)
+		phrase_item(
+			&phrase, "throttled %s",
+			units_percent(100 * value_ratio(process->throttled_ns, length_ns)).text);
+	if (process->major_faults > 0)
+		phrase_item(&phrase, "%s major faults", units_count(process->major_faults).text);
+	return phrase;
+}
+
+struct phrase wording_process(const struct process_figures *process)
+{
+	struct phrase phrase = { "" };
+
+	if (!measured(process->resident_bytes))
+		return phrase;
+	phrase_item(&phrase, "CPUs %s",
+		    units_fixed(process_cpus(process, process->cpu_ns), 2).text);
+	if (!isnan(process->cpu_limit))
+		phrase_append(&phrase, " of %s", units_real(process->cpu_limit).text);
+	phrase_item(&phrase, "waiting for %s more",
+		    units_fixed(process_cpus(process, process->cpu_wait_ns), 2).text);
+	phrase_item(&phrase, "resident %s", units_bytes(process->resident_bytes).text);
+	if (measured(process->memory_limit_bytes))
+		phrase_append(&phrase, " of %s", units_bytes(process->memory_limit_bytes).text);
+	if (process->swapped_bytes > 0)
+		phrase_item(&phrase, "swapped %s", units_bytes(process->swapped_bytes).text);
 	return phrase;
 }
 

@@ -24,6 +24,12 @@ struct phrase wording_work(const struct work *work);
 const char *wording_holder(const struct pause *pause);
 /* The cause, the holder, the wait for a CPU and the work, where they are worth a mention. */
 struct phrase wording_pause_details(const struct observation *observation);
+/* "FROZEN for 2 s in G1CollectFull", "STOPPED for 4 s by a signal", or empty if it runs now. */
+struct phrase wording_standstill(const struct figures *figures);
+/* "throttled 45 %, 4,526 major faults": only what held the process back in this time. */
+struct phrase wording_holds(const struct process_figures *process, int64_t length_ns);
+/* Its CPU and its memory, beside their limits. */
+struct phrase wording_process(const struct process_figures *process);
 /* "1 in 8", or "all" */
 struct label wording_sampling(const struct card_figures *cards);
 

@@ -207,6 +207,7 @@ const struct jvm_operations hotspot_operations = {
 	.name_deopt = hotspot_name_deopt,
 	.read_pause = hotspot_read_pause,
 	.read_queue = hotspot_read_queue,
+	.find_late_threads = hotspot_find_late_threads,
 	.count_deopts = hotspot_count_deopts,
 	.read_code_cache = hotspot_read_code_cache,
 };

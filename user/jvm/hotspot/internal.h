@@ -71,6 +71,14 @@ struct name_list {
 	uint64_t strings[128];
 };
 
+/* The way to each JavaThread, and its fields. All are from VMStructs, and NOT_MEASURED if absent.
+ */
+struct thread_layout {
+	int64_t array, array_length, array_threads; /* ThreadsSMRSupport::_java_thread_list */
+	int64_t first, next; /* Threads::_thread_list, up to JDK 11 */
+	int64_t state, os_thread, tid;
+};
+
 struct hotspot {
 	struct jvm jvm;
 	struct library *library;
@@ -82,6 +90,7 @@ struct hotspot {
 	struct pause_layout pauses;
 	struct name_list operation_names, cause_names;
 	uint64_t safepoint_timer, terminating;
+	struct thread_layout threads;
 	int64_t timer_origin_ns; /* of the JVM's own timers, on the kernel's clock */
 	int64_t our_clock_offset_ns; /* how far jvmlag's clock is ahead of the kernel's */
 	struct token_names operations, tracers, causes, reasons, actions;
@@ -137,6 +146,15 @@ void hotspot_name_pause(struct jvm *jvm, uint64_t operation, bool collected,
 bool hotspot_read_pause(struct jvm *jvm, struct pause_reading *reading);
 
 void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner);
+/* Returns whether to go on. */
+typedef bool java_thread_visitor(void *context, uint64_t thread);
+void hotspot_plan_thread_list(struct hotspot *hotspot, struct planner *planner);
+/* False if the list could not be read to its end. It may change meanwhile, so check each thread. */
+bool hotspot_visit_threads(const struct hotspot *hotspot, java_thread_visitor *visit,
+			   void *context);
+/* In the JVM's own pid namespace. 0 if it cannot be read. */
+uint32_t hotspot_thread_id(const struct hotspot *hotspot, uint64_t thread);
+void hotspot_find_late_threads(const struct jvm *jvm, struct late_threads *late);
 /* The offset of the length in a Java array: see arrayOopDesc (arrayOop.hpp). */
 uint32_t hotspot_array_length_offset(const struct hotspot *hotspot);
 

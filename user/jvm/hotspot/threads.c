@@ -5,7 +5,6 @@
 #include "jvm/hotspot/internal.h"
 
 #define MAX_FIELD_OFFSET 1024
-#define MAX_LISTED_THREADS 32768
 
 uint32_t hotspot_array_length_offset(const struct hotspot *hotspot)
 {
@@ -81,48 +80,28 @@ static void plan_java_names(const struct hotspot *hotspot, struct name_layout *n
 		names->format = REFERENCE_NONE;
 }
 
-/* The word in a field of the object, or with no object in a static field. 0 if there is none. */
-static uint64_t field_of(const struct hotspot *hotspot, uint64_t object, const char *names)
+struct oldest {
+	uint64_t thread;
+	bool comes_last;
+};
+
+static bool note_oldest(void *context, uint64_t thread)
 {
-	int64_t offset = vmstructs_get(hotspot->vmstructs, names);
+	struct oldest *oldest = context;
 
-	return measured(offset) ? process_word(hotspot->jvm.process, object + (uint64_t)offset) : 0;
-}
-
-/*
- * VMStructs gives a linked list of threads, newest first, up to JDK 11. Later releases give an
- * array, oldest first.
- */
-static uint64_t oldest_thread(const struct hotspot *hotspot)
-{
-	uint64_t array = field_of(hotspot, 0, "ThreadsSMRSupport::_java_thread_list");
-	uint64_t thread = field_of(hotspot, 0, "Threads::_thread_list");
-	int64_t link = vmstructs_get(hotspot->vmstructs, "JavaThread::_next");
-
-	if (array)
-		return process_word(hotspot->jvm.process,
-				    field_of(hotspot, array, "ThreadsList::_threads"));
-	for (int left = MAX_LISTED_THREADS; thread && left; left--) {
-		uint64_t next =
-			measured(link) ? process_word(hotspot->jvm.process, thread + (uint64_t)link)
-				       : 0;
-
-		if (!next)
-			return thread;
-		thread = next;
-	}
-	return 0;
+	oldest->thread = thread;
+	return oldest->comes_last;
 }
 
 /* Threads::create_vm() makes its caller the first Java thread. */
 static void find_main_thread(const struct hotspot *hotspot, struct plan *plan)
 {
 	const struct process *process = hotspot->jvm.process;
-	uint64_t os_thread = field_of(hotspot, oldest_thread(hotspot),
-				      "JavaThread::_osthread|Thread::_osthread");
+	struct oldest oldest = { .comes_last = !measured(hotspot->threads.array) };
 
+	hotspot_visit_threads(hotspot, note_oldest, &oldest);
 	plan->main_tid = (uint32_t)process_outer_tid(
-		process, (pid_t)(uint32_t)field_of(hotspot, os_thread, "OSThread::_thread_id"));
+		process, (pid_t)hotspot_thread_id(hotspot, oldest.thread));
 	process_read_entry(process, path_printf("task/%d/comm", process_pid(process)).text,
 			   plan->launcher_name, sizeof(plan->launcher_name));
 	*strchrnul(plan->launcher_name, '\n') = '\0';
@@ -143,6 +122,7 @@ void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner)
 	};
 	int64_t workers = hotspot_flag(hotspot, "ParallelGCThreads", 4);
 
+	hotspot_plan_thread_list(hotspot, planner);
 	/* These two subjects use the probes for pauses, and what the kernel keeps of threads. */
 	planner_begin(planner, SUBJECT_CPU_WAIT);
 	planner_begin(planner, SUBJECT_THROTTLING);

@@ -80,7 +80,7 @@ void history_add_sample(struct history *history, const struct sample *sample)
 	double *trends = history->trends[history->samples++ % HISTORY_SAMPLES];
 
 	history->sample = *sample;
-	trends[TREND_RUNNING] = sample->utilization.min;
+	trends[TREND_RUNNING] = sample_running(sample, sample->utilization.min);
 	trends[TREND_GC_SHARE] = sample->figures.gc.percent;
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
 		trends[TREND_QUEUED + queue] = value_real(sample->figures.queues[queue].size);

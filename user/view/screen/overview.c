@@ -51,12 +51,12 @@ static void draw_trend(struct area line, const struct snapshot *snapshot, enum t
 static void draw_running(struct area line, const struct snapshot *snapshot)
 {
 	const struct utilization_figures *utilization = &snapshot->sample.utilization;
+	double percent = 100 * sample_running(&snapshot->sample, utilization->current);
 
 	draw_text(line, 0, STYLE_STRONG, "Running");
 	draw_text(line, 9,
-		  measured(utilization->budget_ns) && utilization->budget_ns < 0 ? STYLE_BAD
-										 : STYLE_PLAIN,
-		  "%7s", units_percent(100 * utilization->current).text);
+		  percent < snapshot->whole.settings.goal_percent ? STYLE_BAD : STYLE_PLAIN, "%7s",
+		  units_percent(percent).text);
 	draw_trend(line, snapshot, TREND_RUNNING, 1,
 		   isnan(utilization->jvm_current)
 			   ? label_printf("target %s  budget %s",
@@ -122,6 +122,14 @@ static struct phrase cards_line(const struct snapshot *snapshot)
 	return line;
 }
 
+static struct phrase process_line(const struct sample *sample)
+{
+	struct phrase line = wording_holds(&sample->figures.process, sample->interval_ns);
+
+	phrase_join(&line, wording_process(&sample->figures.process));
+	return line;
+}
+
 static struct phrase work_line(const struct figures *figures)
 {
 	struct phrase line = { "" }, work = wording_work(&figures->work);
@@ -140,11 +148,16 @@ static struct phrase work_line(const struct figures *figures)
 static void draw_latest_pauses(struct area area, struct snapshot *snapshot)
 {
 	const struct pause_figures *now = &snapshot->whole.figures.pauses;
+	const struct process_figures *process = &snapshot->whole.figures.process;
 	const struct ranking *longest = &snapshot->recent.details.longest_pauses;
 	int64_t long_ns = long_pause_ns(&snapshot->whole.settings);
 
 	snapshot_sort_pauses(snapshot, BY_TIME);
 	draw_pause_heading(&area);
+	if (process->stopped_for_ns > 0)
+		draw_text(area_take_rows(&area, 1), 0, STYLE_BAD, "%-12s %8s %8s  by %s",
+			  "STOPPED now", units_duration(process->stopped_for_ns).text, "",
+			  process->stopped_by);
 	if (now->in_progress_ns >= long_ns)
 		draw_text(area_take_rows(&area, 1), 0, STYLE_BAD, "%-12s %8s %8s  %s", "FROZEN now",
 			  units_duration(now->in_progress_ns).text, "", now->in_progress_operation);
@@ -174,6 +187,7 @@ void draw_overview(struct area area, struct screen *screen, struct snapshot *sna
 	area_take_rows(&area, 1);
 	draw_queues(&area, snapshot);
 	area_take_rows(&area, 1);
+	draw_line(&area, "Kernel", process_line(&snapshot->sample));
 	draw_line(&area, "Code", code_cache_line(snapshot));
 	draw_line(&area, "Cards", cards_line(snapshot));
 	draw_line(&area, "Work", work_line(&snapshot->recent.figures));

@@ -69,6 +69,9 @@ static void draw_details(struct area area, const struct observation *observation
 			phrase_item(&line, "%s %s", figure->title,
 				    figure_label(figure, observation).text);
 	}
+	if (pause->blocked_ns > 0)
+		phrase_item(&line, "%s blocked for %s in %s", pool_text(pause->blocked_thread.name),
+			    units_duration(pause->blocked_ns).text, pool_text(pause->blocked_in));
 	if (work.text[0])
 		phrase_item(&line, "%s", work.text);
 	draw_paragraph(&area, STYLE_ACCENT, line.text);

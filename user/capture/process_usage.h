@@ -1,0 +1,24 @@
+/* process_usage.h: from the kernel's readings of a process to a tick's running totals. */
+#ifndef JVMLAG_CAPTURE_PROCESS_USAGE_H
+#define JVMLAG_CAPTURE_PROCESS_USAGE_H
+
+#include "capture/intake.h"
+#include "kernel/usage.h"
+
+struct usage_tracker {
+	struct intake *intake;
+	bool has_run_delay; /* the kernel times waits for a CPU */
+	/* Takes a reading. Without this function, the process is not measured. */
+	void (*read)(void *context, int64_t last_ns, int64_t now_ns, struct usage_reading *reading);
+	void *context;
+
+	int64_t last_ns;
+	bool has_first;
+	struct thread_totals first;
+	int64_t throttled_to_come_ns;
+};
+
+/* Updates the tick's process, for the tick's time. */
+void process_usage_read(struct usage_tracker *tracker, struct tick *tick);
+
+#endif

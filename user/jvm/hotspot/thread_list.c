@@ -1,0 +1,135 @@
+/* The list of Java threads, and which of them a safepoint is waiting for. */
+#include "jvm/hotspot/internal.h"
+
+#define MAX_LISTED_THREADS 131072
+#define THREADS_PER_READ 256
+
+/* SafepointSynchronize::_synchronizing (safepoint.hpp). */
+#define STOPPING_THREADS 1
+/* enum JavaThreadState (globalDefinitions.hpp): from _thread_in_vm to _thread_in_Java_trans. */
+#define FIRST_UNSAFE_STATE 6
+#define LAST_UNSAFE_STATE 9
+
+void hotspot_plan_thread_list(struct hotspot *hotspot, struct planner *planner)
+{
+	const struct vmstructs *tables = hotspot->vmstructs;
+	struct thread_layout *layout = &hotspot->threads;
+
+	*layout = (struct thread_layout){
+		.array = vmstructs_get(tables, "ThreadsSMRSupport::_java_thread_list"),
+		.array_length = vmstructs_get(tables, "ThreadsList::_length"),
+		.array_threads = vmstructs_get(tables, "ThreadsList::_threads"),
+		.first = vmstructs_get(tables, "Threads::_thread_list"),
+		.next = vmstructs_get(tables, "JavaThread::_next"),
+		.state = vmstructs_get(tables, "JavaThread::_thread_state"),
+		.os_thread = vmstructs_get(tables, "JavaThread::_osthread|Thread::_osthread"),
+		.tid = vmstructs_get(tables, "OSThread::_thread_id"),
+	};
+	planner_begin(planner, SUBJECT_BLOCKED);
+	/* _osthread belongs to the class Thread, so the VM thread has it in the same place. */
+	planner->plan->pause_thread = hotspot_thread_id(
+		hotspot, process_word(hotspot->jvm.process,
+				      planner_symbol(planner, "_ZN8VMThread10_vm_threadE")));
+	planner_check(planner,
+		      hotspot->pauses.safepoint_state && measured(layout->state) &&
+			      (measured(layout->array) || measured(layout->next)),
+		      "the list of threads");
+}
+
+uint32_t hotspot_thread_id(const struct hotspot *hotspot, uint64_t thread)
+{
+	const struct process *process = hotspot->jvm.process;
+	uint64_t os_thread = process_word(process, thread + (uint64_t)hotspot->threads.os_thread);
+
+	return (uint32_t)MAX(process_number(process, os_thread + (uint64_t)hotspot->threads.tid, 4),
+			     0);
+}
+
+static bool visit_array(const struct hotspot *hotspot, java_thread_visitor *visit, void *context)
+{
+	const struct thread_layout *layout = &hotspot->threads;
+	const struct process *process = hotspot->jvm.process;
+	uint64_t list = process_word(process, (uint64_t)layout->array);
+	uint64_t array = process_word(process, list + (uint64_t)layout->array_threads),
+		 threads[THREADS_PER_READ];
+	int64_t length = process_number(process, list + (uint64_t)layout->array_length, 4);
+
+	if (length < 0 || length > MAX_LISTED_THREADS)
+		return false;
+	for (size_t i = 0; i < (size_t)length; i++) {
+		if (i % THREADS_PER_READ == 0 &&
+		    !process_read(process, array + i * sizeof(array), threads,
+				  MIN((size_t)length - i, THREADS_PER_READ) * sizeof(array)))
+			return false;
+		if (!visit(context, threads[i % THREADS_PER_READ]))
+			return false;
+	}
+	return true;
+}
+
+/* The array is oldest first. The linked list of JDK 8 and 11 is newest first. */
+bool hotspot_visit_threads(const struct hotspot *hotspot, java_thread_visitor *visit, void *context)
+{
+	const struct process *process = hotspot->jvm.process;
+	uint64_t thread;
+
+	if (measured(hotspot->threads.array))
+		return visit_array(hotspot, visit, context);
+	thread = process_word(process, (uint64_t)hotspot->threads.first);
+	for (int left = MAX_LISTED_THREADS; thread; left--) {
+		if (!left || !visit(context, thread) ||
+		    !process_read(process, thread + (uint64_t)hotspot->threads.next, &thread,
+				  sizeof(thread)))
+			return false;
+	}
+	return true;
+}
+
+/* A thread in native code, or one that is blocked, counts as stopped: see safepoint_safe_with(). */
+static bool is_unsafe(const struct hotspot *hotspot, uint64_t thread)
+{
+	int64_t state =
+		process_number(hotspot->jvm.process, thread + (uint64_t)hotspot->threads.state, 4);
+
+	return state >= FIRST_UNSAFE_STATE && state <= LAST_UNSAFE_STATE;
+}
+
+struct late_search {
+	const struct hotspot *hotspot;
+	struct late_threads *late;
+};
+
+static bool add_if_late(void *context, uint64_t thread)
+{
+	struct late_search *search = context;
+	struct late_threads *late = search->late;
+
+	if (!is_unsafe(search->hotspot, thread))
+		return true;
+	if (late->count == MAX_LATE_THREADS)
+		return false;
+	late->list[late->count++] =
+		(struct late_thread){ thread, hotspot_thread_id(search->hotspot, thread) };
+	return true;
+}
+
+/* Once threads are being stopped, none that has stopped runs on, so a whole list can only shrink.
+ */
+void hotspot_find_late_threads(const struct jvm *jvm, struct late_threads *late)
+{
+	const struct hotspot *hotspot = (const struct hotspot *)jvm;
+	size_t known = late->count;
+
+	late->count = 0;
+	if (process_number(jvm->process, hotspot->pauses.safepoint_state, 4) != STOPPING_THREADS) {
+		late->is_whole = false;
+	} else if (!late->is_whole) {
+		late->is_whole = hotspot_visit_threads(hotspot, add_if_late,
+						       &(struct late_search){ hotspot, late });
+	} else {
+		for (size_t i = 0; i < known; i++) {
+			if (is_unsafe(hotspot, late->list[i].address))
+				late->list[late->count++] = late->list[i];
+		}
+	}
+}

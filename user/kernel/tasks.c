@@ -1,0 +1,231 @@
+#include "kernel/tasks.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/value.h"
+
+#define WALK_ATTEMPTS 4
+
+/* From include/linux/sched.h. Cgroup v1's freezer sets the state from Linux 6.1 on, and before that
+ * the flag. */
+#define TASK_UNINTERRUPTIBLE 0x2
+#define TASK_STOPPED 0x4
+#define TASK_TRACED 0x8
+#define TASK_FROZEN 0x8000
+#define PF_FROZEN 0x10000
+
+/* RWSEM_WRITER_LOCKED and RWSEM_FLAG_WAITERS, from kernel/locking/rwsem.c. The other bits count
+ * readers. */
+#define LOCK_BLOCKS_READERS 0x3
+#define LOCK_POLL_NS (500 * NS_PER_US)
+
+static struct column direct(uint32_t offset)
+{
+	return (struct column){ offset == NO_FIELD ? 0 : offset, NO_FIELD };
+}
+
+static uint32_t upid_offset(const struct kernel_layout *layout, uint32_t level)
+{
+	return layout->probes.pid_numbers + level * layout->probes.upid_size;
+}
+
+static struct column of_pid(const struct kernel_layout *layout, uint32_t offset)
+{
+	return (struct column){ layout->probes.thread_pid, offset };
+}
+
+enum {
+	PROCESS_LEVEL,
+	PROCESS_ID,
+	PROCESS_NAMESPACE,
+	PROCESS_TGID,
+	PROCESS_SIGNAL,
+	PROCESS_COLUMNS
+};
+
+struct search {
+	struct kernel_process *process;
+	uint64_t pid_namespace;
+	pid_t pid;
+};
+
+static bool match_process(void *context, uint64_t task, const __u64 *words)
+{
+	struct search *search = context;
+	struct kernel_process *process = search->process;
+
+	(void)task;
+	if ((uint32_t)words[PROCESS_LEVEL] < process->our_level ||
+	    (pid_t)words[PROCESS_ID] != search->pid ||
+	    words[PROCESS_NAMESPACE] != search->pid_namespace)
+		return true;
+	process->tgid = (uint32_t)words[PROCESS_TGID];
+	process->its_level = (uint32_t)words[PROCESS_LEVEL];
+	process->thread_list = words[PROCESS_SIGNAL] + process->memory->layout.thread_list;
+	return false;
+}
+
+static void note_task(void *context, const struct kernel_thread *thread)
+{
+	uint64_t *first = context;
+
+	*first = *first ? *first : thread->task;
+}
+
+/* All processes are on one ring, so our own entry serves as its head. */
+bool tasks_find_process(struct kernel_memory *memory, pid_t pid, struct kernel_process *process)
+{
+	const struct kernel_layout *layout = &memory->layout;
+	uint64_t us = kernel_word(memory, kernel_current_task(memory), layout->task.leader);
+	uint64_t our_pid = kernel_word(memory, us, layout->probes.thread_pid), task = 0;
+	uint32_t level = (uint32_t)kernel_word(memory, our_pid, layout->pid_level),
+		 upid = upid_offset(layout, level);
+	struct search search = { process,
+				 kernel_word(memory, our_pid, upid + layout->upid_namespace), pid };
+	struct kernel_list list = { kernel_field(us, layout->task.processes),
+				    layout->task.processes,
+				    PROCESS_COLUMNS,
+				    {
+					    [PROCESS_LEVEL] = of_pid(layout, layout->pid_level),
+					    [PROCESS_ID] = of_pid(layout, upid),
+					    [PROCESS_NAMESPACE] =
+						    of_pid(layout, upid + layout->upid_namespace),
+					    [PROCESS_TGID] = direct(layout->task.tgid),
+					    [PROCESS_SIGNAL] = direct(layout->task.signal),
+				    } };
+
+	*process = (struct kernel_process){ memory, .our_level = level };
+	for (int attempt = 0; attempt < WALK_ATTEMPTS && !process->tgid; attempt++)
+		kernel_walk(memory, &list, match_process, &search);
+	/* The first thread may have exited, and then has no memory. */
+	tasks_visit_threads(process, THREAD_TOTALS, note_task, &task);
+	process->map_lock =
+		kernel_field(kernel_word(memory, task, layout->task.memory), layout->map_lock);
+	return process->tgid;
+}
+
+enum {
+	THREAD_TGID,
+	THREAD_FLAGS,
+	FIRST_FACT
+};
+enum {
+	NAME_TID = FIRST_FACT,
+	NAME_INNER_TID,
+	NAME_HEAD,
+	NAME_TAIL,
+	NAME_STATE,
+	NAME_COLUMNS
+};
+enum {
+	TOTAL_RUNTIME = FIRST_FACT,
+	TOTAL_RUN_DELAY,
+	TOTAL_FAULTS,
+	TOTAL_QUEUE,
+	TOTAL_COLUMNS
+};
+
+struct tour {
+	const struct kernel_process *process;
+	enum thread_facts facts;
+	thread_visitor *visit;
+	void *context;
+};
+
+/* Once the process has exited, the list's memory may hold anything, so each entry is checked. */
+static bool pass_thread(void *context, uint64_t task, const __u64 *words)
+{
+	const struct tour *tour = context;
+	struct kernel_thread thread = { task };
+
+	if ((uint32_t)words[THREAD_TGID] != tour->process->tgid)
+		return false;
+	if (words[THREAD_FLAGS] & PF_EXITING)
+		return true;
+	if (tour->facts == THREAD_NAMES) {
+		thread.tid = (uint32_t)words[NAME_TID];
+		thread.inner_tid = (uint32_t)words[NAME_INNER_TID];
+		thread.sleeps_deeply = words[NAME_STATE] & TASK_UNINTERRUPTIBLE;
+		memcpy(thread.name, &words[NAME_HEAD], TASK_NAME_SIZE);
+	} else {
+		thread.totals =
+			(struct thread_totals){ words[TOTAL_RUNTIME], words[TOTAL_RUN_DELAY],
+						words[TOTAL_FAULTS] };
+		thread.run_queue = words[TOTAL_QUEUE];
+	}
+	tour->visit(tour->context, &thread);
+	return true;
+}
+
+bool tasks_visit_threads(const struct kernel_process *process, enum thread_facts facts,
+			 thread_visitor *visit, void *context)
+{
+	const struct kernel_layout *layout = &process->memory->layout;
+	struct kernel_list list = { process->thread_list,
+				    layout->task.threads,
+				    facts == THREAD_NAMES ? NAME_COLUMNS : TOTAL_COLUMNS,
+				    { [THREAD_TGID] = direct(layout->task.tgid),
+				      [THREAD_FLAGS] = direct(layout->task.flags) } };
+
+	if (facts == THREAD_NAMES) {
+		list.columns[NAME_TID] = of_pid(layout, upid_offset(layout, process->our_level));
+		list.columns[NAME_INNER_TID] =
+			of_pid(layout, upid_offset(layout, process->its_level));
+		list.columns[NAME_STATE] = direct(layout->task.state);
+		list.columns[NAME_HEAD] = direct(layout->task.name);
+		list.columns[NAME_TAIL] = direct(layout->task.name + (uint32_t)sizeof(uint64_t));
+	} else {
+		list.columns[TOTAL_RUNTIME] = direct(layout->probes.runtime);
+		list.columns[TOTAL_RUN_DELAY] = direct(layout->probes.run_delay);
+		list.columns[TOTAL_FAULTS] = direct(layout->probes.major_faults);
+		list.columns[TOTAL_QUEUE] = direct(layout->task.run_queue);
+	}
+	return kernel_walk(process->memory, &list, pass_thread,
+			   &(struct tour){ process, facts, visit, context });
+}
+
+bool tasks_is_alive(const struct kernel_process *process, uint64_t task)
+{
+	const struct kernel_layout *layout = &process->memory->layout;
+	uint64_t words[] = { kernel_field(task, layout->task.tgid),
+			     kernel_field(task, layout->task.flags) };
+
+	kernel_gather(process->memory, words, COUNT_OF(words));
+	return (uint32_t)words[0] == process->tgid && !(words[1] & PF_EXITING);
+}
+
+const char *tasks_stopper(const struct kernel_process *process, uint64_t task)
+{
+	const struct kernel_layout *layout = &process->memory->layout;
+	uint32_t frozen_bit = layout->task.frozen_bit;
+	uint64_t words[] = { kernel_field(task, layout->task.state),
+			     kernel_field(task, layout->task.flags),
+			     frozen_bit == NO_FIELD ? 0 : task + frozen_bit / 8 };
+
+	kernel_gather(process->memory, words, COUNT_OF(words));
+	/* Cgroup v2 counts a stopped or traced task as frozen too, so those come first. */
+	if (words[0] & TASK_STOPPED)
+		return "a signal";
+	if (words[0] & TASK_TRACED)
+		return "a debugger";
+	return words[0] & TASK_FROZEN || words[1] & PF_FROZEN || words[2] >> frozen_bit % 8 & 1
+		       ? "the cgroup freezer"
+		       : NULL;
+}
+
+bool tasks_await_map_lock(const struct kernel_process *process, enum map_lock most,
+			  int64_t patience_ns)
+{
+	for (;; patience_ns -= LOCK_POLL_NS) {
+		uint64_t count = kernel_word(process->memory, process->map_lock, 0);
+
+		if ((count & LOCK_BLOCKS_READERS ? MAP_LOCK_BLOCKING
+		     : count			 ? MAP_LOCK_SHARED
+						 : MAP_LOCK_FREE) <= most)
+			return true;
+		if (patience_ns <= 0)
+			return false;
+		clock_sleep(LOCK_POLL_NS);
+	}
+}

@@ -1,0 +1,68 @@
+/* tasks.h: a process and its threads, from the kernel's own lists. A task is a task_struct's
+ * address. */
+#ifndef JVMLAG_KERNEL_TASKS_H
+#define JVMLAG_KERNEL_TASKS_H
+
+#include <sys/types.h>
+
+#include "kernel/memory.h"
+
+/* From the kernel's include/linux/sched.h. */
+#define PF_EXITING 0x4
+#define TASK_NAME_SIZE 16
+
+struct kernel_process {
+	struct kernel_memory *memory;
+	uint32_t tgid; /* as the kernel numbers it */
+	uint32_t our_level, its_level; /* how deep the pid namespaces are */
+	uint64_t thread_list, map_lock;
+};
+
+struct kernel_thread {
+	uint64_t task;
+	/* Only with THREAD_NAMES. The inner id is that in the process's own pid namespace. */
+	uint32_t tid, inner_tid;
+	char name[TASK_NAME_SIZE + 1];
+	bool sleeps_deeply; /* as for a disk or a lock of the kernel's, which no signal ends */
+	/* Only with THREAD_TOTALS. */
+	struct thread_totals totals;
+	uint64_t run_queue; /* the cfs_rq of its cgroup, on the CPU where it last ran */
+};
+
+enum thread_facts {
+	THREAD_NAMES,
+	THREAD_TOTALS,
+};
+
+/* False if our pid namespace has no such process. */
+bool tasks_find_process(struct kernel_memory *memory, pid_t pid, struct kernel_process *process);
+
+/* It must not read the kernel's memory itself. */
+typedef void thread_visitor(void *context, const struct kernel_thread *thread);
+
+/* Visits the threads that are not exiting, oldest first. False if it could not get to the end. */
+bool tasks_visit_threads(const struct kernel_process *process, enum thread_facts facts,
+			 thread_visitor *visit, void *context);
+
+/* Whether the task is still a thread of the process, and not exiting. */
+bool tasks_is_alive(const struct kernel_process *process, uint64_t task);
+/* What keeps a task from running: "a signal", "a debugger" or "the cgroup freezer". Else NULL. */
+const char *tasks_stopper(const struct kernel_process *process, uint64_t task);
+
+/*
+ * A thread that waits for a disk in a page fault may hold the lock on the process's memory map.
+ * Placing or removing a probe then waits for that lock, and whoever else wants it, we included,
+ * waits behind.
+ */
+enum map_lock {
+	MAP_LOCK_FREE = 0,
+	MAP_LOCK_SHARED = 1, /* the memory can still be read */
+	MAP_LOCK_BLOCKING = 2,
+};
+
+/* Whether the lock is at most this taken, now or within `patience_ns`. It is often held for a
+ * moment. */
+bool tasks_await_map_lock(const struct kernel_process *process, enum map_lock most,
+			  int64_t patience_ns);
+
+#endif

@@ -1,0 +1,98 @@
+#include "kernel/usage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/value.h"
+
+#define COUNT_ATTEMPTS 3
+
+struct count {
+	struct usage_watch *watch;
+	struct thread_totals totals;
+};
+
+static void add_thread(void *context, const struct kernel_thread *thread)
+{
+	struct count *count = context;
+	struct usage_watch *watch = count->watch;
+
+	if (watch->thread_count < WITNESS_THREADS)
+		watch->witnesses[watch->thread_count] = thread->task;
+	watch->thread_count++;
+	limits_note_queue(&watch->quota, thread->run_queue);
+	count->totals.runtime_ns += thread->totals.runtime_ns;
+	count->totals.run_delay_ns += thread->totals.run_delay_ns;
+	count->totals.major_faults += thread->totals.major_faults;
+}
+
+/* The exited threads are read first, so that a thread that exits meanwhile never counts twice. */
+static void count_threads(struct usage_watch *watch, struct usage_reading *reading)
+{
+	for (int attempt = 0; attempt < COUNT_ATTEMPTS && !reading->has_totals; attempt++) {
+		struct count count = { watch,
+				       *(const volatile struct thread_totals *)watch->exited };
+
+		watch->thread_count = 0;
+		reading->has_totals =
+			tasks_visit_threads(watch->tasks, THREAD_TOTALS, add_thread, &count);
+		if (!reading->has_totals && process_exited(watch->process)) {
+			count.totals = *watch->exited;
+			reading->has_totals = true;
+		}
+		reading->totals = count.totals;
+	}
+	limits_check_queues(watch->tasks->memory, &watch->quota);
+}
+
+/* A debugger or a tracer may hold a single thread, which stops nothing else. */
+static const char *find_stopper(const struct usage_watch *watch)
+{
+	const char *stopper = tasks_stopper(watch->tasks, watch->witnesses[0]);
+
+	for (size_t i = 1; stopper && i < MIN(watch->thread_count, WITNESS_THREADS); i++) {
+		if (tasks_is_alive(watch->tasks, watch->witnesses[i]) &&
+		    !tasks_stopper(watch->tasks, watch->witnesses[i]))
+			return NULL;
+	}
+	return stopper;
+}
+
+static int64_t status_bytes(const char *status, const char *label)
+{
+	const char *line = strstr(status, label);
+
+	return line ? strtoll(line + strlen(label), NULL, 10) * 1024 : NOT_MEASURED;
+}
+
+static void read_memory(const struct usage_watch *watch, struct usage_reading *reading)
+{
+	char status[8192];
+
+	process_read_entry(watch->process, "status", status, sizeof(status));
+	reading->resident_bytes = status_bytes(status, "\nVmRSS:");
+	reading->swapped_bytes = status_bytes(status, "\nVmSwap:");
+	reading->memory_limit_bytes = limits_read_memory(watch->tasks->memory, watch->witnesses[0]);
+	reading->has_memory = measured(reading->resident_bytes);
+}
+
+void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_reading *reading)
+{
+	*reading = (struct usage_reading){ .is_alive = tasks_is_alive(watch->tasks,
+								      watch->witnesses[0]) };
+	if (!reading->is_alive) {
+		count_threads(watch, reading);
+		reading->is_alive = tasks_is_alive(watch->tasks, watch->witnesses[0]);
+	}
+	if (!reading->is_alive)
+		return;
+	reading->stopper = find_stopper(watch);
+	limits_read_quota(watch->tasks->memory, watch->witnesses[0], &watch->quota,
+			  &reading->quota);
+	if (depth >= USAGE_COUNTS || reading->quota.has_moved) {
+		reading->has_totals = false;
+		count_threads(watch, reading);
+	}
+	if (depth >= USAGE_MEMORY)
+		read_memory(watch, reading);
+}

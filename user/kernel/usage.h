@@ -1,0 +1,42 @@
+/* usage.h: what the kernel gives a process, and what it withholds. */
+#ifndef JVMLAG_KERNEL_USAGE_H
+#define JVMLAG_KERNEL_USAGE_H
+
+#include "kernel/limits.h"
+#include "kernel/tasks.h"
+#include "process/process.h"
+
+/* A process counts as stopped when this many of its oldest threads are. */
+#define WITNESS_THREADS 3
+
+/* Ready when zeroed but for its first three members. */
+struct usage_watch {
+	const struct process *process;
+	const struct kernel_process *tasks;
+	const struct thread_totals *exited; /* a probe adds each exiting thread to these */
+	uint64_t witnesses[WITNESS_THREADS];
+	size_t thread_count; /* at the last count */
+	struct quota_watch quota;
+};
+
+/* The further a reading goes, the more it costs. */
+enum usage_depth {
+	USAGE_HOLDS = 0, /* whether it is stopped or throttled */
+	USAGE_COUNTS = 1, /* also the sums over its threads, at a cost for each thread */
+	USAGE_MEMORY = 2, /* also its memory */
+};
+
+struct usage_reading {
+	bool is_alive;
+	const char *stopper; /* see tasks_stopper() */
+	struct quota_reading quota;
+	bool has_totals;
+	struct thread_totals
+		totals; /* only their rise means anything, and they may fall short for a moment */
+	bool has_memory;
+	int64_t resident_bytes, swapped_bytes, memory_limit_bytes;
+};
+
+void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_reading *reading);
+
+#endif
