@@ -38,6 +38,10 @@ struct layout {
 	struct exclusive_layout exclusive;
 	struct pause_layout pauses;
 	struct name_layout names;
+	struct java_thread_layout threads;
+	struct stack_layout stacks;
+	struct old_use_layout old_use;
+	struct rom_layout rom;
 	struct loader_layout loaders;
 	struct jit_layout jit;
 	struct card_layout cards;
@@ -58,7 +62,82 @@ enum probed_work {
 	PROBED_SWEEPS,
 	PROBED_SWEEPS_CONSECUTIVE, /* a maximum in each pause: only one pause's rise is of use */
 	PROBED_SWEEP_DELAY, /* such a maximum too */
+	PROBED_FAILED_EVACUATIONS,
+	PROBED_REFERENCE_NS,
 	PROBED_WORK,
+};
+
+#define MAXIMUM_LANES 4
+
+/* The largest value is the largest of any lane. See raise_maximum(). */
+struct maximum {
+	struct maximum_lane {
+		__u64 value;
+		__u32 inside;
+	} lanes[MAXIMUM_LANES];
+};
+
+enum tally_kind {
+	TALLY_EXITED_BYTES, /* allocated by threads that have exited, in all their lives */
+	TALLY_NATIVE_WRAPPERS,
+	TALLY_KINDS,
+};
+
+/* What one thread waits for, from one probe to another. */
+enum wait_kind {
+	WAIT_CRITICAL, /* for threads to leave their JNI critical regions */
+	WAIT_PACING,
+	WAIT_HANDSHAKE,
+};
+
+/* A shorter wait for a critical region is a mere check, and a shorter handshake gets no record. */
+#define NOTABLE_WAIT_NS 1000000
+
+/* User space takes each maximum, and leaves 0. */
+struct wait_counts {
+	__u64 critical_begun, critical_ended, critical_since_ns;
+	/* Of the sleeps that have no record. paced_ns is wall-clock time. */
+	__u64 paced_count, paced_ns, paced_until_ns;
+	struct maximum longest_pacing_ns;
+	__u32 inside_pacing;
+	__u32 wants_pacing_record; /* user space sets this at each tick */
+	__u64 handshakes, handshake_ns;
+	__u64 own_handshake_ns, own_operation; /* of those that the application's threads ask for */
+	struct maximum longest_handshake_ns;
+};
+
+enum stack_purpose {
+	STACK_OF_REQUESTER,
+	STACK_OF_GC_REQUEST,
+	STACK_OF_LATE_THREAD,
+	STACK_OF_WAIT,
+	STACK_OF_DEOPT,
+	STACK_PURPOSES,
+};
+
+#define SMALL_STACK_BYTES 128
+#define USUAL_STACK_BYTES 8192
+#define STACK_BYTES 24576
+/* A copy begins this far below the anchor's sp, where the innermost frame's pc and fp may lie. */
+#define BELOW_ANCHOR_BYTES 16
+
+/* As a class_id: the caller sees to it that the thread does not move, so no class of its can go. */
+#define STACK_IS_STILL (~0ULL)
+
+/* All that unwinding needs beside the stack's bytes. */
+struct stack_head {
+	struct frame_anchor anchor; /* its sp is 0 if the thread has no Java frame */
+	__u64 saved_exception_pc;
+	__u64 compile_id, class_id, classes_unloaded, redefinitions; /* the counts at the copy */
+	__u64 bytes; /* 0 if it could not be copied, or was not within the budget */
+};
+
+/* The stack of the latest thread to stop, for a pause that has waited long. */
+struct late_stack {
+	__u32 inside, copies; /* in this pause */
+	__u64 arrival_ns;
+	struct stack_head head;
+	__u8 bytes[STACK_BYTES];
 };
 
 /* What a probe found that would make a figure wrong. user/capture/faults.c gives each a reason. */
@@ -106,21 +185,14 @@ struct arrival {
 
 #define ARRIVAL_LANES 32
 
-#define MAXIMUM_LANES 4
-
-/* The largest value is the largest of any lane. See raise_maximum(). */
-struct maximum {
-	struct maximum_lane {
-		__u64 value;
-		__u32 inside;
-	} lanes[MAXIMUM_LANES];
-};
-
 /* The pause in progress. The counters are as of its start. */
 struct open_pause {
 	__u64 begin_ns; /* 0 between pauses */
 	__u64 stopped_ns, operation;
 	__u32 collection_count, collected;
+	__u64 causes; /* a bit for the cause of each collection in it */
+	__u64 request, requester; /* the VM_Operation, and the thread that asked for it */
+	__u64 references_since_ns;
 	__u32 vm_thread;
 	__u32 last_arrival; /* 1 more than an index into `arrivals`; 0 if no thread can be named */
 	__u64 work[PROBED_WORK];
@@ -152,6 +224,7 @@ enum loss_kind {
 	LOST_STALL, /* its length is in struct lost_stalls */
 	LOST_COMPILE,
 	LOST_DEOPT,
+	LOST_HANDSHAKE,
 	LOST_CARD_CHUNK, /* its cards could not be read */
 	LOSS_KINDS,
 };
@@ -265,6 +338,12 @@ struct slot {
 	__u32 queued_time_holds; /* see task_wait_ns() */
 	__u32 running_compiles; /* this JVM's entries in the map of that name */
 	struct queue_counts queues[PROBED_QUEUES];
+	__u64 tallies[TALLY_KINDS];
+	struct wait_counts waits;
+	__u64 redefinitions;
+	__s32 stack_credits[STACK_PURPOSES]; /* each copy takes one, and user space adds some at
+						each tick */
+	struct late_stack late_stack;
 	struct card_budget card_budget;
 	struct card_counts cards[PROBED_PHASES];
 };
@@ -282,6 +361,8 @@ enum record_kind {
 	RECORD_STALL_BEGIN,
 	RECORD_COMPILE,
 	RECORD_DEOPT,
+	RECORD_HANDSHAKE,
+	RECORD_STACK,
 };
 
 struct record_header {
@@ -298,6 +379,7 @@ struct lost_before {
 
 struct java_name {
 	__u8 width, length; /* the bytes in a character, and the characters; 0 if not read */
+	__u8 is_virtual; /* it is that of the virtual thread that the thread carries */
 	char characters[JAVA_NAME_BYTES];
 };
 
@@ -315,6 +397,7 @@ struct pause_record {
 	struct record_header header;
 	__u64 begin_ns, stopped_ns; /* 0 if not seen */
 	__u64 operation;
+	__u64 stack_ns; /* the time of its stack records, if it has any */
 	struct lost_before lost_before;
 	struct pause_waits waits;
 	__u64 work[PROBED_WORK]; /* or UNKNOWN */
@@ -331,15 +414,36 @@ struct pause_record {
 struct collection_record {
 	struct record_header header;
 	struct lost_before lost_before;
-	__u64 key, kind, cause, id, used_bytes;
+	__u64 key, kind, cause, id, used_bytes, old_use;
 	__u64 work[PROBED_WORK];
 };
 
+/* Also of a handshake. A stack record of the same thread with the time `stack_ns` may come before
+ * it. */
 struct stall_record {
 	struct record_header header;
-	__u64 duration_ns;
+	__u64 duration_ns, stack_ns, thread;
+	__u64 token; /* an enum stall_reason, or the address of a handshake's name */
 	__u32 tid;
 	char kernel_name[KERNEL_NAME_SIZE];
+	struct java_name java_name;
+};
+
+enum stall_reason {
+	STALL_ALLOCATION,
+	STALL_CRITICAL,
+	STALL_PACING,
+};
+
+/* `head.bytes` of the stack follow it. It comes before the record that it belongs to. */
+struct stack_record {
+	struct record_header header;
+	__u32 purpose;
+	__u32 inner_tid; /* in the JVM's pid namespace */
+	__u64 thread; /* the JavaThread */
+	__u64 allocation_words; /* of a requester's large allocation, or 0 */
+	struct java_name java_name; /* of a requester */
+	struct stack_head head;
 };
 
 #define CLASS_NAME_BYTES 168
@@ -356,6 +460,7 @@ struct compile_record {
 struct deopt_record {
 	struct record_header header;
 	__s32 request;
+	__u64 stack_ns, thread;
 };
 
 #endif

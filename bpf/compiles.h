@@ -61,4 +61,29 @@ static __always_inline bool end_compile(const struct hit *hit, struct queue_coun
 	return true;
 }
 
+/* A record that has only the compile's times. NULL if it is counted as lost. */
+static __always_inline struct compile_record *reserve_compile(const struct hit *hit,
+							      const struct running_compile *compile)
+{
+	struct compile_record *record = reserve_if_roomy(hit, RECORD_COMPILE, sizeof(*record));
+
+	if (!record) {
+		count_loss(hit->slot, LOST_COMPILE);
+		return NULL;
+	}
+	record->start_ns = compile->start_ns;
+	record->wait_ns = compile->wait_ns;
+	return record;
+}
+
+/* Copies a name that has its length in 16 bits. Returns the bytes copied. */
+static __always_inline __u8 copy_name(__u64 length_address, __u64 text, char *out, __u64 size)
+{
+	__u64 length = READ_USER(__u16, length_address);
+
+	if (length > size)
+		length = size;
+	return bpf_probe_read_user(out, (__u32)length, (void *)text) ? 0 : (__u8)length;
+}
+
 #endif

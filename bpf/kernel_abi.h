@@ -12,6 +12,7 @@
 struct probe_offsets {
 	__u32 thread_pid, runtime, run_delay, last_arrival, major_faults,
 		task_group; /* in a task */
+	__u32 thread_pointer; /* in a task too: where its thread-local storage lies */
 	__u32 pid_numbers, upid_size; /* in a struct pid, whose numbers each begin with the id */
 	__u32 group_parent, throttled_time; /* in a task_group */
 };

@@ -34,6 +34,14 @@ static __always_inline struct collection_record *reserve_mark(const struct hit *
 	return record;
 }
 
+static __always_inline __u64 read_old_use(const struct slot *slot)
+{
+	const struct old_use_layout *layout = &slot->layout.old_use;
+
+	return layout->size == sizeof(__u32) ? READ_USER(__u32, layout->address)
+					     : READ_USER(__u64, layout->address);
+}
+
 static __always_inline void submit_start(const struct hit *hit, __u64 key, __u64 kind, __u64 cause,
 					 __u64 id)
 {
@@ -45,6 +53,7 @@ static __always_inline void submit_start(const struct hit *hit, __u64 key, __u64
 	record->cause = cause;
 	record->id = id;
 	snapshot_work(hit->slot, record->work);
+	record->old_use = read_old_use(hit->slot);
 	submit(record);
 }
 
@@ -66,6 +75,7 @@ static __always_inline void submit_end(const struct hit *hit, __u64 key)
 	if (!record)
 		return;
 	snapshot_work(hit->slot, record->work);
+	record->old_use = read_old_use(hit->slot);
 	submit(record);
 }
 

@@ -87,7 +87,7 @@ static __always_inline struct pause_record *reserve_pause(const struct hit *hit,
 	record->collected = (__u8)slot->pause.collected;
 	note_lost_before(slot, &record->lost_before);
 	record->tid = record->java_name.length = record->knew_gc_threads = 0;
-	record->waits.probed_begin_ns = 0;
+	record->waits.probed_begin_ns = record->stack_ns = 0;
 	for (int i = 0; i < PROBED_WORK; i++)
 		record->work[i] = UNKNOWN;
 	record->quantum.begin_ns = 0;

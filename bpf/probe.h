@@ -100,11 +100,14 @@ static __always_inline __u64 rise(__u64 before, __u64 after)
 	return after > before ? after - before : 0;
 }
 
+static __always_inline void *ring_at(__u32 slot)
+{
+	return has_many_rings ? bpf_map_lookup_elem(&rings, &slot) : &only_ring;
+}
+
 static __always_inline void *ring_of(const struct hit *hit)
 {
-	__u32 slot = hit->site->slot;
-
-	return has_many_rings ? bpf_map_lookup_elem(&rings, &slot) : &only_ring;
+	return ring_at(hit->site->slot);
 }
 
 static __always_inline void count_loss(struct slot *slot, enum loss_kind kind)

@@ -26,6 +26,13 @@ enum site_kind {
 	SITE_FINAL_TABLE, /* an array of each worker's counts, its length, its stride */
 	SITE_STALL, /* start and end on the JVM's timer, and two values that must be equal */
 	SITE_STALL_BEGIN, /* whether the thread will wait */
+	SITE_WAIT_BEGIN, /* an enum wait_kind, a token for what is waited for */
+	SITE_WAIT_END, /* that kind */
+	SITE_REFERENCES_BEGIN,
+	SITE_REFERENCES_END,
+	SITE_TALLY, /* an enum tally_kind, amount */
+	SITE_GC_REQUEST,
+	SITE_HUMONGOUS, /* words */
 	SITE_COMPILE_ADD, /* id, tier */
 	SITE_COMPILE_DROP, /* task */
 	SITE_COMPILE_START, /* task */
@@ -53,7 +60,7 @@ enum site_kind {
 	SITE_REQUEST_ADD, /* request, the queue's size */
 	SITE_REQUEST_REMOVE, /* request, the queue's size */
 	SITE_REQUEST_START,
-	SITE_REQUEST_END,
+	SITE_REQUEST_END, /* the J9Method */
 
 	SITE_KINDS,
 };
@@ -68,7 +75,10 @@ enum site_kind {
 	 KIND_BIT(SITE_UNLOADED_LOADERS) | KIND_BIT(SITE_FINAL_LIST) |                             \
 	 KIND_BIT(SITE_FINAL_TABLE) | KIND_BIT(SITE_STALL) | KIND_BIT(SITE_STALL_BEGIN) |          \
 	 KIND_BIT(SITE_COMPILE_ADD) | KIND_BIT(SITE_COMPILE_DROP) | KIND_BIT(SITE_COMPILE_START) | \
-	 KIND_BIT(SITE_COMPILE_END) | KIND_BIT(SITE_DEOPT))
+	 KIND_BIT(SITE_COMPILE_END) | KIND_BIT(SITE_DEOPT) | KIND_BIT(SITE_WAIT_BEGIN) |           \
+	 KIND_BIT(SITE_WAIT_END) | KIND_BIT(SITE_REFERENCES_BEGIN) |                               \
+	 KIND_BIT(SITE_REFERENCES_END) | KIND_BIT(SITE_TALLY) | KIND_BIT(SITE_GC_REQUEST) |        \
+	 KIND_BIT(SITE_HUMONGOUS))
 #define KINDS_PAUSED_CARDS \
 	(KIND_BIT(SITE_CARD_SPACE) | KIND_BIT(SITE_CARD_ARM) | KIND_BIT(SITE_CARD_REGIONS))
 #define KINDS_CONCURRENT_CARDS (KIND_BIT(SITE_CARD_CLUSTERS) | KIND_BIT(SITE_CARD_SLICE))

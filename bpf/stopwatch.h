@@ -12,6 +12,7 @@ struct stopwatch_key {
 
 struct stopwatch {
 	__u64 start_ns, owner;
+	__u64 note; /* whatever the end needs to know of the start */
 };
 
 struct {
@@ -21,16 +22,16 @@ struct {
 	__type(value, struct stopwatch);
 } stopwatches SEC(".maps");
 
-static __always_inline void start_stopwatch(const struct hit *hit, __u64 owner)
+static __always_inline void start_stopwatch(const struct hit *hit, __u64 owner, __u64 note)
 {
 	struct stopwatch_key key = { hit->site->slot, owner };
-	struct stopwatch stopwatch = { hit->now_ns, owner };
+	struct stopwatch stopwatch = { hit->now_ns, owner, note };
 
 	bpf_map_update_elem(&stopwatches, &key, &stopwatch, BPF_ANY);
 }
 
 /* 0 if the stopwatch was not started since attaching, or was evicted from the full map. */
-static __always_inline __u64 stopwatch_start_ns(const struct hit *hit, __u64 owner)
+static __always_inline __u64 read_stopwatch(const struct hit *hit, __u64 owner, __u64 *note)
 {
 	struct stopwatch_key key = { hit->site->slot, owner };
 	struct stopwatch *stopwatch = bpf_map_lookup_elem(&stopwatches, &key);
@@ -39,9 +40,17 @@ static __always_inline __u64 stopwatch_start_ns(const struct hit *hit, __u64 own
 	if (!stopwatch)
 		return 0;
 	start_ns = READ_ONCE(stopwatch->start_ns);
+	*note = READ_ONCE(stopwatch->note);
 	/* The kernel hands an evicted entry to another key at once, even while we read it. */
 	return READ_ONCE(stopwatch->owner) == owner && start_ns >= hit->slot->origin_ns ? start_ns
 											: 0;
+}
+
+static __always_inline __u64 stopwatch_start_ns(const struct hit *hit, __u64 owner)
+{
+	__u64 note;
+
+	return read_stopwatch(hit, owner, &note);
 }
 
 static __always_inline void drop_stopwatch(const struct hit *hit, __u64 owner)

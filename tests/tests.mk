@@ -4,7 +4,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 # All that needs neither root nor a JVM, built again under ASan and UBSan.
 PURE_SOURCES := $(wildcard $(addsuffix /*.c,user/base user/event user/analysis user/diagnosis user/recording)) \
 	$(wildcard user/arch/*.c user/arch/*/*.c) user/process/usdt.c user/jvm/openj9/ddr.c user/cmd/values.c
-PURE_SOURCES += $(filter-out $(addprefix user/capture/,capture.c kernel.c links.c pause_watch.c probes.c),$(wildcard user/capture/*.c))
+PURE_SOURCES += $(filter-out $(addprefix user/capture/,capture.c kernel.c links.c pause_watch.c probes.c thread_dump.c),$(wildcard user/capture/*.c))
 PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST = PATH="$$PATH:$(abspath $(PROMETHEUS))/usr/bin" PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 BLACK := $(PYTHON) -m black --quiet --line-length 120 --skip-magic-trailing-comma
@@ -118,7 +118,8 @@ $(BUILD)/fuzz/fuzz_code: $(call fuzzed,arch/*.c arch/*/*.c)
 $(BUILD)/fuzz/fuzz_ddr: $(call fuzzed,jvm/openj9/ddr.c)
 $(BUILD)/fuzz/fuzz_elf: $(call fuzzed,base/text.c process/elf_file.c process/symbols.c process/debug_file.c process/usdt.c arch/*/usdt_location.c)
 $(BUILD)/fuzz/fuzz_usdt: $(call fuzzed,process/usdt.c arch/*/usdt_location.c)
-$(BUILD)/fuzz/fuzz_vmstructs: $(call fuzzed,jvm/hotspot/vmstructs.c)
+$(BUILD)/fuzz/fuzz_vmstructs: $(call fuzzed,jvm/hotspot/vmstructs.c process/page_cache.c)
+$(BUILD)/fuzz/fuzz_stack: $(call fuzzed,base/*.c event/pool.c process/page_cache.c jvm/hotspot/unwinder.c jvm/hotspot/methods.c)
 $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/fuzzed/tests/fuzz/%.o
 	@mkdir -p $@.corpus
 	$(CLANG) $(SANITIZERS) -fsanitize=fuzzer $^ -ljson-c -lelf -lz -lm -o $@
@@ -133,6 +134,7 @@ fuzz:
 		-o $(BUILD)/fuzz/fuzz_elf.corpus/whole
 	@cd $(BUILD)/fuzz/fuzz_elf.corpus && objcopy --strip-all --remove-section=.note.gnu.build-id \
 		--add-gnu-debuglink=whole whole stripped
+	@head -c 4096 tests/fuzz/fuzz_stack.c > $(BUILD)/fuzz/fuzz_stack.corpus/text
 	@for fuzzer in $(FUZZERS); do \
 		$$fuzzer -seed=1 -runs=$(FUZZ_RUNS) -max_total_time=$(if $(filter -1,$(FUZZ_RUNS)),0,10) -timeout=10 \
 			-artifact_prefix=$$fuzzer. $$fuzzer.corpus 2> $$fuzzer.log || { tail -n 40 $$fuzzer.log; exit 1; }; \

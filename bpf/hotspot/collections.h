@@ -7,8 +7,10 @@
 /* At GCTracer::report_gc_start(). The tracer's address is the collection's key. */
 static __always_inline void on_collection_start(const struct hit *hit)
 {
-	if (hit->slot->pause.vm_thread == (__u32)bpf_get_current_pid_tgid())
+	if (hit->slot->pause.vm_thread == (__u32)bpf_get_current_pid_tgid()) {
 		hit->slot->pause.collected = true;
+		hit->slot->pause.causes |= 1ULL << operand(hit, 2) % 64;
+	}
 	submit_start(hit, operand(hit, 0), operand(hit, 1), operand(hit, 2), operand(hit, 3));
 }
 
@@ -49,6 +51,31 @@ static __always_inline void on_work(const struct hit *hit)
 
 	if (operand(hit, 2) == operand(hit, 3) && item < PROBED_WORK)
 		ADD(&hit->slot->work[item], amount);
+}
+
+static __always_inline void on_tally(const struct hit *hit)
+{
+	__u64 kind = operand(hit, 0);
+
+	if (kind < TALLY_KINDS)
+		ADD(&hit->slot->tallies[kind], operand(hit, 1));
+}
+
+/* At ReferenceProcessor::process_discovered_references(). */
+static __always_inline void on_references_begin(const struct hit *hit)
+{
+	hit->slot->pause.references_since_ns = hit->now_ns;
+}
+
+/* At GCTracer::report_gc_reference_stats(), which each collector calls with the result. */
+static __always_inline void on_references_end(const struct hit *hit)
+{
+	struct slot *slot = hit->slot;
+
+	if (slot->pause.references_since_ns)
+		slot->work[PROBED_REFERENCE_NS] +=
+			rise(slot->pause.references_since_ns, hit->now_ns);
+	slot->pause.references_since_ns = 0;
 }
 
 #endif

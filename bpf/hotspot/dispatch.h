@@ -9,7 +9,7 @@
 #include "hotspot/jit.h"
 #include "hotspot/loaders.h"
 #include "hotspot/safepoints.h"
-#include "hotspot/stalls.h"
+#include "hotspot/waits.h"
 
 /* Not inlined, so that its stack does not add to the stack that reading cards needs. */
 static __noinline void dispatch_all_but_cards(const struct hit *hit)
@@ -31,6 +31,13 @@ static __noinline void dispatch_all_but_cards(const struct hit *hit)
 	ON(SITE_FINAL_TABLE, on_final_table(hit));
 	ON(SITE_STALL, on_stall(hit));
 	ON(SITE_STALL_BEGIN, on_stall_begin(hit));
+	ON(SITE_WAIT_BEGIN, on_wait_begin(hit));
+	ON(SITE_WAIT_END, on_wait_end(hit));
+	ON(SITE_REFERENCES_BEGIN, on_references_begin(hit));
+	ON(SITE_REFERENCES_END, on_references_end(hit));
+	ON(SITE_TALLY, on_tally(hit));
+	ON(SITE_GC_REQUEST, on_gc_request(hit));
+	ON(SITE_HUMONGOUS, on_humongous(hit));
 	ON(SITE_COMPILE_ADD, on_compile_add(hit));
 	ON(SITE_COMPILE_DROP, on_compile_drop(hit));
 	ON(SITE_COMPILE_START, on_compile_start(hit));

@@ -2,46 +2,57 @@
 #ifndef JVMLAG_BPF_HOTSPOT_JAVA_NAMES_H
 #define JVMLAG_BPF_HOTSPOT_JAVA_NAMES_H
 
+#include "hotspot/references.h"
 #include "probe.h"
 
-/* As ZPointer::uncolor() of generational ZGC does on x86-64, in JDK 21 and later. */
-static __always_inline __u64 uncolor(__u64 reference)
-{
-	/* One of the four "remapped" bits is set, and its place says how far to shift. */
-	__u64 remap = reference >> 12;
+/* Objects are aligned, so the lowest bit of an address is free to say this. */
+#define IS_VIRTUAL 1ULL
 
-	return reference >> (remap & 1 ? 13 : remap & 2 ? 14 : remap & 4 ? 15 : 16);
+static __noinline __u64 read_reference(const struct name_layout *names, __u64 address)
+{
+	return decode_field(names, READ_USER(__u64, address));
 }
 
-static __always_inline __u64 read_reference(const struct name_layout *names, __u64 address)
+static __always_inline __u64 read_thread_object(const struct name_layout *names, __u64 field)
 {
-	__u64 narrow;
+	__u64 object = READ_USER(__u64, field);
 
-	if (names->format == REFERENCE_COLORED)
-		return uncolor(READ_USER(__u64, address));
-	if (names->format == REFERENCE_PLAIN)
-		return READ_USER(__u64, address);
-	narrow = READ_USER(__u32, address);
-	return narrow ? names->heap_base + (narrow << names->shift) : 0;
-}
-
-/* Call only on the VM thread: while it is here, no stop-the-world collector can move objects. */
-static __always_inline void read_java_name(const struct name_layout *names, __u64 jvm_thread,
-					   struct java_name *name)
-{
-	__u64 object, string, array, bytes;
-	__u8 width = 2;
-
-	if (names->format == REFERENCE_NONE)
-		return;
-	object = READ_USER(__u64, jvm_thread + names->thread_object);
 	if (names->has_handle)
 		object = READ_USER(__u64, object);
-	if (names->format == REFERENCE_COLORED)
-		object = uncolor(object);
-	string = read_reference(names, object + names->name);
+	return decode_root(names, object);
+}
+
+/*
+ * Call only on the VM thread, or on a thread that is inside the JVM: no stop-the-world collector
+ * can then move objects. A global function is verified once, however many callers it has.
+ */
+__noinline __u64 find_name_string(__u32 slot_index, __u64 jvm_thread)
+{
+	const struct slot *slot = slot_at(slot_index);
+	const struct name_layout *names;
+	__u64 object, carried = 0, string;
+
+	if (!slot || slot->layout.names.format == REFERENCE_NONE)
+		return 0;
+	names = &slot->layout.names;
+	object = read_thread_object(names, jvm_thread + names->thread_object);
+	if (names->virtual_thread)
+		carried = read_thread_object(names, jvm_thread + names->virtual_thread);
+	string = object ? read_reference(names, (carried ? carried : object) + names->name) : 0;
+	return string | (string && carried && carried != object ? IS_VIRTUAL : 0);
+}
+
+static __always_inline void read_java_name(__u32 slot_index, const struct name_layout *names,
+					   __u64 jvm_thread, struct java_name *name)
+{
+	__u64 string = find_name_string(slot_index, jvm_thread), array, bytes;
+	__u8 width = 2;
+
+	name->length = 0;
+	name->is_virtual = string & IS_VIRTUAL;
+	string &= ~IS_VIRTUAL;
 	array = read_reference(names, string + names->value);
-	if (!object || !string || !array)
+	if (!string || !array)
 		return;
 	bytes = READ_USER(__u32, array + names->array_length);
 	if (!names->coder)

@@ -3,6 +3,7 @@
 #define JVMLAG_BPF_HOTSPOT_JIT_H
 
 #include "compiles.h"
+#include "hotspot/stacks.h"
 
 #define C2_TIER 4 /* CompLevel_full_optimization */
 #define NOT_OSR 0xffffffff /* InvocationEntryBci */
@@ -135,13 +136,7 @@ static __always_inline void on_compile_start(const struct hit *hit)
 static __always_inline __u8 copy_symbol(const struct jit_layout *layout, __u64 symbol, char *out,
 					__u64 size)
 {
-	__u64 length = READ_USER(__u16, symbol + layout->symbol_length);
-
-	if (length > size)
-		length = size;
-	return bpf_probe_read_user(out, (__u32)length, (void *)(symbol + layout->symbol_body))
-		       ? 0
-		       : (__u8)length;
+	return copy_name(symbol + layout->symbol_length, symbol + layout->symbol_body, out, size);
 }
 
 /* The probe copies the names, since by the next tick the class may have been unloaded. */
@@ -171,13 +166,9 @@ static __always_inline void on_compile_end(const struct hit *hit)
 
 	if (!end_compile(hit, &hit->slot->queues[queue_of_tier(tier)], &compile))
 		return;
-	record = reserve_if_roomy(hit, RECORD_COMPILE, sizeof(*record));
-	if (!record) {
-		count_loss(hit->slot, LOST_COMPILE);
+	record = reserve_compile(hit, &compile);
+	if (!record)
 		return;
-	}
-	record->start_ns = compile.start_ns;
-	record->wait_ns = compile.wait_ns;
 	record->queue = (__u8)queue_of_tier(tier);
 	record->id = READ_USER(__u32, task + layout->task_id);
 	record->tier = (__u8)tier;
@@ -189,13 +180,17 @@ static __always_inline void on_compile_end(const struct hit *hit)
 /* At Deoptimization::uncommon_trap_inner(). */
 static __always_inline void on_deopt(const struct hit *hit)
 {
-	struct deopt_record *record = reserve_if_roomy(hit, RECORD_DEOPT, sizeof(*record));
+	struct deopt_record *record;
 
+	send_stack(hit->site->slot, STACK_OF_DEOPT, operand(hit, 1), hit->now_ns, 0);
+	record = reserve_if_roomy(hit, RECORD_DEOPT, sizeof(*record));
 	ADD(&hit->slot->deopts, 1);
 	if (!record) {
 		count_loss(hit->slot, LOST_DEOPT);
 		return;
 	}
+	record->stack_ns = hit->now_ns;
+	record->thread = operand(hit, 1);
 	record->request = (__s32)operand(hit, 0);
 	submit(record);
 }

@@ -21,10 +21,43 @@ struct name_layout {
 	__u64 heap_base; /* with `shift`, what CompressedOops::decode() uses */
 	__u32 format, shift;
 	__u32 thread_object; /* JavaThread::_threadObj */
+	__u32 virtual_thread; /* JavaThread::_vthread, or 0 */
 	__u32 has_handle; /* that field is an OopHandle, as in JDK 17 and later */
 	__u32 name; /* java.lang.Thread.name */
 	__u32 value, coder; /* in java.lang.String; `coder` is 0 for JDK 8, which lacks it */
 	__u32 array_length, array_data; /* in an arrayOopDesc */
+};
+
+/* A JavaThread. */
+struct java_thread_layout {
+	__s32 own_slot; /* where a thread keeps its Thread, from its thread pointer; 0 if unknown */
+	__u32 terminated, not_terminated; /* _terminated, and its value until the thread exits */
+	__u32 anchor, stack_base, stack_size, saved_exception_pc, os_thread;
+	__u32 os_thread_id; /* in an OSThread */
+};
+
+/* JavaFrameAnchor (javaFrameAnchor.hpp): the innermost Java frame of a thread that has left Java
+ * code. */
+struct frame_anchor {
+	__u64 sp, pc, fp;
+};
+
+struct stack_layout {
+	__u32 is_wanted;
+	__u64 compile_id, class_id; /* of the JVM's counters, which tell what was there at a copy */
+	__u64 operation; /* of VMThread::_cur_vm_operation */
+	__u64 redefinition; /* the first word of a VM_RedefineClasses */
+	/* Sets of GCCause::Cause, with a bit for each. */
+	__u64 requested_causes, humongous_causes, allocation_causes;
+	__u32 allocation_words; /* VM_CollectForAllocation::_word_size, or 0 */
+	__u64 large_words; /* a smaller allocation may be only a thread's new buffer */
+};
+
+/* A number that rises with the old generation's use: a space's top, or G1's count of old regions.
+ */
+struct old_use_layout {
+	__u64 address;
+	__u32 size;
 };
 
 #define LOADER_WORDS 32

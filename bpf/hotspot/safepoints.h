@@ -5,7 +5,7 @@
 #ifndef JVMLAG_BPF_HOTSPOT_SAFEPOINTS_H
 #define JVMLAG_BPF_HOTSPOT_SAFEPOINTS_H
 
-#include "hotspot/java_names.h"
+#include "hotspot/requesters.h"
 #include "pauses.h"
 #include "threads.h"
 
@@ -36,7 +36,8 @@ static __always_inline void on_pause_begin(const struct hit *hit)
 	/* The previous pause's end passed no probe, as in a build that has inlined that site. */
 	if (pause->begin_ns)
 		count_loss(hit->slot, LOST_UNTIMED_PAUSE);
-	pause->operation = pause->stopped_ns = 0;
+	pause->operation = pause->stopped_ns = pause->causes = 0;
+	note_request(hit->slot);
 	pause->collected = pause->last_arrival = 0;
 	pause->vm_thread = (__u32)bpf_get_current_pid_tgid();
 	if (layout->operation_object) {
@@ -147,6 +148,7 @@ static __always_inline void on_thread_stops(const struct hit *hit)
 	arrival->run_delay_ns = run_delay_ns(arrival->task);
 	arrival->off_cpu_ns =
 		without_cpu_ns + PROMPT_ARRIVAL_NS >= late_ns ? LESSER(without_cpu_ns, late_ns) : 0;
+	keep_late_stack(hit->site->slot, arrival->jvm_thread, arrival->time_ns, late_ns);
 	PUBLISH(slot->pause.last_arrival, lane);
 	leave(&arrival->inside);
 }
@@ -185,8 +187,9 @@ static __always_inline bool held_up_pause(const struct slot *slot, const struct 
 	return rise(arrival->time_ns, record->stopped_ns) <= GREATER(late_ns, NOTICE_NS);
 }
 
-static __always_inline void describe_last_thread(struct slot *slot, struct pause_record *record)
+static __always_inline void describe_last_thread(const struct hit *hit, struct pause_record *record)
 {
+	struct slot *slot = hit->slot;
 	__u32 lane = READ_ONCE(slot->pause.last_arrival);
 	struct arrival *arrival = arrival_in(slot, lane);
 
@@ -199,7 +202,8 @@ static __always_inline void describe_last_thread(struct slot *slot, struct pause
 		record->tid = arrival->tid;
 		__builtin_memcpy(record->kernel_name, arrival->kernel_name,
 				 sizeof(record->kernel_name));
-		read_java_name(&slot->layout.names, arrival->jvm_thread, &record->java_name);
+		read_java_name(hit->site->slot, &slot->layout.names, arrival->jvm_thread,
+			       &record->java_name);
 		/* The thread runs again. If it has exited, a new thread may have its memory. */
 		if (tid_at(arrival->task, slot->threads.pid_level) != arrival->tid)
 			record->java_name.length = 0;
@@ -224,7 +228,7 @@ static __always_inline void describe_pause(const struct hit *hit, struct pause_r
 	struct slot *slot = hit->slot;
 	__u64 vm_wait = rise(slot->pause.run_delay_ns, run_delay_ns(bpf_get_current_task()));
 
-	describe_last_thread(slot, record);
+	describe_last_thread(hit, record);
 	record->waits.probed_begin_ns = slot->pause.begin_ns;
 	/* The threads just released often take the VM thread's CPU before it gets here. */
 	record->waits.vm_thread_ns = rise(hit->now_ns - record->header.time_ns, vm_wait);
@@ -238,10 +242,21 @@ static __always_inline void describe_pause(const struct hit *hit, struct pause_r
 
 static __always_inline void report_pause(const struct hit *hit, const struct pause_times *times)
 {
-	struct pause_record *record = reserve_pause(hit, times);
+	struct slot *slot = hit->slot;
+	__u64 duration_ns = times->end_ns - times->begin_ns;
+	__u32 lane = READ_ONCE(slot->pause.last_arrival);
+	struct pause_record *record;
 
+	if (slot->pause.begin_ns)
+		send_requester(hit, times->end_ns, duration_ns);
+	if (slot->pause.begin_ns && lane)
+		send_late_stack(hit->site->slot, arrival_in(slot, lane)->time_ns, hit->now_ns,
+				budget_for(duration_ns));
+	record = reserve_pause(hit, times);
 	if (!record)
 		return;
+	/* A thread that was preempted in its probe may have become the last meanwhile. */
+	record->stack_ns = lane == READ_ONCE(slot->pause.last_arrival) ? hit->now_ns : 0;
 	if (hit->slot->pause.begin_ns)
 		describe_pause(hit, record);
 	submit_pause(hit->slot, record);

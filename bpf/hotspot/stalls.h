@@ -1,8 +1,8 @@
-/* stalls.h: threads that ZGC or Shenandoah makes wait for memory, outside any pause. */
+/* stalls.h: threads that wait for memory, outside any pause. */
 #ifndef JVMLAG_BPF_HOTSPOT_STALLS_H
 #define JVMLAG_BPF_HOTSPOT_STALLS_H
 
-#include "threads.h"
+#include "hotspot/stacks.h"
 
 #define MAX_PROBE_DELAY_NS (60 * 1000000000ULL)
 
@@ -22,20 +22,35 @@ __noinline int count_lost_stall(__u32 slot_index, __u64 duration_ns)
 	return 0;
 }
 
-static __always_inline void report_stall(const struct hit *hit, enum record_kind kind, __u64 end_ns,
-					 __u64 duration_ns)
+/* Of the current thread. A stall that has only begun has the length UNKNOWN. */
+__noinline int report_stall(__u32 slot_index, __u32 kind, __u64 end_ns, __u64 duration_ns,
+			    __u64 token)
 {
-	struct stall_record *record = reserve(hit, kind, sizeof(*record));
+	struct slot *slot = slot_at(slot_index);
+	__u64 thread = current_java_thread(slot_index);
+	void *ring = ring_at(slot_index);
+	struct stall_record *record;
 
-	if (!record) {
-		count_lost_stall(hit->site->slot, duration_ns);
-		return;
-	}
-	record->header.time_ns = end_ns;
+	if (!slot || !ring)
+		return 0;
+	send_stack(slot_index, STACK_OF_WAIT, thread, end_ns, 0);
+	record = bpf_ringbuf_reserve(ring, sizeof(*record), 0);
+	if (!record && kind == RECORD_HANDSHAKE)
+		count_loss(slot, LOST_HANDSHAKE);
+	else if (!record)
+		count_lost_stall(slot_index, duration_ns);
+	if (!record)
+		return 0;
+	record->header = (struct record_header){ kind, end_ns };
 	record->duration_ns = duration_ns;
-	record->tid = tid_at(bpf_get_current_task(), hit->slot->threads.pid_level);
+	record->stack_ns = end_ns;
+	record->thread = thread;
+	record->token = token;
+	record->tid = tid_at(bpf_get_current_task(), slot->threads.pid_level);
 	bpf_get_current_comm(record->kernel_name, sizeof(record->kernel_name));
+	read_java_name(slot_index, &slot->layout.names, thread, &record->java_name);
 	submit(record);
+	return 0;
 }
 
 /*
@@ -50,7 +65,7 @@ static __always_inline void on_stall(const struct hit *hit)
 	if (operand(hit, 2) != operand(hit, 3))
 		return;
 	if (start && start <= end && hit->now_ns - end_ns < MAX_PROBE_DELAY_NS)
-		report_stall(hit, RECORD_STALL, end_ns, end - start);
+		report_stall(hit->site->slot, RECORD_STALL, end_ns, end - start, STALL_ALLOCATION);
 	else
 		count_lost_stall(hit->site->slot, UNKNOWN);
 }
@@ -63,7 +78,8 @@ static __always_inline void on_stall(const struct hit *hit)
 static __always_inline void on_stall_begin(const struct hit *hit)
 {
 	if (operand(hit, 0))
-		report_stall(hit, RECORD_STALL_BEGIN, hit->now_ns, UNKNOWN);
+		report_stall(hit->site->slot, RECORD_STALL_BEGIN, hit->now_ns, UNKNOWN,
+			     STALL_ALLOCATION);
 }
 
 #endif

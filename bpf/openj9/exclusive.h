@@ -80,7 +80,7 @@ static __always_inline void on_exclusive_end(const struct hit *hit)
 static __always_inline void on_untimed_begin(const struct hit *hit)
 {
 	if (operand(hit, 0) == 0)
-		start_stopwatch(hit, (__u32)bpf_get_current_pid_tgid());
+		start_stopwatch(hit, (__u32)bpf_get_current_pid_tgid(), 0);
 }
 
 /* At releaseSafePointVMAccess(). */

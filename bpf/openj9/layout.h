@@ -31,4 +31,13 @@ struct exclusive_layout {
 	__u32 ticks_in_gc, ticks_outside_gc, last_outside_gc; /* in MM_HeapResizeStats */
 };
 
+/* The way from a J9Method to its names, each of which is found at an offset from its own field. */
+struct rom_layout {
+	__u32 bytecodes, constant_pool; /* in a J9Method */
+	__u32 pool_class, rom_class; /* J9ConstantPool::ramClass, J9Class::romClass */
+	__u32 rom_method_size; /* a J9ROMMethod lies just before the bytecodes, and begins with its
+				  name */
+	__u32 class_name; /* in a J9ROMClass */
+};
+
 #endif

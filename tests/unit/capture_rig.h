@@ -7,6 +7,7 @@
 
 #include "testing.h"
 
+#include "base/label.h"
 #include "base/text.h"
 #include "capture/trackers.h"
 
@@ -56,7 +57,7 @@ static struct rig {
 	/* What the JVM's memory says. */
 	struct pause_reading jvm_pause;
 	struct queue_gauges gauges;
-	int64_t jvm_deopts;
+	int64_t jvm_deopts, allocated_bytes, compiling_id;
 	bool pause_is_unreadable, cache_is_unreadable, is_exiting;
 
 	union record ring[MAX_RECORDS];
@@ -139,6 +140,41 @@ static inline bool fake_read_code_cache(struct jvm *jvm, struct tick *tick)
 	return !rig.cache_is_unreadable;
 }
 
+static inline void fake_read_memory(struct jvm *jvm, struct memory_reading *memory)
+{
+	(void)jvm;
+	memory->classes_loaded = 500;
+}
+
+static inline int64_t fake_count_allocation(struct jvm *jvm, size_t *thread_count)
+{
+	(void)jvm;
+	*thread_count = 1;
+	return rig.allocated_bytes;
+}
+
+static inline int64_t fake_count_evictions(struct jvm *jvm, int64_t new_wrappers)
+{
+	(void)jvm;
+	return new_wrappers;
+}
+
+static inline size_t fake_list_compiles(struct jvm *jvm, bool has_new_threads,
+					struct compile_in_progress list[MAX_LISTED_COMPILES])
+{
+	(void)jvm;
+	(void)has_new_threads;
+	list[0] = (struct compile_in_progress){ 1, rig.compiling_id, QUEUE_C1 };
+	return rig.compiling_id > 0;
+}
+
+static inline void fake_name_compile(struct jvm *jvm, const struct compile_in_progress *compile,
+				     char name[POOL_TEXT_SIZE])
+{
+	(void)jvm;
+	text_copy(name, POOL_TEXT_SIZE, label_printf("App::m%d", (int)compile->id).text);
+}
+
 static inline bool fake_is_exiting(const struct intake *intake)
 {
 	(void)intake;
@@ -173,6 +209,11 @@ static inline int set_up(void **state)
 		.read_queue = fake_read_queue,
 		.count_deopts = fake_count_deopts,
 		.read_code_cache = fake_read_code_cache,
+		.read_memory = fake_read_memory,
+		.count_allocation = fake_count_allocation,
+		.count_evictions = fake_count_evictions,
+		.list_compiles = fake_list_compiles,
+		.name_compile = fake_name_compile,
 	};
 
 	(void)state;
@@ -189,7 +230,8 @@ static inline int set_up(void **state)
 		(struct intake){ &rig.jvm,    &rig.plan, &rig.slot,
 				 &rig.target, rig.pool,	 .jvm_is_exiting = fake_is_exiting };
 	trackers_init(&rig.trackers);
-	rig.trackers.deopts.probe = rig.trackers.cards.probes = (struct probe_switch){ true, true };
+	rig.trackers.deopts.probe = rig.trackers.handshakes.probes = rig.trackers.cards.probes =
+		(struct probe_switch){ true, true };
 	return !rig.pool;
 }
 

@@ -212,7 +212,8 @@ TEST(test_zgc_stall_has_its_times_and_thread)
 	struct stall_record *record = &write_record(RECORD_STALL, 50)->stall;
 
 	attach();
-	*record = (struct stall_record){ record->header, 30 * MS, 77, "worker" };
+	*record = (struct stall_record){ record->header, 30 * MS, .tid = 77,
+					 .kernel_name = "worker" };
 	next_tick();
 	assert_stall(0, 20, 50);
 	assert_int_equal(nth(EVENT_STALL, 0)->stall.thread.tid, 77);

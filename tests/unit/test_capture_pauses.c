@@ -54,7 +54,7 @@ TEST(test_pause_has_what_its_record_has)
 	record->stopped_ns = probe_ns(14);
 	record->waits.vm_thread_ns = 2 * MS;
 	record->tid = 77;
-	record->java_name = (struct java_name){ 1, 18, "request-handler-12" };
+	record->java_name = (struct java_name){ 1, 18, .characters = "request-handler-12" };
 	TEXT_SET(record->kernel_name, "request-handler");
 	assert_int_equal(next_tick()->time_ns, 100 * MS);
 	assert_text(pause_at(0)->operation, "Dump");
@@ -72,7 +72,7 @@ TEST(test_java_name_is_not_believed_before_one_has_agreed)
 
 	attach();
 	record->tid = 77;
-	record->java_name = (struct java_name){ 1, 7, "garbage" };
+	record->java_name = (struct java_name){ 1, 7, .characters = "garbage" };
 	TEXT_SET(record->kernel_name, "worker");
 	next_tick();
 	assert_text(pause_at(0)->last_thread.name, "worker");

@@ -73,11 +73,17 @@ TEST(test_schema_shows_each_field_of_the_events_that_users_see)
 	     schema < schema_events + SHOWN_EVENT_TYPES; schema++) {
 		for (const struct field *field = event_fields(schema->type).list; field->size;
 		     field++) {
-			/* No probe takes a stack yet, and `requested` only sorts pauses for a
-			 * finding. */
-			bool is_hidden = field->kind == FIELD_STACK ||
-					 (schema->type == EVENT_PAUSE &&
-					  field->offset == offsetof(struct event, pause.requested));
+			/* These serve only findings and tallies, or are never filled. */
+			bool is_hidden =
+				schema->type == EVENT_PAUSE
+					? field->offset ==
+							  offsetof(struct event, pause.requested) ||
+						  field->offset ==
+							  offsetof(struct event,
+								   pause.blocked_thread.stack)
+					: schema->type == EVENT_COLLECTION &&
+						  field->offset == offsetof(struct event,
+									    collection.stopped_ns);
 
 			if (!is_hidden &&
 			    !shows_offset(schema->figures,
@@ -118,8 +124,11 @@ static void check_figures(const struct figure *figures, const char *manual)
 
 TEST(test_each_figure_has_a_title_the_unit_of_its_name_and_a_place_in_the_manual)
 {
-	const struct figure *const lists[] = { schema_target, schema_sample,	schema_report,
-					       schema_tally,  schema_mmu_point, schema_gap };
+	const struct figure *const lists[] = {
+		schema_target,	  schema_sample, schema_report,	      schema_tally,
+		schema_mmu_point, schema_gap,	 schema_since_start,  schema_collections,
+		schema_place,	  schema_frame,	 schema_dumped_thread
+	};
 
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		check_figures(lists[i], "docs/figures.md");

@@ -334,7 +334,7 @@ TEST(test_payload_may_have_fewer_or_more_fields_than_we_know)
 {
 	/* Starts 3 ns after the last, lasts 1 ns, and has a reason. */
 	static const uint8_t shorter[] = { 6, 3, 2, 'h', '\033' },
-			     longer[] = { 0, 3, 0, 0, 0, 0, 0x7f, 0x7f };
+			     longer[] = { 0, 3, 0, 0, 0, 0, 0, 0, 0, 0x7f, 0x7f };
 	struct event event = { EVENT_STALL, .stall = { .start_ns = 10 } };
 
 	assert_int_equal(decode_stall(shorter, sizeof(shorter), &event), 0);

@@ -22,6 +22,14 @@ static struct value queue_value(const int64_t *queue)
 	return text_value(measured(*queue) ? queue_name((enum queue)(*queue)) : NULL);
 }
 
+static struct value stack_value(const struct pool_id *id, enum value_type type)
+{
+	const struct stack *stack = pool_stack(*id);
+
+	return stack ? (struct value){ type, .integer = stack->cut == 1, .stack = stack }
+		     : (struct value){ VALUE_NULL };
+}
+
 struct value figure_value(const struct figure *figure, const void *object, struct label *buffer)
 {
 	const void *place;
@@ -50,6 +58,10 @@ struct value figure_value(const struct figure *figure, const void *object, struc
 		return time_value(place, buffer);
 	case FIGURE_QUEUE:
 		return queue_value(place);
+	case FIGURE_STACK:
+		return stack_value(place, VALUE_STACK);
+	case FIGURE_STACK_CUT:
+		return stack_value(place, VALUE_BOOLEAN);
 	case FIGURE_REASONS:
 		return (struct value){ VALUE_REASONS, .reasons = place };
 	case FIGURE_GROUP:

@@ -20,6 +20,8 @@ enum figure_kind {
 	FIGURE_WORD, /* const char * */
 	FIGURE_TIME, /* int64_t, since 1970 */
 	FIGURE_QUEUE, /* int64_t, an enum queue */
+	FIGURE_STACK, /* struct pool_id */
+	FIGURE_STACK_CUT, /* the same, for whether that stack is cut */
 	FIGURE_REASONS, /* struct reasons */
 	FIGURE_GROUP,
 	FIGURE_OPTIONAL_GROUP, /* absent if the int64_t at its start is NOT_MEASURED */
@@ -76,6 +78,7 @@ enum value_type {
 	VALUE_REAL,
 	VALUE_BOOLEAN,
 	VALUE_TEXT,
+	VALUE_STACK,
 	VALUE_REASONS,
 	VALUE_GROUP,
 };
@@ -85,6 +88,7 @@ struct value {
 	int64_t integer;
 	double real;
 	const char *text;
+	const struct stack *stack;
 	const struct reasons *reasons;
 	const void *group;
 };

@@ -21,7 +21,24 @@ struct gc_figures {
 	double percent;
 	const char *band;
 	double jvm_percent;
-	int64_t heap_used_bytes, stalls, max_stall_ns;
+	int64_t heap_used_bytes, stalls, max_stall_ns, stalled_ns;
+};
+
+struct memory_figures {
+	int64_t allocated_bytes;
+	int64_t counted_ns; /* the part of the period that the allocation is of */
+	int64_t promoted_bytes, young_used_bytes, old_used_bytes, old_capacity_bytes;
+	int64_t metaspace_used_bytes, metaspace_max_bytes, classes_loaded;
+};
+
+struct handshake_figures {
+	int64_t count, total_ns, max_ns;
+};
+
+/* Absent if its first member is NOT_MEASURED. */
+struct compiling_figures {
+	int64_t elapsed_ns;
+	char method[POOL_TEXT_SIZE];
 };
 
 /* This and the next two are absent as a whole if their first member is NOT_MEASURED. */
@@ -33,6 +50,7 @@ struct queue_figures {
 	int64_t threads;
 	double busy;
 	int64_t max_wait_ns;
+	struct compiling_figures compiling;
 };
 
 struct distribution {
@@ -46,7 +64,7 @@ struct card_figures {
 };
 
 struct code_cache_figures {
-	int64_t used_bytes, capacity_bytes, full_count, deopts;
+	int64_t used_bytes, capacity_bytes, full_count, deopts, evicted;
 };
 
 struct process_figures {
@@ -83,6 +101,8 @@ struct figures {
 	struct reasons not_measured;
 	struct end_figures jvm_ended;
 	struct process_figures process;
+	struct memory_figures memory;
+	struct handshake_figures handshakes;
 };
 
 struct sample {
@@ -116,6 +136,11 @@ static inline double sample_running(const struct sample *sample, double utilizat
 				      sample->interval_ns);
 
 	return free < utilization ? fmax(free, 0) : utilization;
+}
+
+static inline double memory_allocated_per_s(const struct memory_figures *memory)
+{
+	return value_ratio(memory->allocated_bytes, memory->counted_ns) * NS_PER_S;
 }
 
 static inline double card_dirty_percent(const struct card_figures *cards)

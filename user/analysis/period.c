@@ -22,6 +22,8 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 	period->longest_gap_ns = period->unwatched_ns = period->skipped_ns = 0;
 	period->is_in_gap = false;
 	process_period_begin(&period->process, tick);
+	memory_period_begin(&period->memory, tick);
+	wait_period_begin(&period->waits, from_ns, to_ns);
 	period->jvm_ended = no_end;
 	period->carried_ns =
 		measured(tick->pause_start_ns) ? MAX(from_ns - tick->pause_start_ns, 0) : 0;
@@ -31,7 +33,6 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 							 period, SUBJECT_TIME_TO_STOP) };
 	period->last_pause_end_ns = period->jvm_utilization_ppm = NOT_MEASURED;
 	period->most_work = (struct work){ 0 };
-	period->stalls = period->max_stall_ns = zero_if_measured(period, SUBJECT_STALLS);
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
 		period->max_wait_ns[queue] = 0;
 		period->thread_ns[queue] = 0;
@@ -98,12 +99,8 @@ static void add_lost_pauses(struct period *period, const struct lost_pauses *los
 static void add_loss(struct period *period, const struct loss *loss)
 {
 	period->subjects_with_losses |= SUBJECT_BIT(loss->subject);
-	if (loss->subject == SUBJECT_STALLS) {
-		period->stalls = value_add(period->stalls, loss->count);
-		period->max_stall_ns = value_max(period->max_stall_ns, loss->max_ns);
-	} else if (loss->subject == SUBJECT_COLLECTIONS) {
+	if (loss->subject == SUBJECT_COLLECTIONS)
 		period_lose_heap(period);
-	}
 }
 
 void period_lose_heap(struct period *period)
@@ -167,6 +164,8 @@ void period_add(struct period *period, const struct event *event)
 
 	end_figures_add(&period->jvm_ended, event, period->last.wall_origin_ns);
 	process_period_add(&period->process, event);
+	memory_period_add(&period->memory, event, period->from_ns);
+	wait_period_add(&period->waits, event);
 	switch (event->type) {
 	case EVENT_TICK:
 		add_tick(period, &event->tick);
@@ -183,10 +182,6 @@ void period_add(struct period *period, const struct event *event)
 	case EVENT_COLLECTION:
 		add_collection(period, &event->collection);
 		break;
-	case EVENT_STALL:
-		period->stalls = value_add(period->stalls, 1);
-		period->max_stall_ns = value_max(period->max_stall_ns, event->stall.duration_ns);
-		break;
 	case EVENT_CARD_SCAN:
 		add_card_scan(&period->cards[event->card_scan.phase].sums, &event->card_scan);
 		break;
@@ -198,6 +193,8 @@ void period_add(struct period *period, const struct event *event)
 		period->is_in_gap = true;
 		period->heap_used_bytes = NOT_MEASURED;
 		break;
+	case EVENT_STALL:
+	case EVENT_HANDSHAKE:
 	case EVENT_COMPILE:
 	case EVENT_DEOPT:
 	case EVENT_COVERAGE:

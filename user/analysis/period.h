@@ -2,7 +2,9 @@
 #ifndef JVMLAG_PERIOD_H
 #define JVMLAG_PERIOD_H
 
+#include "analysis/memory_period.h"
 #include "analysis/process_period.h"
+#include "analysis/wait_period.h"
 #include "base/histogram.h"
 #include "event/target_info.h"
 
@@ -23,6 +25,8 @@ struct period {
 	bool is_in_gap;
 	struct end_figures jvm_ended;
 	struct process_period process;
+	struct memory_period memory;
+	struct wait_period waits;
 	struct pause_figures pauses;
 	int64_t last_pause_end_ns, jvm_utilization_ppm;
 	/* Of a pause that was in progress at the start: how long it had lasted, and whether it was
@@ -32,7 +36,7 @@ struct period {
 	uint64_t subjects_with_losses;
 	bool heap_is_lost; /* a collection was lost, and none has been seen since */
 	struct work most_work; /* in any one pause, for the items that are maxima */
-	int64_t heap_used_bytes, stalls, max_stall_ns;
+	int64_t heap_used_bytes;
 	int64_t max_wait_ns[QUEUE_COUNT];
 	double thread_ns[QUEUE_COUNT];
 	struct card_totals cards[CARD_PHASES];

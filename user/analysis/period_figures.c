@@ -1,5 +1,6 @@
 /* From the sums of a period to its figures. */
 #include "analysis/period.h"
+#include "base/text.h"
 
 static void queue_figures(const struct period *period, enum queue queue,
 			  struct queue_figures *figures)
@@ -19,10 +20,13 @@ static void queue_figures(const struct period *period, enum queue queue,
 		.total_removed = last->removed,
 		.totals_since = period->target->totals_from_start ? "start" : "attach",
 		.threads = last->threads,
-		/* A compile that began before attaching is counted all at once, when it ends. */
+		/* Where no tick can see a compile from before attaching, it is counted when it
+		   ends. */
 		.busy = busy > 1 ? 1 : busy,
 		.max_wait_ns = period->max_wait_ns[queue],
+		.compiling.elapsed_ns = value_rise(last->compiling_since_ns, period->last.time_ns),
 	};
+	TEXT_SET(figures->compiling.method, pool_text(last->compiling));
 	figures->added_per_s = value_ratio(figures->added, length_ns) * NS_PER_S;
 	figures->removed_per_s = value_ratio(figures->removed, length_ns) * NS_PER_S;
 }
@@ -74,6 +78,9 @@ static void give_reasons(const struct period *period, struct figures *figures)
 	}
 	if (target_measures(period->target, SUBJECT_PROCESS) && !measured(figures->process.cpu_ns))
 		losses |= SUBJECT_BIT(SUBJECT_PROCESS);
+	if (target_measures(period->target, SUBJECT_ALLOCATION) &&
+	    !measured(figures->memory.allocated_bytes))
+		losses |= SUBJECT_BIT(SUBJECT_ALLOCATION);
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
 		int64_t since_ns = period->target->coverage[subject].since_ns;
 		const char **reason = &figures->not_measured.reasons[subject];
@@ -91,14 +98,15 @@ void period_figures(const struct period *period, struct figures *figures)
 	const struct tick *first = &period->first, *last = &period->last;
 
 	period_pauses(period, &figures->pauses);
-	figures->gc = (struct gc_figures){ NAN,
-					   NULL,
-					   value_real(last->jvm_gc_percent),
-					   period->heap_used_bytes,
-					   period->stalls,
-					   period->max_stall_ns };
+	figures->gc = (struct gc_figures){ NAN, NULL, value_real(last->jvm_gc_percent),
+					   period->heap_used_bytes };
+	wait_period_figures(&period->waits, first, last, period_watched_ns(period), figures);
 	if (!target_measures(period->target, SUBJECT_STALLS))
-		figures->gc.stalls = figures->gc.max_stall_ns = NOT_MEASURED;
+		figures->gc.stalls = figures->gc.max_stall_ns = figures->gc.stalled_ns =
+			NOT_MEASURED;
+	memory_period_figures(&period->memory, last, &figures->memory);
+	if (!target_measures(period->target, SUBJECT_PROMOTION))
+		figures->memory.promoted_bytes = NOT_MEASURED;
 	for (enum work_item item = 0; item < WORK_ITEMS; item++)
 		figures->work.items[item] =
 			work_is_maximum(item) && measured(last->work.items[item])
@@ -111,6 +119,7 @@ void period_figures(const struct period *period, struct figures *figures)
 		last->code_capacity_bytes,
 		last->code_full_count,
 		value_rise(first->deopts, last->deopts),
+		value_rise(first->code_evicted, last->code_evicted),
 	};
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++)
 		card_figures(period, phase, &figures->cards[phase]);

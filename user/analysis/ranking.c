@@ -23,10 +23,11 @@ void ranking_keep(const struct ranking *ranking)
 		event_keep(&ranking->entries[i].event);
 }
 
-static struct tally_entry *find(struct tally *tally, const char *name)
+static struct tally_entry *find(struct tally *tally, const char *name, const char *cause)
 {
 	for (size_t i = 0; i < tally->count; i++) {
-		if (text_equal(tally->entries[i].name, name))
+		if (text_equal(tally->entries[i].name, name) &&
+		    text_equal(tally->entries[i].cause, cause))
 			return &tally->entries[i];
 	}
 	return NULL;
@@ -37,8 +38,8 @@ static bool outranks(const struct tally_entry *a, const struct tally_entry *b)
 	return a->total_ns != b->total_ns ? a->total_ns > b->total_ns : a->count > b->count;
 }
 
-void tally_add(struct tally *tally, const char *name, int64_t count, int64_t total_ns,
-	       int64_t max_ns, int64_t gc)
+static void add(struct tally *tally, const char *name, const char *cause, int64_t count,
+		int64_t total_ns, int64_t max_ns, int64_t gc)
 {
 	struct tally_entry *entry;
 	char shortened[NAME_SIZE];
@@ -48,15 +49,17 @@ void tally_add(struct tally *tally, const char *name, int64_t count, int64_t tot
 		name = shortened;
 	}
 	name = *name ? name : "(unknown)";
-	entry = find(tally, name);
+	entry = find(tally, name, cause);
 	if (!entry && tally->count >= TALLY_SIZE - 1) {
 		name = "(other)";
-		entry = find(tally, name);
+		cause = "";
+		entry = find(tally, name, cause);
 	}
 	if (!entry) {
 		entry = &tally->entries[tally->count++];
 		*entry = (struct tally_entry){ 0 };
 		TEXT_SET(entry->name, name);
+		TEXT_SET(entry->cause, cause);
 	}
 	entry->count = value_add(entry->count, count);
 	entry->gc_count = value_add(entry->gc_count, !measured(gc) ? NOT_MEASURED : gc ? count : 0);
@@ -68,4 +71,21 @@ void tally_add(struct tally *tally, const char *name, int64_t count, int64_t tot
 		entry[-1] = *entry;
 		*entry = ahead;
 	}
+}
+
+void tally_add(struct tally *tally, const char *name, int64_t count, int64_t total_ns,
+	       int64_t max_ns, int64_t gc)
+{
+	add(tally, name, "", count, total_ns, max_ns, gc);
+}
+
+void tally_add_collection(struct tally *tally, const struct collection *collection)
+{
+	int64_t stopped_ns = collection->concurrent == 1 || measured(collection->stopped_ns)
+				     ? collection->stopped_ns
+				     : collection->duration_ns;
+	char cause[NAME_SIZE];
+
+	TEXT_SET(cause, pool_text(collection->cause));
+	add(tally, pool_text(collection->name), cause, 1, stopped_ns, stopped_ns, true);
 }

@@ -17,7 +17,7 @@ struct ranking {
 };
 
 struct tally_entry {
-	char name[NAME_SIZE];
+	char name[NAME_SIZE], cause[NAME_SIZE]; /* only collections have a cause */
 	int64_t count, total_ns, max_ns;
 	int64_t gc_count;
 };
@@ -33,5 +33,6 @@ void ranking_add(struct ranking *ranking, int64_t score, const struct observatio
 void ranking_keep(const struct ranking *ranking);
 void tally_add(struct tally *tally, const char *name, int64_t count, int64_t total_ns,
 	       int64_t max_ns, int64_t gc);
+void tally_add_collection(struct tally *tally, const struct collection *collection);
 
 #endif

@@ -64,9 +64,56 @@ static const struct figure gc[] = {
 	NUMBER(heap_used_bytes, LEVEL, BYTES, MORE, "heap in use",
 		METRIC("heap_used_bytes", "Heap in use after the latest collection")),
 	NUMBER(stalls, COUNT, THINGS, MORE, "stalls",
-		METRIC("stalls_total", "Times that a thread waited for a concurrent collector")),
+		METRIC("stalls_total", "Times that a thread waited for the collector outside a pause")),
 	NUMBER(max_stall_ns, WORST, NS, MORE, "longest stall",
 		METRIC("longest_stall_seconds", "The longest such wait")),
+	NUMBER(stalled_ns, COUNT, NS, MORE, "time stalled", .edition = 1,
+		METRIC("stalled_seconds_total", "Wall-clock time in which at least one thread was stalled")),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct memory_figures
+const struct figure schema_memory[] = {
+	NUMBER(allocated_bytes, COUNT, BYTES, MORE, "allocated",
+		METRIC("allocated_bytes_total", "Heap that the application allocated")),
+	NUMBER(counted_ns, COUNT, NS, NEITHER, "time counted",
+		METRIC("allocation_counted_seconds_total", "The time over which allocation was counted")),
+	NUMBER(promoted_bytes, COUNT, BYTES, MORE, "promoted",
+		METRIC("promoted_bytes_total", "Growth of the old generation in young collections")),
+	NUMBER(young_used_bytes, LEVEL, BYTES, NEITHER, "young",
+		METRIC("young_used_bytes", "Young generation in use, as jstat shows it")),
+	NUMBER(old_used_bytes, LEVEL, BYTES, MORE, "old",
+		METRIC("old_used_bytes", "Old generation in use, as jstat shows it")),
+	NUMBER(old_capacity_bytes, LEVEL, BYTES, NEITHER, "old size",
+		METRIC("old_capacity_bytes", "The present size of the old generation")),
+	NUMBER(metaspace_used_bytes, LEVEL, BYTES, MORE, "metaspace",
+		METRIC("metaspace_used_bytes", "Class metadata in use, as of the latest collection")),
+	NUMBER(metaspace_max_bytes, LEVEL, BYTES, NEITHER, "metaspace limit",
+		METRIC("metaspace_max_bytes", "The limit on class metadata; absent if there is none")),
+	NUMBER(classes_loaded, LEVEL, THINGS, NEITHER, "classes",
+		METRIC("classes_loaded", "Classes that are loaded now")),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct handshake_figures
+static const struct figure handshakes[] = {
+	NUMBER(count, COUNT, THINGS, MORE, "handshakes",
+		METRIC("handshakes_total", "Handshakes: operations that stop threads one at a time")),
+	NUMBER(total_ns, COUNT, NS, MORE, "time in handshakes",
+		METRIC("handshake_seconds_total", "Time that threads waited for the handshakes that they asked for")),
+	NUMBER(max_ns, WORST, NS, MORE, "longest handshake",
+		METRIC("longest_handshake_seconds", "The longest handshake")),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct compiling_figures
+static const struct figure compiling[] = {
+	OTHER("method", method, TEXT, "method"),
+	NUMBER(elapsed_ns, LEVEL, NS, MORE, "compiling for",
+		METRIC("jit_compiling_seconds", "The age of the oldest compile in progress; absent if there is none")),
 	END,
 };
 #undef OWNER
@@ -121,6 +168,7 @@ const struct figure schema_queue[] = {
 		METRIC("jit_busy_ratio", "The share of their time spent compiling")),
 	NUMBER(max_wait_ns, WORST, NS, MORE, "wait", LISTED,
 		METRIC("jit_longest_wait_seconds", "The longest wait of a task in the queue")),
+	OTHER("compiling", compiling, OPTIONAL_GROUP, "compiling", .members = compiling, .edition = 1),
 	END,
 };
 #undef OWNER
@@ -135,6 +183,8 @@ static const struct figure code_cache[] = {
 		METRIC("code_cache_times_full", "Times that the code cache has filled up since the JVM's start")),
 	NUMBER(deopts, COUNT, THINGS, MORE, "deoptimizations",
 		METRIC("deopts_total", "Deoptimizations: times that compiled code met a case it had left out")),
+	NUMBER(evicted, COUNT, THINGS, MORE, "evicted", .edition = 1,
+		METRIC("code_cache_evicted_total", "Compiled methods that the code cache freed")),
 	END,
 };
 #undef OWNER
@@ -251,7 +301,9 @@ static const struct figure jvm_ended[] = {
 		METRIC("lost_events_total", "Single events that were lost; a figure that needs them is absent")), \
 	OTHER("not_measured", figures.not_measured, REASONS, "Not measured", .edition = 1), \
 	OTHER("jvm_ended", figures.jvm_ended, OPTIONAL_GROUP, "JVM ended", .members = jvm_ended, .edition = 1), \
-	OTHER("process", figures.process, GROUP, "Process", .members = schema_process, .edition = 1)
+	OTHER("process", figures.process, GROUP, "Process", .members = schema_process, .edition = 1), \
+	OTHER("memory", figures.memory, GROUP, "Memory", .members = schema_memory, .edition = 1), \
+	OTHER("handshakes", figures.handshakes, GROUP, "Handshakes", .members = handshakes, .edition = 1)
 
 #define OWNER struct sample
 const struct figure schema_sample[] = {
@@ -285,6 +337,30 @@ const struct figure schema_tally[] = {
 	NUMBER(gc_count, COUNT, THINGS, MORE, "For GC"),
 	RENAMED("stopped_ns", total_ns, COUNT, NS, MORE, "Total", LISTED),
 	NUMBER(max_ns, WORST, NS, MORE, "Longest", LISTED),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct tally_entry
+const struct figure schema_collections[] = {
+	OTHER("name", name, TEXT, "Collection"),
+	OTHER("cause", cause, TEXT, "Cause"),
+	NUMBER(count, COUNT, THINGS, MORE, "Count", LISTED),
+	RENAMED("stopped_ns", total_ns, COUNT, NS, MORE, "Paused", LISTED),
+	NUMBER(max_ns, WORST, NS, MORE, "Longest", LISTED),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct since_start
+const struct figure schema_since_start[] = {
+	NUMBER(uptime_ns, LEVEL, NS, NEITHER, "up"),
+	NUMBER(pauses, LEVEL, THINGS, MORE, "pauses"),
+	NUMBER(stopped_ns, LEVEL, NS, MORE, "paused"),
+	NUMBER(young_collections, LEVEL, THINGS, MORE, "young collections"),
+	NUMBER(full_collections, LEVEL, THINGS, MORE, "full collections"),
+	NUMBER(gc_ns, LEVEL, NS, MORE, "paused for GC"),
+	OTHER("last_gc_cause", last_gc_cause, TEXT, "last cause"),
 	END,
 };
 #undef OWNER

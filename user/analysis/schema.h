@@ -23,6 +23,12 @@ extern const struct figure schema_queue[]; /* of a struct queue_figures */
 extern const struct figure schema_cards[]; /* of a struct card_figures */
 extern const struct figure schema_distribution[];
 extern const struct figure schema_process[]; /* of a struct process_figures */
+extern const struct figure schema_memory[]; /* of a struct memory_figures */
+extern const struct figure schema_since_start[];
+extern const struct figure schema_collections[]; /* of a struct tally_entry */
+extern const struct figure schema_place[];
+extern const struct figure schema_frame[];
+extern const struct figure schema_dumped_thread[];
 
 /* The kinds of event that users see. Their figures are of a struct observation. */
 struct event_schema {
@@ -31,7 +37,7 @@ struct event_schema {
 	const struct figure *figures;
 };
 
-#define SHOWN_EVENT_TYPES 5
+#define SHOWN_EVENT_TYPES 6
 
 extern const struct event_schema schema_events[SHOWN_EVENT_TYPES];
 

@@ -1,11 +1,59 @@
-/* The figures of single events. */
+/* The figures of single events, and of threads and places in the code. */
+#include "analysis/places.h"
 #include "analysis/schema_rows.h"
+#include "event/thread_dump.h"
 
 /* clang-format off */
+#define STACK_OF(member) \
+	OTHER("stack", member, STACK, "stack", .edition = 1), OTHER("stack_cut", member, STACK_CUT, "cut", .edition = 1)
+
 #define OWNER struct thread
+static const struct figure named_thread[] = {
+	OTHER("tid", tid, LEVEL, "tid"),
+	OTHER("name", name, POOLED_TEXT, "name"),
+	END,
+};
+
 static const struct figure thread[] = {
 	OTHER("tid", tid, LEVEL, "tid"),
 	OTHER("name", name, POOLED_TEXT, "name"),
+	STACK_OF(stack),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct frame
+const struct figure schema_frame[] = {
+	OTHER("method", method, POOLED_TEXT, "method"),
+	OTHER("file", file, POOLED_TEXT, "file"),
+	OTHER("line", line, LEVEL, "line"),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct place
+const struct figure schema_place[] = {
+	OTHER("role", role_name, WORD, "Role"),
+	OTHER("method", frame.method, POOLED_TEXT, "method"),
+	OTHER("file", frame.file, POOLED_TEXT, "file"),
+	OTHER("line", frame.line, LEVEL, "line"),
+	NUMBER(count, COUNT, THINGS, MORE, "Count"),
+	NUMBER(total_ns, COUNT, NS, MORE, "Total"),
+	OTHER("what", what, POOLED_TEXT, "For"),
+	OTHER("thread", thread, OPTIONAL_GROUP, "thread", .members = thread),
+	END,
+};
+#undef OWNER
+
+#define OWNER struct dumped_thread
+const struct figure schema_dumped_thread[] = {
+	OTHER("tid", thread.tid, LEVEL, "tid"),
+	OTHER("name", thread.name, POOLED_TEXT, "name"),
+	OTHER("state", state, WORD, "state"),
+	NUMBER(cpu_ns, COUNT, NS, MORE, "CPU time"),
+	NUMBER(cpu_wait_ns, COUNT, NS, MORE, "waiting for a CPU"),
+	STACK_OF(thread.stack),
+	OTHER("blocked_by", blocked_by, OPTIONAL_GROUP, "held by", .members = named_thread),
 	END,
 };
 #undef OWNER
@@ -43,7 +91,9 @@ static const struct figure pause[] = {
 	OTHER_OF(pause, unfinished, FLAG, "unfinished", .edition = 1),
 	LENGTH_OF(pause, blocked_ns, "blocked", .edition = 1),
 	OTHER_OF(pause, blocked_in, POOLED_TEXT, "blocked in", .edition = 1),
-	OTHER_OF(pause, blocked_thread, OPTIONAL_GROUP, "blocked thread", .members = thread, .edition = 1),
+	OTHER_OF(pause, blocked_thread, OPTIONAL_GROUP, "blocked thread", .members = named_thread, .edition = 1),
+	OTHER_OF(pause, requester, OPTIONAL_GROUP, "asked for by", .members = thread, .edition = 1),
+	RENAMED("allocation_bytes", event.pause.allocation_bytes, LEVEL, BYTES, MORE, "allocation", .edition = 1),
 	END,
 };
 
@@ -57,6 +107,9 @@ static const struct figure collection[] = {
 	RENAMED("heap_before_bytes", event.collection.heap_before_bytes, LEVEL, BYTES, NEITHER, "heap before"),
 	RENAMED("heap_after_bytes", event.collection.heap_after_bytes, LEVEL, BYTES, MORE, "heap after"),
 	OTHER_OF(collection, work, GROUP, "work", .members = schema_work),
+	OTHER_OF(collection, evacuation_failed, FLAG, "evacuation failed", .edition = 1),
+	RENAMED("promoted_bytes", event.collection.promoted_bytes, LEVEL, BYTES, MORE, "promoted", .edition = 1),
+	LENGTH_OF(collection, reference_ns, "processing references", .edition = 1),
 	END,
 };
 
@@ -65,6 +118,15 @@ static const struct figure stall[] = {
 	LENGTH_OF(stall, duration_ns, "length"),
 	OTHER_OF(stall, reason, POOLED_TEXT, "reason"),
 	OTHER_OF(stall, thread, OPTIONAL_GROUP, "thread", .members = thread),
+	OTHER_OF(stall, holder, OPTIONAL_GROUP, "held by", .members = thread, .edition = 1),
+	END,
+};
+
+static const struct figure handshake[] = {
+	START_OF(handshake),
+	LENGTH_OF(handshake, duration_ns, "length"),
+	OTHER_OF(handshake, operation, POOLED_TEXT, "operation"),
+	OTHER_OF(handshake, thread, OPTIONAL_GROUP, "thread", .members = thread),
 	END,
 };
 
@@ -84,6 +146,9 @@ static const struct figure deopt[] = {
 	START_OF(deopt),
 	OTHER_OF(deopt, reason, POOLED_TEXT, "reason"),
 	OTHER_OF(deopt, action, POOLED_TEXT, "action"),
+	OTHER_OF(deopt, method, POOLED_TEXT, "method", .edition = 1),
+	OTHER_OF(deopt, file, POOLED_TEXT, "file", .edition = 1),
+	OTHER_OF(deopt, line, LEVEL, "line", .edition = 1),
 	END,
 };
 
@@ -93,6 +158,7 @@ const struct event_schema schema_events[] = {
 	{ "stall", EVENT_STALL, stall },
 	{ "compile", EVENT_COMPILE, compile },
 	{ "deopt", EVENT_DEOPT, deopt },
+	{ "handshake", EVENT_HANDSHAKE, handshake },
 };
 /* clang-format on */
 

@@ -79,6 +79,7 @@ static void add_details(struct summary *summary, const struct observation *obser
 	const struct lost_pauses *lost = &event->lost_pauses;
 
 	evidence_add(&summary->details.evidence, &summary->settings, observation);
+	places_add(&summary->details.places, event);
 	switch (event->type) {
 	case EVENT_PAUSE:
 		add_pause(summary, observation);
@@ -90,8 +91,8 @@ static void add_details(struct summary *summary, const struct observation *obser
 			  lost->durations.total_ns, lost->durations.max_ns, lost->gc);
 		break;
 	case EVENT_COLLECTION:
-		tally_add(&summary->details.collections, pool_text(event->collection.name), 1,
-			  event->collection.duration_ns, event->collection.duration_ns, true);
+		tally_add_collection(&summary->details.collections, &event->collection);
+		summary->details.full_collections += collection_is_full(&event->collection);
 		break;
 	case EVENT_COMPILE:
 		ranking_add(&summary->details.longest_compiles, event->compile.duration_ns,
@@ -106,6 +107,7 @@ static void add_details(struct summary *summary, const struct observation *obser
 		break;
 	case EVENT_TICK:
 	case EVENT_STALL:
+	case EVENT_HANDSHAKE:
 	case EVENT_CARD_SCAN:
 	case EVENT_CARD_VALUE:
 	case EVENT_COVERAGE:
@@ -121,6 +123,7 @@ void report_keep(const struct report_details *details)
 	ranking_keep(&details->longest_pauses);
 	ranking_keep(&details->longest_compiles);
 	ranking_keep(&details->longest_waits);
+	places_keep(&details->places);
 	evidence_keep(&details->evidence);
 }
 
@@ -169,7 +172,7 @@ static void add_gap(struct summary *summary, const struct event *event)
 	gaps_add(&summary->details.gaps, period->last.wall_origin_ns, start_ns, end_ns,
 		 pool_text(event->gap.reason));
 	if (event->gap.end_ns >= summary->to_ns) {
-		summary->to_ns = period->to_ns = start_ns;
+		summary->to_ns = period->to_ns = period->waits.to_ns = start_ns;
 		summary->ticks_done = summary->complete = true;
 		return;
 	}
@@ -229,6 +232,9 @@ static void drop_overhanging_counters(const struct period *period, struct figure
 		SUBJECT_PROCESS,
 		SUBJECT_QUOTA,
 		SUBJECT_STOPS,
+		SUBJECT_ALLOCATION,
+		SUBJECT_HANDSHAKES,
+		SUBJECT_EVICTIONS,
 	};
 
 	if (period->from_ns - period->first.time_ns <= MAX_OVERHANG_NS &&
@@ -240,7 +246,10 @@ static void drop_overhanging_counters(const struct period *period, struct figure
 		figures->queues[queue].added = figures->queues[queue].max_wait_ns = NOT_MEASURED;
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++)
 		figures->cards[phase].chunks = NOT_MEASURED;
-	figures->code_cache.deopts = NOT_MEASURED;
+	figures->code_cache.deopts = figures->code_cache.evicted = figures->memory.allocated_bytes =
+		NOT_MEASURED;
+	figures->handshakes =
+		(struct handshake_figures){ NOT_MEASURED, NOT_MEASURED, NOT_MEASURED };
 	figures->process.cpu_ns = figures->process.cpu_wait_ns = figures->process.major_faults =
 		NOT_MEASURED;
 	figures->process.throttled_ns = figures->process.stopped_ns = NOT_MEASURED;

@@ -5,6 +5,7 @@
 #include "analysis/evidence.h"
 #include "analysis/gaps.h"
 #include "analysis/mmu.h"
+#include "analysis/places.h"
 #include "analysis/ranking.h"
 #include "analysis/settings.h"
 #include "base/histogram.h"
@@ -16,6 +17,8 @@ struct report_details {
 	struct histogram pause_lengths;
 	struct tally operations, collections, deopt_reasons;
 	struct ranking longest_pauses, longest_compiles, longest_waits;
+	int64_t full_collections;
+	struct places places;
 	struct evidence evidence;
 	struct gaps gaps;
 };

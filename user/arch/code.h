@@ -51,6 +51,7 @@ bool code_result(struct decoder *decoder, const struct code *function, uint32_t 
 enum field_action {
 	FIELD_READ,
 	FIELD_WRITE,
+	FIELD_STORE_OF_ARGUMENT, /* a write of the second argument */
 	FIELD_INCREMENT, /* by 1, in place */
 	FIELD_DECREMENT,
 };
@@ -75,6 +76,19 @@ bool code_find_field(struct decoder *decoder, const struct code *function, struc
 
 /* Whether the function adds or multiplies by this constant, as it would by an array's stride. */
 bool code_steps_by(struct decoder *decoder, const struct code *function, uint32_t stride);
+
+#define CODE_MAX_PLACES 8
+
+enum code_place {
+	PLACE_ENTRY = 0,
+	PLACE_EXITS, /* each return, and each tail call */
+	PLACE_CALLS, /* each call of some other function */
+	PLACE_AFTER_CALLS, /* the instruction that follows each such call */
+};
+
+/* Lists the instructions of that kind. Returns how many; 0 also if there are too many. */
+size_t code_find_places(struct decoder *decoder, const struct code *function, enum code_place kind,
+			uint64_t callee, uint64_t places[CODE_MAX_PLACES]);
 
 /*
  * Under a probe, the kernel emulates a few kinds of instruction, and single-steps all others at ten

@@ -27,6 +27,13 @@
 
 #define INSTRUCTION_BREAKPOINT "\xcc"
 
+/* Under glibc, a thread's pthread_t is its thread pointer. */
+#define HAS_PTHREAD_AT_THREAD_POINTER true
+/* Slots of HotSpot's interpreted frames, in words from fp: see frame_x86.hpp. */
+#define INTERPRETER_BYTECODE_SLOT(release) ((release) <= 8 ? -7 : -8)
+#define ENTRY_WRAPPER_SLOT (-6)
+#define CODE_ADDRESS_MASK (~0ULL)
+
 #elif defined(__aarch64__)
 
 #define ARGUMENT_REGISTER_0 REGISTER(regs[0])
@@ -41,6 +48,12 @@
 	}
 
 #define INSTRUCTION_BREAKPOINT "\xa0\x00\x20\xd4"
+
+#define HAS_PTHREAD_AT_THREAD_POINTER false
+#define INTERPRETER_BYTECODE_SLOT(release) ((release) <= 8 ? -7 : -9)
+#define ENTRY_WRAPPER_SLOT (-8)
+/* A return address may be signed. */
+#define CODE_ADDRESS_MASK ((1ULL << 48) - 1)
 
 #else
 #error "jvmlag runs on x86-64"

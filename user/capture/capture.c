@@ -9,6 +9,7 @@
 #include "base/descriptors.h"
 #include "capture/links.h"
 #include "capture/pause_watch.h"
+#include "capture/thread_dump.h"
 #include "capture/trackers.h"
 #include "event/gate.h"
 
@@ -22,7 +23,7 @@
 #define ATTACH_PATIENCE_NS (3 * NS_PER_S)
 #define LAST_TICK_ATTEMPTS 20
 #define MAX_PAUSES_BETWEEN_SEARCHES 4096
-/* Counting this many threads at each tick takes about 0.02 % of a core. */
+/* So many threads take one request to the kernel, and so can be counted at each tick. */
 #define FEW_THREADS 128
 
 struct capture {
@@ -30,11 +31,9 @@ struct capture {
 	struct trackers trackers;
 	struct links links;
 	struct gate gate;
-	struct plan_options options;
 	struct kernel_process tasks;
 	struct usage_watch usage;
 	struct pause_watch *pause_watch;
-	bool is_last_tick;
 	int64_t clock_offset_ns; /* of our clock from the probes' */
 	int64_t next_thread_search; /* a number of GC pauses */
 };
@@ -95,27 +94,39 @@ static void find_workers(struct capture *capture)
 			: pauses + value_clamp(pauses, 1, MAX_PAUSES_BETWEEN_SEARCHES);
 }
 
-/*
- * Samples of whole seconds end with the first tick of a second. A recording may be read with any
- * interval, so its threads are counted at each tick while that is cheap.
- */
-static void read_usage(void *context, int64_t last_ns, int64_t now_ns,
-		       struct usage_reading *reading)
+static void read_usage(void *context, struct usage_reading *reading)
 {
 	struct capture *capture = context;
+	const struct intake *intake = &capture->trackers.intake;
 	enum usage_depth depth = USAGE_HOLDS;
 
-	if (!now_ns || now_ns / NS_PER_S != last_ns / NS_PER_S || capture->is_last_tick ||
-	    capture->options.interval_ns % NS_PER_S)
+	if (intake->ends_sample)
 		depth = USAGE_MEMORY;
-	else if (capture->options.is_recorded && capture->usage.thread_count <= FEW_THREADS)
+	else if (intake->wants_each_tick && capture->usage.thread_count <= FEW_THREADS)
 		depth = USAGE_COUNTS;
 	usage_read(&capture->usage, depth, reading);
 }
 
 void capture_set_interval(struct capture *capture, int64_t interval_ns)
 {
-	capture->options.interval_ns = interval_ns;
+	capture->trackers.each_tick_ends_sample = interval_ns % NS_PER_S;
+}
+
+static uint32_t find_thread(void *context, uint32_t inner_tid, char kernel_name[KERNEL_NAME_SIZE])
+{
+	struct capture *capture = context;
+	struct kernel_thread thread;
+
+	if (!tasks_find_thread(&capture->tasks, inner_tid, &thread))
+		return 0;
+	memcpy(kernel_name, thread.name, KERNEL_NAME_SIZE);
+	return thread.tid;
+}
+
+struct thread_dump *capture_dump_threads(struct capture *capture, const struct thread_dump *before,
+					 struct error *error)
+{
+	return thread_dump_take(&capture->trackers.intake, before, error);
 }
 
 static void watch_usage(struct capture *capture)
@@ -187,6 +198,8 @@ static void attach_sites(struct capture *capture)
 	settle_coverage(&trackers->intake);
 	trackers->deopts.probe.is_wanted = trackers->deopts.probe.is_on =
 		groups[GROUP_DEOPTS].count;
+	trackers->handshakes.probes.is_wanted = trackers->handshakes.probes.is_on =
+		groups[GROUP_HANDSHAKES].count;
 	trackers->cards.probes.is_wanted = trackers->cards.probes.is_on =
 		groups[GROUP_CONCURRENT_CARDS].count;
 }
@@ -203,7 +216,9 @@ struct capture *capture_new(struct jvm *jvm, const struct plan_options *options,
 						    .target = target,
 						    .pool = pool,
 						    .jvm_is_exiting = jvm_is_exiting };
-	capture->options = *options;
+	/* A recording may be read with any interval, and a command of ours may exit at any tick. */
+	capture->trackers.intake.wants_each_tick = options->is_recorded || options->is_own_command;
+	capture_set_interval(capture, options->interval_ns);
 	capture->links.intake = &capture->trackers.intake;
 	capture->clock_offset_ns = process_clock_offset_ns(NULL);
 	jvm->operations->plan(jvm, options, &capture->plan, target);
@@ -240,6 +255,8 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 			"cannot make a ring buffer for process %d: %s; raise our limit on memory",
 			pid, strerror(-result));
 	trackers_init(&capture->trackers);
+	capture->trackers.names.find_thread = find_thread;
+	capture->trackers.names.context = capture;
 	if (!tasks_find_process(probes_kernel(probes), pid, &capture->tasks))
 		return error_set(error, -ESRCH,
 				 "process %d is not in our pid namespace, though /proc shows it; "
@@ -326,6 +343,11 @@ void capture_start(struct capture *capture)
 
 	intake->slot->classes_unloaded_before =
 		process_word(intake->jvm->process, capture->plan.layout.classes_unloaded);
+	stacks_grant(&capture->trackers.stacks);
+	if (target_measures(intake->target, SUBJECT_SINCE_START))
+		intake->jvm->operations->read_since_start(intake->jvm,
+							  &intake->target->since_start);
+	intake->target->since_start.uptime_ns = process_age_ns(intake->jvm->process);
 	__atomic_store_n(&intake->slot->origin_ns,
 			 (uint64_t)(clock_now_ns(CLOCK_MONOTONIC) - capture->clock_offset_ns),
 			 __ATOMIC_SEQ_CST);
@@ -370,6 +392,7 @@ bool capture_tick(struct capture *capture)
 	if (!tick_patiently(capture))
 		return false;
 	links_switch(&capture->links, GROUP_DEOPTS, &trackers->deopts.probe);
+	links_switch(&capture->links, GROUP_HANDSHAKES, &trackers->handshakes.probes);
 	links_switch(&capture->links, GROUP_CONCURRENT_CARDS, &trackers->cards.probes);
 	if (trackers->pauses.gc_pauses >= capture->next_thread_search)
 		find_workers(capture);
@@ -379,7 +402,7 @@ bool capture_tick(struct capture *capture)
 void capture_last_tick(struct capture *capture, bool jvm_has_exited)
 {
 	capture->trackers.jvm_has_exited = jvm_has_exited;
-	capture->is_last_tick = true;
+	capture->trackers.each_tick_ends_sample = true;
 	for (int attempt = 0; attempt < LAST_TICK_ATTEMPTS && !tick_patiently(capture); attempt++)
 		;
 }

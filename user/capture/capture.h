@@ -3,6 +3,7 @@
 #define JVMLAG_CAPTURE_H
 
 #include "capture/probes.h"
+#include "event/thread_dump.h"
 #include "jvm/jvm.h"
 
 struct capture;
@@ -34,6 +35,9 @@ bool capture_tick(struct capture *capture);
 /* The same for the last tick. It waits longer for such a probe. */
 void capture_last_tick(struct capture *capture, bool jvm_has_exited);
 
+/* Needs only the plan. See thread_dump_take(). */
+struct thread_dump *capture_dump_threads(struct capture *capture, const struct thread_dump *before,
+					 struct error *error);
 /* Some figures are read only as often as samples need them. */
 void capture_set_interval(struct capture *capture, int64_t interval_ns);
 /* The part of capture_free() that the JVM cannot block. Takes NULL. */

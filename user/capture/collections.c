@@ -93,6 +93,21 @@ static void emit(struct collection_tracker *tracker, struct open_collection *ope
 	event_emit(&intake->sink, &event);
 }
 
+/* A young collection that frees old regions too leaves the old generation smaller, and hides what
+ * it promoted. */
+static int64_t promoted_bytes(const struct intake *intake, const struct open_collection *open,
+			      const struct collection_record *mark)
+{
+	uint64_t growth = mark->old_use - open->old_use_before;
+
+	if (!target_measures(intake->target, SUBJECT_PROMOTION) || !open->kind.is_young ||
+	    !intake->plan->old_use_bytes ||
+	    growth > (uint64_t)(MAX(intake->target->heap_max_bytes, 0) /
+				intake->plan->old_use_bytes))
+		return NOT_MEASURED;
+	return (int64_t)growth * intake->plan->old_use_bytes;
+}
+
 static void end(struct collection_tracker *tracker, struct open_collection *open,
 		const struct collection_record *mark)
 {
@@ -106,6 +121,12 @@ static void end(struct collection_tracker *tracker, struct open_collection *open
 			tracker->open[i].work_before[item] += work[item];
 	}
 	work_convert(tracker->intake, work, &collection->work);
+	collection->promoted_bytes = promoted_bytes(tracker->intake, open, mark);
+	if (target_measures(tracker->intake->target, SUBJECT_EVACUATION))
+		collection->evacuation_failed = work[PROBED_FAILED_EVACUATIONS] > 0;
+	if (target_measures(tracker->intake->target, SUBJECT_REFERENCES))
+		collection->reference_ns =
+			intake_whole_us(intake_amount(work[PROBED_REFERENCE_NS]));
 	for (enum work_item item = 0; item < WORK_ITEMS; item++) {
 		if (work_is_maximum(item))
 			collection->work.items[item] = NOT_MEASURED;
@@ -186,6 +207,8 @@ void collections_on_start(struct collection_tracker *tracker, const struct colle
 	open->collection.start_ns = tracker->last_start_ns;
 	open->collection.id = checked_id(tracker, &kind);
 	open->collection.concurrent = kind.concurrent;
+	open->collection.stopped_ns = kind.concurrent ? 0 : NOT_MEASURED;
+	open->old_use_before = mark->old_use;
 	tracker->has_gap = false;
 }
 
@@ -262,10 +285,13 @@ void collections_place_pause(struct collection_tracker *tracker, const struct pa
 	size_t cycles = 0;
 
 	for (size_t i = 0; i < OPEN_COLLECTIONS; i++) {
-		if (is_running(&tracker->open[i])) {
-			cycle = &tracker->open[i];
-			cycles++;
-		}
+		struct open_collection *open = &tracker->open[i];
+
+		if (!is_running(open))
+			continue;
+		if (!cycles++ || (open->collection.start_ns < cycle->collection.start_ns) ==
+					 kind->of_older_cycle)
+			cycle = open;
 	}
 	/* A collection that started in the pause owns it. Of two running cycles, either might. */
 	if (tracker->last_start_ns >= pause->start_ns &&
@@ -273,6 +299,10 @@ void collections_place_pause(struct collection_tracker *tracker, const struct pa
 		owner = &tracker->last_started;
 	else if (kind->gc && cycles == 1)
 		owner = &cycle->kind;
+	if (kind->gc && cycles &&
+	    (tracker->last_start_ns < pause->start_ns || tracker->last_started.concurrent))
+		cycle->collection.stopped_ns =
+			value_add(cycle->collection.stopped_ns, pause->duration_ns);
 	if (owner && owner->cause[0]) {
 		pause->cause = pool_add_text(tracker->intake->pool, owner->cause);
 		pause->requested = owner->requested;

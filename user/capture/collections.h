@@ -14,6 +14,7 @@ struct open_collection {
 	struct collection collection; /* it has a duration once it has ended */
 	bool heap_before_is_whole;
 	bool has_heap_before_mark, has_heap_after_mark;
+	uint64_t old_use_before;
 	uint64_t work_before[PROBED_WORK]; /* plus the work of the collections within it */
 };
 

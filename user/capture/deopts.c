@@ -8,11 +8,18 @@
 void deopts_on_record(struct deopt_tracker *tracker, const struct deopt_record *record)
 {
 	struct intake *intake = tracker->intake;
+	const struct stack *stack = pool_stack(
+		stacks_find(tracker->stacks, STACK_OF_DEOPT, record->stack_ns, record->thread));
 	struct deopt_kind kind;
 	struct event event;
 
 	event_blank(&event, EVENT_DEOPT);
 	event.deopt.start_ns = intake_whole_us(intake_time(intake, record->header.time_ns));
+	if (stack) {
+		event.deopt.method = stack->frames[0].method;
+		event.deopt.file = stack->frames[0].file;
+		event.deopt.line = stack->frames[0].line;
+	}
 	intake->jvm->operations->name_deopt(intake->jvm, record->request, &kind);
 	event.deopt.reason = pool_add_text(intake->pool, kind.reason);
 	event.deopt.action = pool_add_text(intake->pool, kind.action);

@@ -6,10 +6,11 @@
 #ifndef JVMLAG_CAPTURE_DEOPTS_H
 #define JVMLAG_CAPTURE_DEOPTS_H
 
-#include "capture/intake.h"
+#include "capture/stacks.h"
 
 struct deopt_tracker {
 	struct intake *intake;
+	struct stack_tracker *stacks;
 	struct probe_switch probe;
 	bool probe_was_off; /* at the last reading */
 	int64_t jvm_count, calm_ticks;

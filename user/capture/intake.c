@@ -85,6 +85,10 @@ void intake_note_dependents(struct intake *intake)
 	depend(intake, SUBJECT_LAST_THREAD, SUBJECT_TIME_TO_STOP);
 	depend(intake, SUBJECT_SCANNED_OBJECTS, SUBJECT_CARDS);
 	depend(intake, SUBJECT_QUEUE_WAIT, SUBJECT_JIT);
+	depend(intake, SUBJECT_COMPILING, SUBJECT_JIT);
+	depend(intake, SUBJECT_PROMOTION, SUBJECT_COLLECTIONS);
+	depend(intake, SUBJECT_EVACUATION, SUBJECT_COLLECTIONS);
+	depend(intake, SUBJECT_REFERENCES, SUBJECT_COLLECTIONS);
 	/* If a probe sees only the start of a stall, a collection gives its end. */
 	for (size_t i = 0; i < intake->plan->site_count; i++) {
 		if (intake->plan->sites[i].site.kind == SITE_STALL_BEGIN)

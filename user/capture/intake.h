@@ -27,6 +27,9 @@ struct intake {
 	bool (*jvm_is_exiting)(const struct intake *intake);
 
 	bool memory_is_locked; /* so every read of it fails, for now */
+	/* Costly figures are read at the ends of samples, and at each tick only while that is
+	 * cheap. */
+	bool ends_sample, wants_each_tick;
 	int64_t now_ns; /* when the tick that is being made began */
 	int64_t dropped_events; /* by the trackers; the probes count their losses in the slot */
 	uint64_t losses_seen[LOSS_KINDS];

@@ -26,10 +26,13 @@ void jit_on_compile(struct jit_tracker *tracker, const struct compile_record *re
 	event.compile.duration_ns =
 		intake_whole_us(intake_time(intake, record->header.time_ns) - start_ns);
 	event.compile.wait_ns = intake_whole_us(intake_amount(record->wait_ns));
-	event.compile.id = record->id;
 	event.compile.queue = record->queue;
-	event.compile.tier = record->tier;
-	event.compile.osr = record->osr;
+	/* OpenJ9's requests have no id, and no tiers like HotSpot's. */
+	if (record->queue != PROBED_MAIN) {
+		event.compile.id = record->id;
+		event.compile.tier = record->tier;
+		event.compile.osr = record->osr;
+	}
 	if (record->class_length && record->method_length)
 		snprintf(name, sizeof(name), "%.*s::%.*s", record->class_length, record->class_name,
 			 record->method_length, record->method_name);
@@ -132,16 +135,20 @@ static void check_flow(struct intake *intake, struct queue_tracker *tracker, enu
 				: "the size of a compile queue cannot be read" REMEDY_OTHER_BUILD);
 }
 
-/* See BUSY_ACTIVE in abi.h. A compiler is not busy while the process is stopped. */
-static int64_t busy_ns(struct queue_tracker *tracker, const struct queue_counts *counts,
-		       const struct tick *tick)
+/*
+ * A compiler is not busy while the process is stopped. The probes count a compile that began before
+ * attaching only when it ends, so until then it is added here.
+ */
+static int64_t busy_ns(struct jit_tracker *jit, enum queue queue, const struct tick *tick)
 {
-	int64_t packed = LOAD(counts->busy), active = (packed + BUSY_ACTIVE / 2) / BUSY_ACTIVE;
+	struct queue_tracker *tracker = &jit->queues[queue];
+	int64_t probed = (tracker->packed_busy + BUSY_ACTIVE / 2) / BUSY_ACTIVE;
+	int64_t active = probed + compiling_count_inherited(&jit->compiling, queue, probed);
 	int64_t stopped_ns = MAX(tick->process.stopped_ns, 0);
 
 	tracker->stopped_busy_ns += active * (stopped_ns - tracker->stopped_ns);
 	tracker->stopped_ns = stopped_ns;
-	return (packed - active * BUSY_ACTIVE) * NS_PER_US + active * tick->time_ns -
+	return (tracker->packed_busy - probed * BUSY_ACTIVE) * NS_PER_US + active * tick->time_ns -
 	       tracker->stopped_busy_ns;
 }
 
@@ -150,7 +157,7 @@ static void read_times(struct jit_tracker *tracker, enum queue queue, struct tic
 	struct intake *intake = tracker->intake;
 	struct queue_counts *counts = &intake->slot->queues[queue];
 	struct queue_reading *reading = &tick->queues[queue];
-	int64_t busy = busy_ns(&tracker->queues[queue], counts, tick);
+	int64_t busy = busy_ns(tracker, queue, tick);
 
 	reading->busy_ns = LOAD(intake->slot->faults[FAULT_TOO_MANY_COMPILES])
 				   ? NOT_MEASURED
@@ -177,7 +184,13 @@ static void read_queues(struct jit_tracker *tracker, bool is_due, struct tick *t
 			read_flow(intake, queue_tracker, queue, &tick->queues[queue]);
 			check_flow(intake, queue_tracker, queue, &tick->queues[queue]);
 		}
-		read_times(tracker, queue, tick);
+		queue_tracker->packed_busy = LOAD(intake->slot->queues[queue].busy);
+	}
+	/* In this order, a compile that ends meanwhile is not counted twice. */
+	compiling_read(&tracker->compiling, intake, is_due, tick);
+	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
+		if (intake->plan->layout.jit.queues[queue].address)
+			read_times(tracker, queue, tick);
 	}
 	if (target_measures(intake->target, SUBJECT_JIT))
 		return;
@@ -195,6 +208,17 @@ static void read_code_cache(struct jit_tracker *tracker, struct tick *tick)
 	intake_reduce(intake, SUBJECT_CODE_CACHE, COVERAGE_MISSING,
 		      "the code cache's sizes stopped making sense" REMEDY_OTHER_BUILD);
 	tick->code_used_bytes = tick->code_capacity_bytes = tick->code_full_count = NOT_MEASURED;
+}
+
+static void read_evictions(struct jit_tracker *tracker, struct tick *tick)
+{
+	const struct intake *intake = tracker->intake;
+	int64_t count = intake->jvm->operations->count_evictions(
+		intake->jvm, intake_amount(LOAD(intake->slot->tallies[TALLY_NATIVE_WRAPPERS])));
+
+	if (!measured(tick->code_evicted))
+		tracker->first_evictions = count;
+	tick->code_evicted = MAX(tick->code_evicted, value_rise(tracker->first_evictions, count));
 }
 
 static uint64_t count_hits(const struct slot *slot)
@@ -226,5 +250,7 @@ void jit_read(struct jit_tracker *tracker, bool is_due, struct tick *tick)
 	if (target_measures(intake->target, SUBJECT_CODE_CACHE) &&
 	    (is_due || is_being_retried(tracker->unreadable_cache_ticks)))
 		read_code_cache(tracker, tick);
+	if (target_measures(intake->target, SUBJECT_EVICTIONS) && (is_due || intake->ends_sample))
+		read_evictions(tracker, tick);
 	intake_lose(intake, SUBJECT_JIT, intake_new_losses(intake, LOST_COMPILE), NOT_MEASURED);
 }

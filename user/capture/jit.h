@@ -2,11 +2,12 @@
 #ifndef JVMLAG_CAPTURE_JIT_H
 #define JVMLAG_CAPTURE_JIT_H
 
-#include "capture/intake.h"
+#include "capture/compiling.h"
 
 struct queue_tracker {
 	int64_t added_before, queued_before; /* as of attaching */
 	uint64_t removes_counted;
+	int64_t packed_busy; /* see BUSY_ACTIVE in abi.h */
 	bool sized; /* its size has been read once */
 	int64_t most_removes_without_add;
 	int64_t unreadable_ticks;
@@ -18,7 +19,8 @@ struct jit_tracker {
 	struct intake *intake;
 	struct queue_tracker queues[QUEUE_COUNT];
 	uint64_t hits, quiet_ticks;
-	int64_t unreadable_cache_ticks;
+	int64_t unreadable_cache_ticks, first_evictions;
+	struct compiling_tracker compiling;
 };
 
 void jit_on_compile(struct jit_tracker *tracker, const struct compile_record *record);

@@ -12,6 +12,8 @@ static enum site_group group_of(const struct plan *plan, enum subject subject)
 {
 	if (subject == SUBJECT_DEOPTS)
 		return GROUP_DEOPTS;
+	if (subject == SUBJECT_HANDSHAKES)
+		return GROUP_HANDSHAKES;
 	if (subject == SUBJECT_CARDS && cards_have_switch(plan))
 		return GROUP_CONCURRENT_CARDS;
 	return GROUP_STEADY;

@@ -100,6 +100,7 @@ void pauses_on_record(struct pause_tracker *tracker, const struct pause_record *
 	describe(tracker, record, &event.pause);
 	if (knows_collections)
 		collections_place_pause(tracker->collections, &kind, &event.pause);
+	stacks_explain_pause(tracker->stacks, record, &event.pause);
 	tracker->gc_pauses += kind.gc;
 	event_emit(&intake->sink, &event);
 }

@@ -13,6 +13,7 @@ struct pause_tracker {
 	struct lost_pause_tracker *lost;
 	struct collection_tracker *collections;
 	struct name_tracker *names;
+	struct stack_tracker *stacks;
 	/* See pause_watch_find(). Without this function, no pause has been looked into. */
 	bool (*find_looks)(void *watch, uint64_t key, struct pause_looks *looks);
 	void *watch;

@@ -73,7 +73,7 @@ void process_usage_read(struct usage_tracker *tracker, struct tick *tick)
 
 	if (!tracker->read)
 		return;
-	tracker->read(tracker->context, tracker->last_ns, tick->time_ns, &reading);
+	tracker->read(tracker->context, &reading);
 	process->is_counted = reading.has_totals;
 	if (reading.has_totals)
 		add_totals(tracker, &reading.totals, process);

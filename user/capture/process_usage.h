@@ -9,7 +9,7 @@ struct usage_tracker {
 	struct intake *intake;
 	bool has_run_delay; /* the kernel times waits for a CPU */
 	/* Takes a reading. Without this function, the process is not measured. */
-	void (*read)(void *context, int64_t last_ns, int64_t now_ns, struct usage_reading *reading);
+	void (*read)(void *context, struct usage_reading *reading);
 	void *context;
 
 	int64_t last_ns;

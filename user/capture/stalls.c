@@ -1,16 +1,31 @@
 #include "capture/stalls.h"
 
-static void emit(struct stall_tracker *tracker, const struct stall_record *record,
-		 const char *reason, int64_t start_ns, int64_t duration_ns)
+static const char *const reasons[] = {
+	[STALL_ALLOCATION] = "Allocation Stall",
+	[STALL_CRITICAL] = STALL_FOR_CRITICAL_REGION,
+	[STALL_PACING] = "Pacing",
+};
+
+static struct stall describe(struct stall_tracker *tracker, const struct stall_record *record)
 {
 	struct event event;
 
 	event_blank(&event, EVENT_STALL);
-	event.stall.start_ns = start_ns;
+	event.stall.start_ns = intake_time(tracker->intake, record->header.time_ns);
+	thread_names_describe(tracker->stacks->names, record->tid, record->kernel_name,
+			      &record->java_name, &event.stall.thread);
+	event.stall.thread.stack =
+		stacks_find(tracker->stacks, STACK_OF_WAIT, record->stack_ns, record->thread);
+	return event.stall;
+}
+
+static void emit(struct stall_tracker *tracker, const struct stall *stall, const char *reason,
+		 int64_t duration_ns)
+{
+	struct event event = { EVENT_STALL, .stall = *stall };
+
 	event.stall.duration_ns = duration_ns;
 	event.stall.reason = pool_add_text(tracker->intake->pool, reason);
-	thread_names_describe(tracker->names, record->tid, record->kernel_name, NULL,
-			      &event.stall.thread);
 	event_emit(&tracker->intake->sink, &event);
 }
 
@@ -23,19 +38,24 @@ static void drop(struct stall_tracker *tracker, size_t count)
 void stalls_on_stall(struct stall_tracker *tracker, const struct stall_record *record)
 {
 	int64_t duration_ns = intake_amount(record->duration_ns);
+	struct stall stall;
 
-	if (measured(duration_ns))
-		emit(tracker, record, "Allocation Stall",
-		     intake_time(tracker->intake, record->header.time_ns - record->duration_ns),
-		     duration_ns);
-	else
+	if (!measured(duration_ns) || record->token >= COUNT_OF(reasons)) {
 		drop(tracker, 1);
+		return;
+	}
+	stall = describe(tracker, record);
+	stall.start_ns = intake_time(tracker->intake, record->header.time_ns - record->duration_ns);
+	if (record->token == STALL_CRITICAL && tracker->holder_seen_ns > MAX(stall.start_ns, 0) &&
+	    tracker->holder_seen_ns < stall.start_ns + duration_ns)
+		stall.holder = tracker->holder;
+	emit(tracker, &stall, reasons[record->token], duration_ns);
 }
 
 void stalls_on_begin(struct stall_tracker *tracker, const struct stall_record *record)
 {
 	if (tracker->waiting_count < WAITING_STALLS)
-		tracker->waiting[tracker->waiting_count++] = *record;
+		tracker->waiting[tracker->waiting_count++] = describe(tracker, record);
 	else
 		drop(tracker, 1);
 }
@@ -50,14 +70,13 @@ void stalls_end(struct stall_tracker *tracker, const struct collection *collecti
 	size_t still_waiting = 0;
 
 	for (size_t i = 0; i < tracker->waiting_count; i++) {
-		const struct stall_record *record = &tracker->waiting[i];
-		int64_t start_ns = intake_time(tracker->intake, record->header.time_ns);
+		const struct stall *stall = &tracker->waiting[i];
 
-		if (!collection->concurrent || start_ns <= collection->start_ns)
-			emit(tracker, record, "Allocation Failure", start_ns,
-			     value_rise(start_ns, end_ns));
+		if (!collection->concurrent || stall->start_ns <= collection->start_ns)
+			emit(tracker, stall, "Allocation Failure",
+			     value_rise(stall->start_ns, end_ns));
 		else
-			tracker->waiting[still_waiting++] = *record;
+			tracker->waiting[still_waiting++] = *stall;
 	}
 	tracker->waiting_count = still_waiting;
 }
@@ -72,7 +91,7 @@ void stalls_give_up(struct stall_tracker *tracker)
  * If a probe is adding a stall while we take the maximum, that stall may be in this maximum or in
  * the next. Neither maximum can then be believed.
  */
-void stalls_read_losses(struct stall_tracker *tracker)
+static void read_losses(struct stall_tracker *tracker)
 {
 	struct intake *intake = tracker->intake;
 	struct lost_stalls *lost = &intake->slot->lost_stalls;
@@ -90,4 +109,48 @@ void stalls_read_losses(struct stall_tracker *tracker)
 	tracker->maximum_is_mixed = is_mixed;
 	tracker->unknown_lengths = unknown_lengths;
 	intake_lose(intake, SUBJECT_STALLS, count, max_ns);
+}
+
+static bool note_holder(void *context, const struct java_thread *thread)
+{
+	struct stall_tracker *tracker = context;
+
+	tracker->holder = (struct thread){ NOT_MEASURED, .stack = thread->stack };
+	thread_names_look_up(tracker->stacks->names, thread->inner_tid, &thread->name,
+			     &tracker->holder);
+	tracker->holder_seen_ns = tracker->intake->now_ns;
+	return false;
+}
+
+/* No thread can enter a critical region during such a wait, so whoever is in one holds it up. */
+static int64_t look_at_critical_wait(struct stall_tracker *tracker)
+{
+	const struct intake *intake = tracker->intake;
+	const struct wait_counts *counts = &intake->slot->waits;
+	int64_t since_ns = intake_time(intake, LOAD(counts->critical_since_ns));
+
+	if (LOAD(counts->critical_begun) == LOAD(counts->critical_ended) ||
+	    intake->now_ns - since_ns < NOTABLE_WAIT_NS)
+		return NOT_MEASURED;
+	intake->jvm->operations->read_threads(intake->jvm, THREADS_IN_CRITICAL_REGIONS,
+					      intake->pool, note_holder, tracker);
+	return since_ns;
+}
+
+void stalls_read(struct stall_tracker *tracker, struct tick *tick)
+{
+	struct intake *intake = tracker->intake;
+	struct wait_counts *counts = &intake->slot->waits;
+	struct wait_reading *waits = &tick->waits;
+
+	read_losses(tracker);
+	if (!target_measures(intake->target, SUBJECT_STALLS))
+		return;
+	waits->paced_count = intake_amount(LOAD(counts->paced_count));
+	waits->paced_ns = intake_whole_us(intake_amount(LOAD(counts->paced_ns)));
+	waits->longest_pacing_ns =
+		intake_whole_us(intake_amount(intake_take_maximum(&counts->longest_pacing_ns)));
+	__atomic_store_n(&counts->wants_pacing_record, true, __ATOMIC_RELAXED);
+	waits->stalled_since_ns = tracker->waiting_count ? tracker->waiting[0].start_ns
+							 : look_at_critical_wait(tracker);
 }

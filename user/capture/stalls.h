@@ -1,19 +1,22 @@
 /*
- * stalls.h: threads that wait for memory. ZGC reports a stall when it ends. Shenandoah's probe sees
- * only the start, so its stalls wait here for the collection that ends them.
+ * stalls.h: threads that wait for the collector outside a pause. Most are reported when they end.
+ * Of Shenandoah's failed allocations the probe sees only the start, so they wait here for their
+ * collection.
  */
 #ifndef JVMLAG_CAPTURE_STALLS_H
 #define JVMLAG_CAPTURE_STALLS_H
 
-#include "capture/thread_names.h"
+#include "capture/stacks.h"
 
 #define WAITING_STALLS 256
 
 struct stall_tracker {
 	struct intake *intake;
-	struct name_tracker *names;
-	struct stall_record waiting[WAITING_STALLS];
+	struct stack_tracker *stacks;
+	struct stall waiting[WAITING_STALLS];
 	size_t waiting_count;
+	struct thread holder; /* of a JNI critical region, as the latest tick in a wait found it */
+	int64_t holder_seen_ns;
 	uint64_t unknown_lengths; /* as in struct lost_stalls, at the last report */
 	bool maximum_is_mixed; /* the last report took a maximum while a probe was adding a stall */
 };
@@ -24,7 +27,7 @@ void stalls_on_begin(struct stall_tracker *tracker, const struct stall_record *r
 void stalls_end(struct stall_tracker *tracker, const struct collection *collection);
 /* Counts the waiting stalls as lost, since the collection that ends them may have been lost. */
 void stalls_give_up(struct stall_tracker *tracker);
-/* Takes the stalls that the probes have counted as lost. */
-void stalls_read_losses(struct stall_tracker *tracker);
+/* Updates the tick's pacing and its stall in progress, and takes the stalls that were lost. */
+void stalls_read(struct stall_tracker *tracker, struct tick *tick);
 
 #endif

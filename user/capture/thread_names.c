@@ -52,6 +52,31 @@ static bool is_shortened_to(const struct java_name *name, const char *kernel_nam
 	       (length == KEPT_BYTES || name->length <= length);
 }
 
+static bool is_first_thread(void *context, const struct java_thread *thread)
+{
+	struct name_tracker *tracker = context;
+	char name[POOL_TEXT_SIZE];
+
+	text_from_java(name, sizeof(name), thread->name.characters, thread->name.length,
+		       thread->name.width);
+	tracker->java_names_hold =
+		text_equal(name, MAIN_THREAD) || text_equal(name, "Reference Handler");
+	return !tracker->java_names_hold;
+}
+
+/* JDK 8 gives the kernel no names, so there it is the JVM's own threads that prove the offsets. */
+static void try_first_threads(struct name_tracker *tracker)
+{
+	const struct intake *intake = tracker->intake;
+
+	if (tracker->java_names_hold || tracker->has_tried_first_threads ||
+	    !intake->jvm->operations->read_threads)
+		return;
+	tracker->has_tried_first_threads = true;
+	intake->jvm->operations->read_threads(intake->jvm, THREADS_NAMES_ONLY, intake->pool,
+					      is_first_thread, tracker);
+}
+
 /*
  * The way to a Java name rests on offsets that VMStructs does not give. One Java name that agrees
  * with its kernel name shows that the offsets are right. After that, a Java name that differs was
@@ -63,6 +88,7 @@ static bool is_believable(struct name_tracker *tracker, const struct java_name *
 {
 	if (is_shortened_to(name, kernel_name) || text_equal(text, MAIN_THREAD))
 		return tracker->java_names_hold = true;
+	try_first_threads(tracker);
 	return tracker->java_names_hold && !tracker->intake->plan->names_may_be_stale;
 }
 
@@ -89,4 +115,18 @@ void thread_names_describe(struct name_tracker *tracker, uint32_t tid,
 	else
 		thread->name = pool_add_bytes(tracker->intake->pool, kernel_name,
 					      strnlen(kernel_name, KEPT_BYTES));
+}
+
+void thread_names_look_up(struct name_tracker *tracker, uint32_t inner_tid,
+			  const struct java_name *java_name, struct thread *thread)
+{
+	const struct target_info *target = tracker->intake->target;
+	char kernel_name[KERNEL_NAME_SIZE] = "";
+	uint32_t tid = tracker->find_thread(tracker->context, inner_tid, kernel_name);
+
+	/* Outside a container, a thread that has exited meanwhile had the same id for us. */
+	if (!tid && target->inner_pid == target->pid)
+		tid = inner_tid;
+	if (tid)
+		thread_names_describe(tracker, tid, kernel_name, java_name, thread);
 }

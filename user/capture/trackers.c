@@ -12,11 +12,17 @@ void trackers_init(struct trackers *trackers)
 	trackers->names.intake = trackers->open_pause.intake = trackers->lost_pauses.intake =
 		intake;
 	trackers->stalls.intake = trackers->jit.intake = trackers->deopts.intake = intake;
-	trackers->usage.intake = intake;
-	trackers->stalls.names = &trackers->names;
-	trackers->pauses =
-		(struct pause_tracker){ intake, &trackers->open_pause, &trackers->lost_pauses,
-					&trackers->collections, &trackers->names };
+	trackers->usage.intake = trackers->stacks.intake = trackers->handshakes.intake =
+		trackers->memory.intake = intake;
+	trackers->stacks.names = &trackers->names;
+	trackers->stalls.stacks = trackers->deopts.stacks = trackers->handshakes.stacks =
+		&trackers->stacks;
+	trackers->pauses = (struct pause_tracker){ intake,
+						   &trackers->open_pause,
+						   &trackers->lost_pauses,
+						   &trackers->collections,
+						   &trackers->names,
+						   &trackers->stacks };
 	collections_init(&trackers->collections, intake, &trackers->stalls);
 	cards_init(&trackers->cards, intake);
 }
@@ -51,6 +57,12 @@ void trackers_on_record(struct trackers *trackers, const struct record_header *r
 	case RECORD_STALL_BEGIN:
 		stalls_on_begin(&trackers->stalls, whole);
 		break;
+	case RECORD_HANDSHAKE:
+		handshakes_on_record(&trackers->handshakes, whole);
+		break;
+	case RECORD_STACK:
+		stacks_on_record(&trackers->stacks, whole);
+		break;
 	case RECORD_COMPILE:
 		jit_on_compile(&trackers->jit, whole);
 		break;
@@ -79,7 +91,10 @@ static void read_counters(struct trackers *trackers, struct tick *tick)
 	work_read_totals(intake, &tick->work);
 	jit_read(&trackers->jit, is_due, tick);
 	deopts_read(&trackers->deopts, is_due, tick);
-	stalls_read_losses(&trackers->stalls);
+	stalls_read(&trackers->stalls, tick);
+	handshakes_read(&trackers->handshakes, tick);
+	memory_read(&trackers->memory, tick);
+	stacks_grant(&trackers->stacks);
 	tick->jvm_gc_percent = read_jvm_gc_percent(intake);
 	tick->lost_events = intake_lost_events(intake);
 	/* If a fault has just made a figure null, its reason must come before this tick. */
@@ -90,6 +105,7 @@ void trackers_start(struct trackers *trackers)
 {
 	open_pause_inherit(&trackers->open_pause);
 	trackers->last_tick.tick.time_ns = 0;
+	trackers->intake.ends_sample = true;
 	read_counters(trackers, &trackers->last_tick.tick);
 }
 
@@ -155,6 +171,9 @@ bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain 
 		trackers->pauses.last_end_ns = tick->time_ns;
 	}
 	pauses_show_blocking(&trackers->pauses, tick);
+	/* Samples of whole seconds end with the first tick of a second. */
+	intake->ends_sample = trackers->each_tick_ends_sample ||
+			      tick->time_ns / NS_PER_S != last_tick_ns / NS_PER_S;
 	read_counters(trackers, tick);
 	cards_read(&trackers->cards);
 	intake_emit_losses(intake, tick->time_ns);

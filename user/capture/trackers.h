@@ -4,7 +4,9 @@
 
 #include "capture/cards.h"
 #include "capture/deopts.h"
+#include "capture/handshakes.h"
 #include "capture/jit.h"
+#include "capture/memory.h"
 #include "capture/pauses.h"
 #include "capture/process_usage.h"
 
@@ -12,6 +14,8 @@ struct trackers {
 	struct intake intake;
 	struct event last_tick; /* the caller keeps its wall_origin_ns up to date */
 	bool jvm_has_exited; /* the caller sets this before the last tick */
+	bool each_tick_ends_sample; /* the caller sets this for short intervals, and before the last
+				       tick */
 	bool has_reported_end;
 	struct name_tracker names;
 	struct pause_tracker pauses;
@@ -23,6 +27,9 @@ struct trackers {
 	struct deopt_tracker deopts;
 	struct card_tracker cards;
 	struct usage_tracker usage;
+	struct stack_tracker stacks;
+	struct handshake_tracker handshakes;
+	struct memory_tracker memory;
 };
 
 /* Passes the records in the ring to trackers_on_record(). */

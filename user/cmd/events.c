@@ -11,6 +11,7 @@
 static struct {
 	unsigned int event_types; /* a bit for each enum event_type */
 	int64_t min_ns;
+	bool whole_stacks;
 } given = { .event_types = 1 << EVENT_PAUSE | 1 << EVENT_COLLECTION | 1 << EVENT_STALL };
 
 static bool parse_types(const char *text, void *out)
@@ -34,10 +35,13 @@ static bool parse_types(const char *text, void *out)
 
 static const struct option_row rows[] = {
 	{ "type", 0, "LIST", parse_types, &given.event_types,
-	  "some of pause, collection, stall, compile and deopt, with commas between",
-	  "Events to show, of pause,collection,stall,compile,deopt (default: the first three)" },
+	  "some of pause, collection, stall, compile, deopt and handshake, with commas between",
+	  "Events to show, of pause,collection,stall,compile,deopt,handshake (default: the first "
+	  "three)" },
 	{ "min", 0, "DURATION", value_parse_duration, &given.min_ns, "a duration such as 10ms",
 	  "Leave out shorter events" },
+	{ "whole-stacks", 0, NULL, value_parse_flag, &given.whole_stacks, NULL,
+	  "Print each event's stacks below its line" },
 	{ NULL },
 };
 
@@ -66,6 +70,8 @@ static void on_observation(void *context, const struct observation *observation)
 		csv_print_event(session->out, observation);
 	else
 		lines_print_event(session->out, observation);
+	if (list->format == FORMAT_TEXT && given.whole_stacks)
+		lines_print_stacks(session->out, event);
 	session_flush(session);
 }
 

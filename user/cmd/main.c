@@ -160,6 +160,7 @@ int main(int argc, char **argv)
 	}
 	options.session.source.plan.interval_ns = options.session.settings.interval_ns;
 	options.session.source.plan.is_recorded = options.session.files.recording;
+	options.session.source.plan.is_own_command = options.session.source.command;
 	options.session.source.stdout_is_taken = writes_data_to_stdout(&options);
 	/* Each file of a rotation, each JVM and each perf uprobe takes descriptors. */
 	if (!options.session.source.command)

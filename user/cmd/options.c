@@ -72,6 +72,12 @@ static bool parse_probes(const char *text, void *out)
 	return value_parse_choice(text, names, COUNT_OF(names), out);
 }
 
+static bool parse_stacks(const char *text, void *out)
+{
+	*(bool *)out = strcasecmp(text, "off") == 0;
+	return *(bool *)out || strcasecmp(text, "on") == 0;
+}
+
 static const struct option_row shared_rows[] = {
 	{ "interval", 'i', "DURATION", parse_interval, &given.session.settings.interval_ns,
 	  "a multiple of 100ms, such as 500ms or 2s", "Length of a sample (default 1s)",
@@ -114,6 +120,8 @@ static const struct option_row shared_rows[] = {
 	{ "cards", 0, "WHICH", parse_cards, &given.session.source.plan.cards, "sample, all or off",
 	  "Card statistics: sample (default), all, which lengthens pauses, or off",
 	  OPTIONS_PROBES },
+	{ "stacks", 0, "on|off", parse_stacks, &given.session.source.plan.without_stacks,
+	  "on or off", "Java stacks in events (default on)", OPTIONS_PROBES },
 	{ "probes", 0, "KIND", parse_probes, &given.session.source.plan.probes,
 	  "auto, usdt or symbols", "Kind of probe site: auto (default), usdt or symbols",
 	  OPTIONS_PROBES },

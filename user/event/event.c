@@ -1,5 +1,7 @@
 #include "event/event.h"
 
+#include <string.h>
+
 #include "event/fields.h"
 
 const int64_t length_bounds_ns[LENGTH_BOUNDS] = {
@@ -73,6 +75,8 @@ int64_t event_start_ns(const struct event *event, int64_t otherwise_ns)
 		return event->coverage.time_ns;
 	case EVENT_LOSS:
 		return event->loss.end_ns;
+	case EVENT_HANDSHAKE:
+		return event->handshake.start_ns;
 	case EVENT_JVM_END:
 		return event->jvm_end.time_ns;
 	case EVENT_GAP:
@@ -93,6 +97,8 @@ int64_t event_duration_ns(const struct event *event)
 		return event->collection.duration_ns;
 	case EVENT_STALL:
 		return event->stall.duration_ns;
+	case EVENT_HANDSHAKE:
+		return event->handshake.duration_ns;
 	case EVENT_COMPILE:
 		return event->compile.duration_ns;
 	case EVENT_TICK:
@@ -107,4 +113,11 @@ int64_t event_duration_ns(const struct event *event)
 		break;
 	}
 	return 0;
+}
+
+bool collection_is_full(const struct collection *collection)
+{
+	const char *name = pool_text(collection->name);
+
+	return collection->concurrent != 1 && (strstr(name, "Full") || strcasestr(name, "global"));
 }

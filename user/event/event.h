@@ -32,6 +32,7 @@ enum event_type {
 	EVENT_LOSS = 12,
 	EVENT_JVM_END = 13,
 	EVENT_GAP = 14,
+	EVENT_HANDSHAKE = 15,
 };
 
 /* Every type's number is below this. */
@@ -120,6 +121,8 @@ struct pause {
 	int64_t blocked_ns;
 	struct pool_id blocked_in; /* where most of that time went */
 	struct thread blocked_thread;
+	struct thread requester;
+	int64_t allocation_bytes; /* if a large allocation caused it */
 	int64_t unfinished; /* the JVM ended in it, so it lasts until the JVM was last seen alive */
 };
 
@@ -172,12 +175,24 @@ struct collection {
 	struct pool_id name, cause;
 	int64_t concurrent, heap_before_bytes, heap_after_bytes;
 	struct work work;
+	int64_t evacuation_failed, promoted_bytes, reference_ns;
+	int64_t stopped_ns; /* in the pauses of a concurrent cycle */
 };
+
+#define STALL_FOR_CRITICAL_REGION "JNI Critical Region"
 
 struct stall {
 	int64_t start_ns, duration_ns;
 	struct pool_id reason;
 	struct thread thread;
+	struct thread holder; /* of the JNI critical region that was waited for */
+};
+
+/* Only a long handshake has an event. */
+struct handshake {
+	int64_t start_ns, duration_ns;
+	struct pool_id operation;
+	struct thread thread; /* that asked for it */
 };
 
 struct compile {
@@ -188,6 +203,8 @@ struct compile {
 struct deopt {
 	int64_t start_ns;
 	struct pool_id reason, action;
+	struct pool_id method, file;
+	int64_t line;
 };
 
 /* What one phase scanned since the last tick. */
@@ -206,6 +223,27 @@ struct queue_reading {
 	int64_t added, removed, busy_ns; /* running totals */
 	int64_t size, peak, threads;
 	int64_t max_wait_ns; /* since the last tick */
+	/* The oldest compile in progress, and the first tick that showed it. */
+	struct pool_id compiling;
+	int64_t compiling_since_ns;
+};
+
+struct memory_reading {
+	int64_t is_counted,
+		allocated_bytes; /* a running total, as of this tick or an earlier one */
+	int64_t young_used_bytes, old_used_bytes, old_capacity_bytes;
+	int64_t metaspace_used_bytes, metaspace_max_bytes, classes_loaded;
+};
+
+/* Waits that are too many for an event each. */
+struct wait_reading {
+	int64_t paced_count, paced_ns; /* running totals of the pacer's sleeps that have no event */
+	int64_t longest_pacing_ns; /* among them, since the last tick */
+	int64_t stalled_since_ns; /* if a stall is known to be going on */
+	int64_t handshakes, handshake_ns,
+		own_handshake_ns; /* running totals; own ones are a Java thread's */
+	int64_t longest_handshake_ns; /* since the last tick */
+	struct pool_id own_operation; /* of the latest own handshake since the last tick */
 };
 
 /* The JVM's process, as the kernel sees it. */
@@ -234,6 +272,9 @@ struct tick {
 	int64_t code_used_bytes, code_capacity_bytes, code_full_count, deopts;
 	int64_t jvm_gc_percent; /* by which the JVM resizes its heap */
 	struct process_reading process;
+	struct memory_reading memory;
+	struct wait_reading waits;
+	int64_t code_evicted; /* a running total */
 	struct pool_id pause_blocked_in; /* if the pause in progress is blocked now */
 };
 
@@ -253,6 +294,7 @@ struct event {
 		struct loss loss;
 		struct jvm_end jvm_end;
 		struct gap gap;
+		struct handshake handshake;
 	};
 };
 
@@ -265,6 +307,9 @@ static inline void event_emit(const struct event_sink *sink, const struct event 
 {
 	sink->accept(sink->context, event);
 }
+
+/* Whether it collected the whole heap with the application stopped. */
+bool collection_is_full(const struct collection *collection);
 
 /* An event of the type with nothing measured. */
 void event_blank(struct event *event, enum event_type type);

@@ -42,6 +42,8 @@
 	TOTAL(tick.queues[n].busy_ns), SERIES(tick.queues[n].size), SERIES(tick.queues[n].peak), \
 	SERIES(tick.queues[n].threads), SERIES(tick.queues[n].max_wait_ns)
 
+#define COMPILING(n) TEXT(tick.queues[n].compiling), SERIES(tick.queues[n].compiling_since_ns)
+
 #define OWNER struct event
 
 static const struct field tick[] = {
@@ -55,7 +57,16 @@ static const struct field tick[] = {
 	TOTAL(tick.process.major_faults), SERIES(tick.process.resident_bytes), TOTAL(tick.process.throttled_ns),
 	TOTAL(tick.process.stopped_ns), SERIES(tick.process.stopped_since_ns), TEXT(tick.process.stopped_by),
 	SERIES(tick.process.cpu_limit_ppm), SERIES(tick.process.swapped_bytes),
-	SERIES(tick.process.memory_limit_bytes), TEXT(tick.pause_blocked_in), END,
+	SERIES(tick.process.memory_limit_bytes), TEXT(tick.pause_blocked_in),
+	SERIES(tick.memory.is_counted), TOTAL(tick.memory.allocated_bytes), SERIES(tick.memory.young_used_bytes),
+	SERIES(tick.memory.old_used_bytes), SERIES(tick.memory.old_capacity_bytes),
+	SERIES(tick.memory.metaspace_used_bytes), SERIES(tick.memory.metaspace_max_bytes),
+	SERIES(tick.memory.classes_loaded), TOTAL(tick.code_evicted),
+	COMPILING(QUEUE_C1), COMPILING(QUEUE_C2), COMPILING(QUEUE_MAIN),
+	TOTAL(tick.waits.handshakes), TOTAL(tick.waits.handshake_ns), TOTAL(tick.waits.own_handshake_ns),
+	SERIES(tick.waits.longest_handshake_ns), TEXT(tick.waits.own_operation),
+	TOTAL(tick.waits.paced_count), TOTAL(tick.waits.paced_ns), SERIES(tick.waits.longest_pacing_ns),
+	SERIES(tick.waits.stalled_since_ns), END,
 };
 
 static const struct field pause[] = {
@@ -66,7 +77,8 @@ static const struct field pause[] = {
 	TEXT(pause.last_thread.name), AMOUNT(pause.quantum.delay_ns), AMOUNT(pause.quantum.duration_ns),
 	AMOUNT(pause.quantum.to_stop_ns), WITHIN(pause.quantum.utilization_ppm, 0, PPM),
 	STACK(pause.last_thread.stack), SERIES(pause.unfinished), AMOUNT(pause.blocked_ns),
-	TEXT(pause.blocked_in), THREAD(pause.blocked_thread), END,
+	TEXT(pause.blocked_in), THREAD(pause.blocked_thread), THREAD(pause.requester),
+	AMOUNT(pause.allocation_bytes), END,
 };
 
 static const struct field lost_pauses[] = {
@@ -80,12 +92,19 @@ static const struct field collection[] = {
 	TIME(collection.start_ns), REQUIRED(collection.duration_ns),
 	AMOUNT(collection.heap_before_bytes), AMOUNT(collection.heap_after_bytes),
 	SERIES(collection.id), TEXT(collection.name), TEXT(collection.cause),
-	AMOUNT(collection.concurrent), FIRST_WORK(AMOUNT, collection), END,
+	AMOUNT(collection.concurrent), FIRST_WORK(AMOUNT, collection),
+	AMOUNT(collection.evacuation_failed), AMOUNT(collection.promoted_bytes), AMOUNT(collection.reference_ns),
+	AMOUNT(collection.stopped_ns), END,
 };
 
 static const struct field stall[] = {
 	TIME(stall.start_ns), REQUIRED(stall.duration_ns), TEXT(stall.reason),
-	THREAD(stall.thread), END,
+	THREAD(stall.thread), THREAD(stall.holder), END,
+};
+
+static const struct field handshake[] = {
+	TIME(handshake.start_ns), REQUIRED(handshake.duration_ns), TEXT(handshake.operation),
+	THREAD(handshake.thread), END,
 };
 
 static const struct field compile[] = {
@@ -95,7 +114,8 @@ static const struct field compile[] = {
 };
 
 static const struct field deopt[] = {
-	TIME(deopt.start_ns), TEXT(deopt.reason), TEXT(deopt.action), END,
+	TIME(deopt.start_ns), TEXT(deopt.reason), TEXT(deopt.action),
+	TEXT(deopt.method), TEXT(deopt.file), AMOUNT(deopt.line), END,
 };
 
 static const struct field card_scan[] = {
@@ -136,7 +156,10 @@ static const struct field target[] = {
 	AMOUNT(generational), AMOUNT(heap_max_bytes), BELOW(totals_from_start, 2), REQUIRED(card_phases),
 	BELOW(interpreted, 2), WITHIN(jvm_window_ns, 1, NS_PER_HOUR), WITHIN(jvm_max_slice_ns, 1, NS_PER_HOUR),
 	WITHIN(jvm_goal_percent, 0, 100), WITHIN(jvm_band_low_percent, 0, 100),
-	WITHIN(jvm_band_high_percent, 0, 100), WITHIN(has_no_band, 0, 1), END,
+	WITHIN(jvm_band_high_percent, 0, 100), WITHIN(has_no_band, 0, 1),
+	AMOUNT(since_start.uptime_ns), AMOUNT(since_start.pauses), AMOUNT(since_start.stopped_ns),
+	AMOUNT(since_start.young_collections), AMOUNT(since_start.full_collections), AMOUNT(since_start.gc_ns),
+	CHARACTERS(since_start.last_gc_cause), CHARACTERS(flags), END,
 };
 
 #define FIELDS_OF(member) \
@@ -170,6 +193,8 @@ struct fields event_fields(enum event_type type)
 		return FIELDS_OF(loss);
 	case EVENT_JVM_END:
 		return FIELDS_OF(jvm_end);
+	case EVENT_HANDSHAKE:
+		return FIELDS_OF(handshake);
 	case EVENT_GAP:
 		return FIELDS_OF(gap);
 	}

@@ -36,6 +36,8 @@ bool gate_drop(struct gate *gate, const struct event *event)
 		return drop_single(gate, SUBJECT_COLLECTIONS);
 	case EVENT_STALL:
 		return drop_single(gate, SUBJECT_STALLS);
+	case EVENT_HANDSHAKE:
+		return drop_single(gate, SUBJECT_HANDSHAKES);
 	case EVENT_COMPILE:
 		return drop_single(gate, SUBJECT_JIT);
 	case EVENT_DEOPT:

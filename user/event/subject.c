@@ -21,7 +21,7 @@ static const struct subject_info subjects[] = {
 	[SUBJECT_LOADER_UNLOADING] = { "loader_unloading", "loader unloading", "loaders and hidden classes unloaded" },
 	[SUBJECT_FINALIZERS] = { "finalizers", "finalizers", "objects queued for finalization" },
 	[SUBJECT_MARK_OVERFLOWS] = { "mark_overflows", "mark overflows", "mark stack overflows" },
-	[SUBJECT_STALLS] = { "stalls", "allocation stalls", "allocation stalls", false,
+	[SUBJECT_STALLS] = { "stalls", "allocation stalls", "stalls of single threads", false,
 		"some stalls were lost, so their list is incomplete, and totals that they bear on are exact or left out" },
 	[SUBJECT_DEOPTS] = { "deopts", "deoptimizations", "deoptimizations", false,
 		"some deoptimizations were lost, so their reasons are incomplete; their count is exact" },
@@ -36,6 +36,19 @@ static const struct subject_info subjects[] = {
 	[SUBJECT_QUOTA] = { "quota", "the CPU quota", "the CPU quota, and time over it" },
 	[SUBJECT_BLOCKED] = { "blocked", "blocking in pauses", "time in a pause blocked in the kernel", false,
 		"jvmlag was held up, and did not get to look into some long pauses" },
+	[SUBJECT_MEMORY] = { "memory", "the heap's generations", "generations, metaspace, classes" },
+	[SUBJECT_ALLOCATION] = { "allocation", "allocation", "bytes allocated", false,
+		"allocation was counted less often than this; choose a longer interval" },
+	[SUBJECT_PROMOTION] = { "promotion", "promotion", "bytes promoted" },
+	[SUBJECT_EVACUATION] = { "evacuation", "failed evacuations", "failed evacuations" },
+	[SUBJECT_REFERENCES] = { "references", "reference processing", "time processing references" },
+	[SUBJECT_SINCE_START] = { "since_start", "the time before attaching", "totals since the JVM's start" },
+	[SUBJECT_FLAGS] = { "flags", "the JVM's flags", "flags that are not at their default" },
+	[SUBJECT_HANDSHAKES] = { "handshakes", "handshakes", "handshakes", false,
+		"some handshakes were lost, or their probes were off in a storm, so their totals are left out" },
+	[SUBJECT_COMPILING] = { "compiling", "compiles in progress", "compiles in progress" },
+	[SUBJECT_EVICTIONS] = { "evictions", "evictions from the code cache", "compiled methods evicted" },
+	[SUBJECT_STACKS] = { "stacks", "Java stacks", "Java stacks, requesters of pauses" },
 };
 /* clang-format on */
 

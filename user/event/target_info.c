@@ -19,6 +19,8 @@ void target_info_init(struct target_info *target, int64_t pid)
 		.jvm_goal_percent = NOT_MEASURED,
 		.jvm_band_low_percent = NOT_MEASURED,
 		.jvm_band_high_percent = NOT_MEASURED,
+		.since_start = { NOT_MEASURED, NOT_MEASURED, NOT_MEASURED, NOT_MEASURED,
+				 NOT_MEASURED, NOT_MEASURED },
 	};
 }
 

@@ -6,6 +6,14 @@
 #include "event/event.h"
 #include "event/subject.h"
 
+#define FLAGS_SIZE 4096
+
+/* The JVM's own totals at the moment of attaching. */
+struct since_start {
+	int64_t uptime_ns, pauses, stopped_ns, young_collections, full_collections, gc_ns;
+	char last_gc_cause[NAME_SIZE];
+};
+
 /* Empty text is unknown. */
 struct target_info {
 	int64_t wall_ns; /* the moment of attaching, since 1970 */
@@ -26,6 +34,8 @@ struct target_info {
 	int64_t jvm_window_ns, jvm_max_slice_ns, jvm_goal_percent, jvm_band_low_percent,
 		jvm_band_high_percent;
 	int64_t has_no_band; /* its collector is meant to take its share */
+	struct since_start since_start;
+	char flags[FLAGS_SIZE]; /* see flags.h */
 
 	/* As of the latest event. The source keeps it up to date, by events of EVENT_COVERAGE. */
 	struct coverage coverage[SUBJECT_COUNT];

@@ -15,6 +15,7 @@ struct controller {
 	struct screen screen;
 	struct history *history;
 	struct snapshot snapshot;
+	struct thread_dump *threads;
 	bool is_replay, has_snapshot;
 	bool news; /* a sample has come since the snapshot */
 	bool held; /* frozen if live, paused if a replay */
@@ -228,11 +229,26 @@ static const char *state_of(const struct controller *controller)
 	return session_recording_path(session) ? "recording" : NULL;
 }
 
+static void read_threads(struct controller *controller)
+{
+	struct thread_dump *before = controller->threads;
+
+	if (controller->screen.page != PAGE_THREADS)
+		controller->threads = NULL;
+	else if (!before || (controller->news && !controller->held))
+		controller->threads = source_dump_threads(controller->session.source, before,
+							  &controller->screen.threads_error);
+	if (controller->threads != before)
+		thread_dump_free(before);
+	controller->screen.threads = controller->threads;
+}
+
 static void show(struct controller *controller)
 {
 	controller->is_stale = !terminal_is_ready();
 	if (controller->is_stale)
 		return;
+	read_threads(controller);
 	if (controller->news && (!controller->held || controller->is_replay)) {
 		controller->has_snapshot =
 			history_snapshot(controller->history, &controller->snapshot);
@@ -331,6 +347,7 @@ static int watch(const struct session_options *options)
 		console_say("no longer watching; Ctrl-C ends the command");
 	code = session_close(&controller->session);
 	history_free(controller->history);
+	thread_dump_free(controller->threads);
 	free(controller);
 	return code;
 }

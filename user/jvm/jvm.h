@@ -13,6 +13,8 @@ struct jvm {
 struct pause_kind {
 	char operation[NAME_SIZE];
 	bool gc;
+	bool of_older_cycle; /* if two concurrent cycles are running, it belongs to the one that
+				began first */
 	bool ends_jvm; /* the JVM is exiting, so this does not count as a pause */
 	const char *takes_over; /* if set, the open concurrent cycle turned into this collection */
 };
@@ -36,6 +38,8 @@ struct collection_kind {
 	bool may_skip_id; /* an abandoned collection may have used up the previous id */
 	bool started_by_previous; /* it takes the cause of the previous collection */
 	bool heap_follows_end; /* the heap after the collection is reported after its end */
+	bool is_young; /* it may promote, and frees nothing old unless it is one of G1's mixed ones
+			*/
 	bool does_no_work; /* work that is counted meanwhile belongs to an overlapping cycle */
 };
 
@@ -55,6 +59,34 @@ struct late_threads {
 		uint64_t address; /* as the probes see the thread */
 		uint32_t inner_tid;
 	} list[MAX_LATE_THREADS];
+};
+
+#define MAX_LISTED_COMPILES 64
+
+struct compile_in_progress {
+	uint64_t task;
+	int64_t id;
+	enum queue queue;
+};
+
+/* A Java thread, as read from the JVM's memory without stopping it. */
+struct java_thread {
+	uint64_t address;
+	uint32_t inner_tid;
+	struct java_name name;
+	const char *state; /* as in struct dumped_thread */
+	struct pool_id stack;
+	uint64_t blocker; /* the address of the thread that holds the monitor that it waits for, or
+			     0 */
+};
+
+/* Returns whether to go on. */
+typedef bool java_thread_reader(void *context, const struct java_thread *thread);
+
+enum thread_choice {
+	THREADS_ALL,
+	THREADS_NAMES_ONLY,
+	THREADS_IN_CRITICAL_REGIONS,
 };
 
 struct jvm_operations {
@@ -91,6 +123,29 @@ struct jvm_operations {
 	int64_t (*count_deopts)(struct jvm *jvm);
 	/* Updates the tick's code cache. False, with the tick as it was, if that cannot be read. */
 	bool (*read_code_cache)(struct jvm *jvm, struct tick *tick);
+	/* Compiled methods freed since the JVM's start, but for a constant. Only its rise means
+	 * anything. */
+	int64_t (*count_evictions)(struct jvm *jvm, int64_t new_wrappers);
+	size_t (*list_compiles)(struct jvm *jvm, bool has_new_threads,
+				struct compile_in_progress list[MAX_LISTED_COMPILES]);
+	/* "package.Class::name". Empty if the compile has ended meanwhile. */
+	void (*name_compile)(struct jvm *jvm, const struct compile_in_progress *compile,
+			     char name[POOL_TEXT_SIZE]);
+	void (*name_handshake)(struct jvm *jvm, uint64_t token, char name[NAME_SIZE]);
+
+	void (*read_since_start)(struct jvm *jvm, struct since_start *totals);
+	/* All but the allocation. What cannot be read stays as it was. */
+	void (*read_memory)(struct jvm *jvm, struct memory_reading *memory);
+	/* What the live threads have allocated in all their lives, and how many they are. */
+	int64_t (*count_allocation)(struct jvm *jvm, size_t *thread_count);
+
+	/* The id of nothing if not even the innermost frame is beyond doubt. */
+	struct pool_id (*unwind)(struct jvm *jvm, const struct stack_head *head, const void *bytes,
+				 struct pool *pool);
+	/* False if the list of threads could not be read to its end. NULL if this JVM has none to
+	 * read. */
+	bool (*read_threads)(struct jvm *jvm, enum thread_choice choice, struct pool *pool,
+			     java_thread_reader *take, void *context);
 };
 
 /* -ENOENT if the process is not a JVM; -EAGAIN if the JVM is still being loaded. */

@@ -22,6 +22,8 @@ enum card_choice {
 struct plan_options {
 	enum probe_choice probes;
 	enum card_choice cards;
+	bool without_stacks;
+	bool is_own_command; /* whose exit must not take its last figures with it */
 	int64_t interval_ns; /* of the samples that are wanted now */
 	bool is_recorded; /* so that others may be wanted later */
 };
@@ -51,6 +53,7 @@ struct plan {
 	bool cards_outside_pauses;
 	/* No probe fires when a pause begins, so each tick reads the JVM's memory instead. */
 	bool pauses_begin_unseen;
+	int64_t old_use_bytes; /* for each unit of layout.old_use */
 	bool counts_quantum_work; /* the items of work that only Metronome has */
 };
 

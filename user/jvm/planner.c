@@ -113,11 +113,28 @@ static bool add_symbol_site(struct planner *planner, const struct site_row *row)
 	return site;
 }
 
+static bool add_inner_sites(struct planner *planner, const struct site_row *row)
+{
+	struct code function = planner_function(planner, row->where);
+	uint64_t places[CODE_MAX_PLACES],
+		callee = row->callee ? library_address(planner->library, row->callee) : 0;
+	size_t count = code_find_places(planner->decoder, &function, row->place, callee, places);
+
+	planner_check_code(planner, planner->decoder, row->where);
+	for (size_t i = 0; i < count; i++) {
+		if (!add_site(planner, row, places[i], "symbols"))
+			return false;
+	}
+	return count;
+}
+
 static bool add_row(struct planner *planner, const struct site_row *row)
 {
 	if (strchr(row->where, ':'))
 		return planner->options->probes != PROBES_SYMBOLS && add_usdt_sites(planner, row);
-	return planner->options->probes != PROBES_USDT && add_symbol_site(planner, row);
+	return planner->options->probes != PROBES_USDT &&
+	       (row->place == PLACE_ENTRY ? add_symbol_site(planner, row)
+					  : add_inner_sites(planner, row));
 }
 
 static void add_first_found(struct planner *planner, const struct site_row *row,
@@ -131,7 +148,7 @@ static void add_first_found(struct planner *planner, const struct site_row *row,
 			continue;
 		if (add_row(planner, row))
 			return;
-		sought = row->where;
+		sought = row->is_optional ? sought : row->where;
 	}
 	if (sought && planner->options->probes == PROBES_USDT)
 		target_lacks(planner->target, planner->subject,

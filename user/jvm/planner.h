@@ -5,7 +5,7 @@
 #include "arch/registers.h"
 #include "jvm/plan.h"
 
-#define LATE_VALUES 16
+#define LATE_VALUES 24
 
 /*
  * An operand whose offset or address is known only once the JVM has been read names an entry of the
@@ -39,6 +39,9 @@ struct site_row {
 	unsigned int any_of; /* the row applies to a JVM with any of these traits; 0 for all */
 	int since, until; /* and to these Java releases, both included; 0 for no limit */
 	bool seek_cheap_place; /* see code_find_cheap_place() */
+	enum code_place place; /* in the function */
+	const char *callee; /* for a place at a call */
+	bool is_optional; /* the subject does without it */
 	bool also; /* the row is needed as well as the previous row, and is no alternative */
 };
 

@@ -34,6 +34,7 @@ static const struct row {
 	{ AT(probes.last_arrival), TASK, { "sched_info.last_arrival" } },
 	{ AT(probes.major_faults), TASK, { "maj_flt" }, true },
 	{ AT(probes.task_group), TASK, { "sched_task_group" } },
+	{ AT(probes.thread_pointer), TASK, { "thread.fsbase", "thread.uw.tp_value" } },
 	{ AT(probes.pid_numbers), PID, { "numbers" }, true },
 	{ AT(probes.group_parent), GROUP, { "parent" } },
 	{ AT(probes.throttled_time), GROUP, { "cfs_bandwidth.throttled_time" } },

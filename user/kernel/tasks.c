@@ -229,3 +229,19 @@ bool tasks_await_map_lock(const struct kernel_process *process, enum map_lock mo
 		clock_sleep(LOCK_POLL_NS);
 	}
 }
+
+static void keep_if_wanted(void *context, const struct kernel_thread *thread)
+{
+	struct kernel_thread *wanted = context;
+
+	if (thread->inner_tid == wanted->inner_tid)
+		*wanted = *thread;
+}
+
+bool tasks_find_thread(const struct kernel_process *process, uint32_t inner_tid,
+		       struct kernel_thread *thread)
+{
+	*thread = (struct kernel_thread){ .inner_tid = inner_tid };
+	tasks_visit_threads(process, THREAD_NAMES, keep_if_wanted, thread);
+	return thread->task;
+}

@@ -44,6 +44,10 @@ typedef void thread_visitor(void *context, const struct kernel_thread *thread);
 bool tasks_visit_threads(const struct kernel_process *process, enum thread_facts facts,
 			 thread_visitor *visit, void *context);
 
+/* By its id in the process's own pid namespace, with THREAD_NAMES. False if there is none. */
+bool tasks_find_thread(const struct kernel_process *process, uint32_t inner_tid,
+		       struct kernel_thread *thread);
+
 /* Whether the task is still a thread of the process, and not exiting. */
 bool tasks_is_alive(const struct kernel_process *process, uint64_t task);
 /* What keeps a task from running: "a signal", "a debugger" or "the cgroup freezer". Else NULL. */

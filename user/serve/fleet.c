@@ -36,6 +36,8 @@ int fleet_new(const struct fleet_options *options, struct fleet **out, struct er
 	if (!fleet)
 		return error_no_memory(error);
 	fleet->commons.plan = options->plan;
+	/* No metric shows a stack. */
+	fleet->commons.plan.without_stacks = true;
 	fleet->commons.settings = options->settings;
 	fleet->commons.metric_count = metrics_list(fleet->commons.metrics);
 	pthread_mutex_init(&fleet->commons.scrape_lock, NULL);

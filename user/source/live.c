@@ -141,7 +141,10 @@ static int open_running(struct live *live, const struct source_options *options,
 {
 	int result = live_find(live, options->names[0], error);
 
-	return result ? result : plan_and_attach(live, &options->plan, error);
+	if (result)
+		return result;
+	return options->reads_only ? live_plan(live, &options->plan, error)
+				   : plan_and_attach(live, &options->plan, error);
 }
 
 /* 0 while the command is no JVM yet, 1 once live->jvm is open, or a negative errno. */

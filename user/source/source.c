@@ -1,5 +1,6 @@
 #include "source/source.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -61,6 +62,10 @@ bool source_is_name_of_jvm(const char *name)
 
 int source_open(struct source *source, const struct source_options *options, struct error *error)
 {
+	if (options->reads_only && (options->command || names_recording(options->names[0])))
+		return error_set(error, -EINVAL,
+				 "threads are read from a JVM that is running already; give its "
+				 "pid or name");
 	if (options->name_count > 1 || (options->name_count && names_recording(options->names[0])))
 		return replay_open(options, &source->target, source->pool, &source->replay, error);
 	return live_open(&source->live, options, error);
@@ -89,6 +94,16 @@ int source_plan(struct source *source, const struct plan_options *options, struc
 int source_attach(struct source *source, struct shared_probes *shared, struct error *error)
 {
 	return live_attach(&source->live, shared, error);
+}
+
+struct thread_dump *source_dump_threads(struct source *source, const struct thread_dump *before,
+					struct error *error)
+{
+	if (source->live.capture)
+		return capture_dump_threads(source->live.capture, before, error);
+	error_describe(error,
+		       "threads are read from a running JVM; a recording does not hold them");
+	return NULL;
 }
 
 const struct target_info *source_target(const struct source *source)

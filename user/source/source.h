@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "event/thread_dump.h"
 #include "jvm/plan.h"
 #include "source/shared_probes.h"
 
@@ -23,6 +24,7 @@ struct source_options {
 	size_t name_count;
 	char **command; /* to be started, or NULL */
 	bool stdout_is_taken; /* by our data, so the command's output goes to stderr */
+	bool reads_only; /* the JVM's memory, for source_dump_threads(): it places no probe */
 	struct plan_options plan;
 	source_warner *warn; /* is told of each file of a set that is empty, cut or damaged */
 };
@@ -59,6 +61,11 @@ pid_t source_pid(const struct source *source);
 int source_plan(struct source *source, const struct plan_options *options, struct error *error);
 /* Loads probes for this JVM alone if `shared` is NULL, or cannot serve the JVM. */
 int source_attach(struct source *source, struct shared_probes *shared, struct error *error);
+
+/* Needs only the plan. CPU times count from the dump `before`, which may be NULL. NULL on failure.
+ */
+struct thread_dump *source_dump_threads(struct source *source, const struct thread_dump *before,
+					struct error *error);
 
 /* Its coverage is that of the latest event. */
 const struct target_info *source_target(const struct source *source);

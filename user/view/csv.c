@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/places.h"
 #include "analysis/schema.h"
 #include "base/text.h"
 #include "event/coverage.h"
@@ -39,6 +40,18 @@ static void print_reasons(FILE *out, const struct reasons *not_measured)
 		print_text(out, text);
 }
 
+static void print_stack(FILE *out, const struct stack *stack)
+{
+	char text[MAX_FRAMES * (sizeof(struct phrase) + sizeof(" < "))] = "";
+	size_t used = 0;
+
+	for (size_t i = 0; i < stack->depth; i++)
+		used += (size_t)snprintf(text + used, sizeof(text) - used, "%s%s", i ? " < " : "",
+					 frame_words(&stack->frames[i]).text);
+	if (used)
+		print_text(out, text);
+}
+
 static void print_value(FILE *out, struct value value)
 {
 	switch (value.type) {
@@ -53,6 +66,9 @@ static void print_value(FILE *out, struct value value)
 		break;
 	case VALUE_TEXT:
 		print_text(out, value.text);
+		break;
+	case VALUE_STACK:
+		print_stack(out, value.stack);
 		break;
 	case VALUE_REASONS:
 		print_reasons(out, value.reasons);

@@ -1,7 +1,10 @@
 #include "view/json.h"
 
+#include <json-c/json_tokener.h>
+
 #include "analysis/schema.h"
 #include "diagnosis/findings.h"
+#include "event/flags.h"
 
 static void add(struct json_object *object, const char *name, struct json_object *value)
 {
@@ -33,6 +36,22 @@ static struct json_object *of_reasons(const struct reasons *not_measured)
 }
 
 static struct json_object *add_figures(struct json_object *object, const struct figure *figures,
+				       const void *source);
+
+static struct json_object *of_list(const struct figure *figures, const void *list, size_t count,
+				   size_t size)
+{
+	struct json_object *array = json_object_new_array();
+
+	for (size_t i = 0; i < count; i++)
+		json_object_array_add(array, add_figures(json_object_new_object(), figures,
+							 (const char *)list + i * size));
+	return array;
+}
+
+#define OF_LIST(figures, list, count) of_list(figures, list, count, sizeof((list)[0]))
+
+static struct json_object *add_figures(struct json_object *object, const struct figure *figures,
 				       const void *source)
 {
 	for (const struct figure *figure = figures; figure->name; figure++) {
@@ -54,6 +73,10 @@ static struct json_object *add_figures(struct json_object *object, const struct 
 			break;
 		case VALUE_TEXT:
 			add(object, figure->name, json_object_new_string(value.text));
+			break;
+		case VALUE_STACK:
+			add(object, figure->name,
+			    OF_LIST(schema_frame, value.stack->frames, value.stack->depth));
 			break;
 		case VALUE_REASONS:
 			add(object, figure->name, of_reasons(value.reasons));
@@ -89,6 +112,22 @@ static void print_line(FILE *out, struct json_object *object)
 	fputc('\n', out);
 }
 
+static struct json_object *of_flag(const struct flag *flag)
+{
+	return json_tokener_parse(flag->value);
+}
+
+static struct json_object *of_flags(const struct target_info *target)
+{
+	struct json_object *object =
+		target_measures(target, SUBJECT_FLAGS) ? json_object_new_object() : NULL;
+	struct flag flag;
+
+	for (size_t position = 0; object && flags_next(target, &position, &flag);)
+		json_object_object_add(object, flag.name, of_flag(&flag));
+	return object;
+}
+
 static struct json_object *of_target(const struct target_info *target, bool attached)
 {
 	struct json_object *object = new_typed("target"), *probes, *missing;
@@ -112,6 +151,7 @@ static struct json_object *of_target(const struct target_info *target, bool atta
 	}
 	add(object, "probes", probes);
 	add(object, "missing", missing);
+	add(object, "flags", of_flags(target));
 	return object;
 }
 
@@ -177,25 +217,41 @@ static void add_findings(struct json_object *outer, const struct report *report)
 	add(outer, "verdict", json_object_new_string(findings.verdict.sentence.text));
 }
 
-void json_print_report(FILE *out, const struct report *report)
+static struct json_object *of_report(const struct report *report)
 {
-	struct json_object *object = new_typed("report"), *mmu = json_object_new_array(),
-			   *gaps = json_object_new_array();
+	const struct report_details *details = &report->details;
+	struct json_object *object = new_typed("report");
 
 	add(object, "schema", of_integer(SCHEMA_VERSION));
 	add(object, "target", of_target(report->target, true));
 	add_figures(object, schema_report, report);
 	add_pause_details(json_object_object_get(object, "pauses"), report);
-	for (size_t i = 0; i < MMU_WINDOWS; i++)
-		json_object_array_add(mmu, add_figures(json_object_new_object(), schema_mmu_point,
-						       &report->mmu[i]));
-	add(object, "mmu", mmu);
-	for (size_t i = 0; i < report->details.gaps.count; i++)
-		json_object_array_add(gaps, add_figures(json_object_new_object(), schema_gap,
-							&report->details.gaps.list[i]));
-	add(object, "gaps", gaps);
+	add(object, "mmu", OF_LIST(schema_mmu_point, report->mmu, MMU_WINDOWS));
+	add(object, "gaps", OF_LIST(schema_gap, details->gaps.list, details->gaps.count));
+	add(object, "collections",
+	    target_measures(report->target, SUBJECT_COLLECTIONS)
+		    ? OF_LIST(schema_collections, details->collections.entries,
+			      details->collections.count)
+		    : NULL);
+	add(object, "places",
+	    target_measures(report->target, SUBJECT_STACKS)
+		    ? OF_LIST(schema_place, details->places.list, details->places.count)
+		    : NULL);
+	add(object, "since_start",
+	    add_figures(json_object_new_object(), schema_since_start,
+			&report->target->since_start));
 	add_findings(object, report);
-	print_line(out, object);
+	return object;
+}
+
+void json_print_report(FILE *out, const struct report *report)
+{
+	print_line(out, of_report(report));
+}
+
+void json_print_thread(FILE *out, const struct dumped_thread *thread)
+{
+	print_line(out, add_figures(new_typed("thread"), schema_dumped_thread, thread));
 }
 
 void json_print_check(FILE *out, bool ok, const char *what, const char *reason)

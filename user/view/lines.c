@@ -69,6 +69,9 @@ static void sample_cells(const struct row *row, const struct sample_lines *lines
 		cell(row, "deopts", 6, units_plain(figures->code_cache.deopts));
 	if (lines->subjects & SUBJECT_BIT(SUBJECT_PROCESS))
 		process_cells(row, &figures->process);
+	if (lines->subjects & SUBJECT_BIT(SUBJECT_ALLOCATION))
+		cell(row, "alloc_mb/s", 10,
+		     units_fixed(memory_allocated_per_s(&figures->memory) / (1 << 20), 0));
 }
 
 static void choose_columns(struct sample_lines *lines, const struct sample *sample)
@@ -144,8 +147,22 @@ static struct phrase describe_collection(const struct collection *collection)
 	phrase_item(&phrase, "%s", or_dash(pool_text(collection->cause)));
 	phrase_item(&phrase, "heap %s to %s", units_bytes(collection->heap_before_bytes).text,
 		    units_bytes(collection->heap_after_bytes).text);
-	if (work.text[0])
-		phrase_item(&phrase, "%s", work.text);
+	if (collection->evacuation_failed == 1)
+		phrase_item(&phrase, "evacuation failed");
+	if (collection->promoted_bytes > 0)
+		phrase_item(&phrase, "%s promoted", units_bytes(collection->promoted_bytes).text);
+	if (collection->reference_ns >= NS_PER_MS)
+		phrase_item(&phrase, "%s on references",
+			    units_duration(collection->reference_ns).text);
+	phrase_join(&phrase, work);
+	return phrase;
+}
+
+static struct phrase describe_wait(struct pool_id what, const struct thread *thread)
+{
+	struct phrase phrase = { "" };
+
+	phrase_append(&phrase, "%s in %s", or_dash(pool_text(what)), wording_thread(thread).text);
 	return phrase;
 }
 
@@ -161,10 +178,13 @@ static struct phrase describe(const struct observation *observation)
 	case EVENT_COLLECTION:
 		return describe_collection(&event->collection);
 	case EVENT_STALL:
-		phrase_append(&phrase, "%s in %s (tid %s)", pool_text(event->stall.reason),
-			      pool_text(event->stall.thread.name),
-			      units_plain(event->stall.thread.tid).text);
+		phrase = describe_wait(event->stall.reason, &event->stall.thread);
+		if (measured(event->stall.holder.tid))
+			phrase_item(&phrase, "held by %s",
+				    wording_thread(&event->stall.holder).text);
 		return phrase;
+	case EVENT_HANDSHAKE:
+		return describe_wait(event->handshake.operation, &event->handshake.thread);
 	case EVENT_COMPILE:
 		phrase_append(&phrase, "%s, %s tier %s%s, id %s, waited %s",
 			      or_dash(pool_text(compile->method)),
@@ -175,6 +195,12 @@ static struct phrase describe(const struct observation *observation)
 	case EVENT_DEOPT:
 		phrase_append(&phrase, "%s, %s", or_dash(pool_text(event->deopt.reason)),
 			      or_dash(pool_text(event->deopt.action)));
+		if (pool_holds(event->deopt.method))
+			phrase_item(
+				&phrase, "at %s",
+				frame_words(&(struct frame){ event->deopt.method, event->deopt.file,
+							     event->deopt.line })
+					.text);
 		return phrase;
 	case EVENT_TICK:
 	case EVENT_LOST_PAUSES:
@@ -198,4 +224,25 @@ void lines_print_event(FILE *out, const struct observation *observation)
 		units_ms(event->type == EVENT_DEOPT ? NOT_MEASURED : event_duration_ns(event), 3)
 			.text,
 		describe(observation).text);
+}
+
+void lines_print_stack(FILE *out, struct pool_id id)
+{
+	const struct stack *stack = pool_stack(id);
+
+	for (size_t i = 0; stack && i < stack->depth; i++)
+		fprintf(out, "        at %s\n", frame_words(&stack->frames[i]).text);
+	if (stack && stack->cut == 1)
+		fputs("        " CUT_STACK_WORDS "\n", out);
+}
+
+void lines_print_stacks(FILE *out, const struct event *event)
+{
+	struct event_threads threads = wording_event_threads(event);
+
+	for (size_t i = 0; i < threads.count; i++) {
+		fprintf(out, "    %s %s:\n", threads.list[i].role,
+			pool_text(threads.list[i].thread->name));
+		lines_print_stack(out, threads.list[i].thread->stack);
+	}
 }

@@ -24,5 +24,9 @@ void lines_print_sample(struct sample_lines *lines, const struct sample *sample)
 
 void lines_print_event_header(FILE *out);
 void lines_print_event(FILE *out, const struct observation *observation);
+/* Each stack that the event has, with a line for each frame. */
+void lines_print_stacks(FILE *out, const struct event *event);
+/* Prints nothing without a stack. */
+void lines_print_stack(FILE *out, struct pool_id stack);
 
 #endif

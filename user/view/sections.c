@@ -1,14 +1,15 @@
 #include "view/sections.h"
 
 #include "analysis/schema.h"
+#include "event/flags.h"
 #include "view/wording.h"
 
-static void add_line(struct table *table, const char *name, const struct phrase *line)
+static void add_line(struct table *table, const char *name, struct phrase line)
 {
-	if (!line->text[0])
+	if (!line.text[0])
 		return;
 	table_add(table, name);
-	table_add(table, line->text);
+	table_add(table, line.text);
 }
 
 static struct phrase pauses_line(const struct report *report)
@@ -49,14 +50,47 @@ static struct phrase gc_line(const struct report *report)
 	return line;
 }
 
+static struct phrase stalls_line(const struct gc_figures *gc)
+{
+	struct phrase line = { "" };
+
+	if (measured(gc->stalls))
+		phrase_item(&line, "%s", units_count(gc->stalls).text);
+	if (gc->stalls > 0 || gc->stalled_ns > 0)
+		phrase_item(&line, "%s in all, longest %s", units_duration(gc->stalled_ns).text,
+			    units_duration(gc->max_stall_ns).text);
+	return line;
+}
+
+static struct phrase handshakes_line(const struct handshake_figures *handshakes)
+{
+	struct phrase line = { "" };
+
+	if (handshakes->count > 0)
+		phrase_item(&line, "%s, %s in all, longest %s", units_count(handshakes->count).text,
+			    units_duration(handshakes->total_ns).text,
+			    units_duration(handshakes->max_ns).text);
+	return line;
+}
+
+static struct phrase cache_line(const struct code_cache_figures *code)
+{
+	struct phrase line = { "" };
+
+	if (measured(code->used_bytes))
+		phrase_item(&line, "%s of %s, full %s times, %s deoptimizations",
+			    units_bytes(code->used_bytes).text,
+			    units_bytes(code->capacity_bytes).text,
+			    units_count(code->full_count).text, units_count(code->deopts).text);
+	if (code->evicted > 0)
+		phrase_item(&line, "%s methods evicted", units_count(code->evicted).text);
+	return line;
+}
+
 void section_overview(struct table *table, const struct report *report)
 {
 	const struct figures *figures = &report->figures;
-	const struct code_cache_figures *code = &figures->code_cache;
-	struct phrase pauses = pauses_line(report), gc = gc_line(report),
-		      work = wording_work(&figures->work);
-	struct phrase running = { "" }, stalls = { "" }, cache = { "" }, lost = { "" };
-	struct phrase process = wording_process(&figures->process),
+	struct phrase running = { "" }, lost = { "" },
 		      held = wording_holds(&figures->process, report->watched_ns);
 
 	phrase_join(&held, wording_standstill(figures));
@@ -64,30 +98,25 @@ void section_overview(struct table *table, const struct report *report)
 		      units_percent(100 * report->min_utilization).text,
 		      units_duration(report->settings.window_ns).text,
 		      units_percent(report->settings.goal_percent).text);
-	if (measured(figures->gc.stalls))
-		phrase_item(&stalls, "%s", units_count(figures->gc.stalls).text);
-	if (figures->gc.stalls > 0)
-		phrase_item(&stalls, "longest %s", units_duration(figures->gc.max_stall_ns).text);
-	if (measured(code->used_bytes))
-		phrase_item(&cache, "%s of %s, full %s times, %s deoptimizations",
-			    units_bytes(code->used_bytes).text,
-			    units_bytes(code->capacity_bytes).text,
-			    units_count(code->full_count).text, units_count(code->deopts).text);
 	if (figures->lost_events > 0)
 		phrase_item(&lost, "%s events", units_count(figures->lost_events).text);
 	table_begin(table, "", "|", "ll");
-	add_line(table, "Pauses", &pauses);
+	add_line(table, "Pauses", pauses_line(report));
 	add_line(table,
 		 figures->process.stopped_ns > 0 || figures->process.throttled_ns > 0 ? "Not paused"
 										      : "Running",
-		 &running);
-	add_line(table, "Held back", &held);
-	add_line(table, "Process", &process);
-	add_line(table, "GC share", &gc);
-	add_line(table, "Stalls", &stalls);
-	add_line(table, "Work", &work);
-	add_line(table, "Code cache", &cache);
-	add_line(table, "Lost", &lost);
+		 running);
+	add_line(table, "GC share", gc_line(report));
+	add_line(table, "Memory", wording_memory(&figures->memory, report->watched_ns));
+	add_line(table, "Process", wording_process(&figures->process));
+	add_line(table, "Held back", held);
+	add_line(table, "Stalls", stalls_line(&figures->gc));
+	add_line(table, "Handshakes", handshakes_line(&figures->handshakes));
+	add_line(table, "Work", wording_work(&figures->work));
+	add_line(table, "Code cache", cache_line(&figures->code_cache));
+	add_line(table, "Compiling", wording_compiling(figures));
+	add_line(table, "Before", wording_since_start(&report->target->since_start));
+	add_line(table, "Lost", lost);
 }
 
 /* The first column holds the rows' names, and the listed figures follow, and then `last`, if any.
@@ -134,24 +163,61 @@ static struct phrase list_title(const char *title, const struct report *report,
 	return phrase;
 }
 
-static void list_tally(struct table *table, const char *title, const char *heading,
-		       const struct tally *tally)
+void section_operations(struct table *table, const struct report *report)
 {
-	begin_listing(table, title, heading, schema_tally, NULL);
+	const struct tally *tally = &report->details.operations;
+
+	begin_listing(table, "Pauses by operation", "Operation", schema_tally, NULL);
 	for (size_t i = 0; i < tally->count; i++)
 		add_listed(table, tally->entries[i].name, schema_tally, &tally->entries[i],
 			   UNIT_NONE);
 }
 
-void section_operations(struct table *table, const struct report *report)
-{
-	list_tally(table, "Pauses by operation", "Operation", &report->details.operations);
-}
-
 void section_collections(struct table *table, const struct report *report)
 {
-	list_tally(table, list_title("Collections", report, SUBJECT_COLLECTIONS).text, "Collection",
-		   &report->details.collections);
+	const struct tally *tally = &report->details.collections;
+
+	table_begin(table, list_title("Collections", report, SUBJECT_COLLECTIONS).text,
+		    "Collection|Cause|Count|Paused|Longest", "llrrr");
+	for (const struct tally_entry *entry = tally->entries;
+	     entry < tally->entries + tally->count; entry++) {
+		table_add(table, entry->name);
+		add_listed(table, or_dash(entry->cause), schema_collections, entry, UNIT_NONE);
+	}
+}
+
+void section_places(struct table *table, const struct report *report, size_t limit)
+{
+	const struct places *places = &report->details.places;
+
+	table_begin(table, "Places in the code, among the events that have a stack",
+		    "Count|Total|What|Place", "rrll");
+	for (const struct place *place = places->list;
+	     place < places->list + MIN(places->count, limit); place++) {
+		struct phrase what = { "" };
+
+		phrase_append(&what, "%s, %s %s", or_dash(pool_text(place->what)),
+			      wording_role(place->role), pool_text(place->thread.name));
+		table_add(table, units_count(place->count).text);
+		table_add(table, units_duration(place->role == PLACE_DEOPT ? NOT_MEASURED
+									   : place->total_ns)
+					 .text);
+		table_add(table, what.text);
+		table_add(table, frame_words(&place->frame).text);
+	}
+}
+
+void section_flags(struct table *table, const struct target_info *target)
+{
+	struct flag flag;
+
+	table_begin(table, "Flags that were given", "Flag|Value", "lr");
+	for (size_t position = 0; flags_next(target, &position, &flag);) {
+		if (!flag.is_given)
+			continue;
+		table_add(table, flag.name);
+		table_add(table, flag.value);
+	}
 }
 
 void section_longest_pauses(struct table *table, const struct report *report, size_t limit)

@@ -10,6 +10,9 @@ void section_overview(struct table *table, const struct report *report);
 void section_operations(struct table *table, const struct report *report);
 void section_longest_pauses(struct table *table, const struct report *report, size_t limit);
 void section_collections(struct table *table, const struct report *report);
+void section_places(struct table *table, const struct report *report, size_t limit);
+/* Those that whoever runs the JVM has set. */
+void section_flags(struct table *table, const struct target_info *target);
 void section_queues(struct table *table, const struct figures *figures);
 void section_compiles(struct table *table, const char *title, const struct ranking *compiles,
 		      size_t limit);

@@ -9,6 +9,7 @@
 #define LABEL_WIDTH 12
 #define LISTED_PAUSES 10
 #define LISTED_COMPILES 5
+#define LISTED_PLACES 10
 
 static void print_mmu(FILE *out, const struct report *report)
 {
@@ -57,6 +58,8 @@ void text_print_report(FILE *out, const struct report *report)
 	print_findings(out, report);
 	section_overview(&table, report);
 	text_print_rows(out, &table, 1, "");
+	section_places(&table, report, LISTED_PLACES);
+	text_print_table(out, &table);
 	section_gaps(&table, report);
 	text_print_table(out, &table);
 	print_mmu(out, report);
@@ -76,6 +79,8 @@ void text_print_report(FILE *out, const struct report *report)
 			 LISTED_COMPILES);
 	text_print_table(out, &table);
 	section_deopts(&table, report);
+	text_print_table(out, &table);
+	section_flags(&table, report->target);
 	text_print_table(out, &table);
 	section_not_measured(&table, report);
 	text_print_table(out, &table);

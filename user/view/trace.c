@@ -116,6 +116,8 @@ static const char *name_of(const struct event *event)
 		return pool_text(event->collection.name);
 	case EVENT_STALL:
 		return pool_text(event->stall.reason);
+	case EVENT_HANDSHAKE:
+		return pool_text(event->handshake.operation);
 	case EVENT_COMPILE:
 		return pool_text(event->compile.method);
 	case EVENT_DEOPT:

@@ -93,8 +93,12 @@ struct phrase wording_pause_details(const struct observation *observation)
 	if (pool_text(pause->cause)[0])
 		phrase_item(&phrase, "%s", pool_text(pause->cause));
 	if (*wording_holder(pause))
-		phrase_item(&phrase, "held up by %s (tid %" PRId64 ")",
-			    pool_text(pause->last_thread.name), pause->last_thread.tid);
+		phrase_item(&phrase, "held up by %s", wording_thread(&pause->last_thread).text);
+	if (measured(pause->allocation_bytes))
+		phrase_item(&phrase, "for an object of %s",
+			    units_bytes(pause->allocation_bytes).text);
+	if (measured(pause->requester.tid))
+		phrase_item(&phrase, "asked for by %s", wording_thread(&pause->requester).text);
 	for (const struct figure *figure = schema_of_event(EVENT_PAUSE)->figures; figure->name;
 	     figure++) {
 		if (figure->listing == LISTED_AS_PART &&
@@ -162,6 +166,110 @@ struct phrase wording_process(const struct process_figures *process)
 		phrase_append(&phrase, " of %s", units_bytes(process->memory_limit_bytes).text);
 	if (process->swapped_bytes > 0)
 		phrase_item(&phrase, "swapped %s", units_bytes(process->swapped_bytes).text);
+	return phrase;
+}
+
+struct phrase wording_thread(const struct thread *thread)
+{
+	const struct frame *frame = application_frame(thread->stack);
+	struct phrase phrase = { "" };
+
+	phrase_append(&phrase, "%s (tid %s)", pool_text(thread->name),
+		      units_plain(thread->tid).text);
+	if (frame)
+		phrase_append(&phrase, " at %s", frame_words(frame).text);
+	return phrase;
+}
+
+struct phrase wording_memory(const struct memory_figures *memory, int64_t length_ns)
+{
+	struct phrase phrase = { "" };
+
+	if (measured(memory->allocated_bytes))
+		phrase_item(&phrase, "allocating %s/s",
+			    unit_label(UNIT_BYTES, memory_allocated_per_s(memory)).text);
+	if (memory->promoted_bytes > 0)
+		phrase_item(&phrase, "promoting %s/s",
+			    unit_label(UNIT_BYTES,
+				       value_ratio(memory->promoted_bytes, length_ns) * NS_PER_S)
+				    .text);
+	if (measured(memory->young_used_bytes) && measured(memory->old_used_bytes))
+		phrase_item(&phrase, "old %s", units_bytes(memory->old_used_bytes).text);
+	if (measured(memory->metaspace_used_bytes))
+		phrase_item(&phrase, "metaspace %s",
+			    units_bytes(memory->metaspace_used_bytes).text);
+	if (measured(memory->metaspace_used_bytes) && measured(memory->metaspace_max_bytes))
+		phrase_append(&phrase, " of %s", units_bytes(memory->metaspace_max_bytes).text);
+	if (measured(memory->classes_loaded))
+		phrase_item(&phrase, "%s classes", units_count(memory->classes_loaded).text);
+	return phrase;
+}
+
+struct phrase wording_since_start(const struct since_start *totals)
+{
+	struct phrase phrase = { "" };
+
+	if (!measured(totals->pauses))
+		return phrase;
+	if (measured(totals->full_collections))
+		phrase_item(&phrase, "%s full and %s young GCs",
+			    units_count(totals->full_collections).text,
+			    units_count(totals->young_collections).text);
+	else
+		phrase_item(&phrase, "%s pauses", units_count(totals->pauses).text);
+	phrase_item(&phrase, "paused %s of %s", units_duration(totals->stopped_ns).text,
+		    units_duration(totals->uptime_ns).text);
+	if (totals->last_gc_cause[0])
+		phrase_item(&phrase, "last %s", totals->last_gc_cause);
+	return phrase;
+}
+
+const char *wording_role(enum place_role role)
+{
+	static const char *const words[] = {
+		[PLACE_REQUESTER] = "asked for by", [PLACE_LATE_THREAD] = "held up by",
+		[PLACE_STALL] = "stalled",	    [PLACE_HOLDER] = "held by",
+		[PLACE_HANDSHAKE] = "handshake by", [PLACE_DEOPT] = "deoptimized",
+	};
+
+	return words[role];
+}
+
+static void add_thread(struct event_threads *threads, enum place_role role,
+		       const struct thread *thread)
+{
+	threads->list[threads->count].role = wording_role(role);
+	threads->list[threads->count].thread = thread;
+	threads->count += pool_holds(thread->stack);
+}
+
+struct event_threads wording_event_threads(const struct event *event)
+{
+	struct event_threads threads = { 0 };
+
+	if (event->type == EVENT_PAUSE) {
+		add_thread(&threads, PLACE_LATE_THREAD, &event->pause.last_thread);
+		add_thread(&threads, PLACE_REQUESTER, &event->pause.requester);
+	} else if (event->type == EVENT_STALL) {
+		add_thread(&threads, PLACE_HOLDER, &event->stall.holder);
+		add_thread(&threads, PLACE_STALL, &event->stall.thread);
+	} else if (event->type == EVENT_HANDSHAKE) {
+		add_thread(&threads, PLACE_HANDSHAKE, &event->handshake.thread);
+	}
+	return threads;
+}
+
+struct phrase wording_compiling(const struct figures *figures)
+{
+	struct phrase phrase = { "" };
+
+	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
+		const struct compiling_figures *compiling = &figures->queues[queue].compiling;
+
+		if (compiling->elapsed_ns >= TICK_NS)
+			phrase_item(&phrase, "%s on %s for %s", wording_queue(queue),
+				    compiling->method, units_duration(compiling->elapsed_ns).text);
+	}
 	return phrase;
 }
 

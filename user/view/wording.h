@@ -7,6 +7,17 @@
 #include "base/units.h"
 #include "event/target_info.h"
 
+#define CUT_STACK_WORDS "(cut here: the rest is not known for certain)"
+
+/* The threads of an event that have a stack. */
+struct event_threads {
+	size_t count;
+	struct {
+		const char *role;
+		const struct thread *thread;
+	} list[2];
+};
+
 static inline const char *or_dash(const char *text)
 {
 	return text && *text ? text : "-";
@@ -30,9 +41,19 @@ struct phrase wording_standstill(const struct figures *figures);
 struct phrase wording_holds(const struct process_figures *process, int64_t length_ns);
 /* Its CPU and its memory, beside their limits. */
 struct phrase wording_process(const struct process_figures *process);
+/* "exec-7 (tid 4251) at Ledger.post(Ledger.java:42)" */
+struct phrase wording_thread(const struct thread *thread);
+/* Allocation and promotion, and what the generations and the metaspace hold. */
+struct phrase wording_memory(const struct memory_figures *memory, int64_t length_ns);
+/* The JVM's own totals from before attaching. Empty if it keeps none. */
+struct phrase wording_since_start(const struct since_start *totals);
+/* "C2 on Parser::read for 12 s": only compiles that have lasted. */
+struct phrase wording_compiling(const struct figures *figures);
 /* "1 in 8", or "all" */
 struct label wording_sampling(const struct card_figures *cards);
 
+struct event_threads wording_event_threads(const struct event *event);
+const char *wording_role(enum place_role role);
 const char *wording_queue(enum queue queue);
 const char *wording_card_phase(enum card_phase phase);
 

@@ -36,6 +36,12 @@ void code_close_decoder(struct decoder *decoder)
 {
 }
 
+size_t code_find_places(struct decoder *decoder, const struct code *function, enum code_place kind,
+			uint64_t callee, uint64_t places[CODE_MAX_PLACES])
+{
+	return 0;
+}
+
 bool code_result(struct decoder *decoder, const struct code *function, uint32_t argument,
 		 uint64_t *result)
 {

@@ -83,6 +83,7 @@ static bool search(struct decoder *decoder, const struct code *function, instruc
 	if (!capstone_select(decoder, function))
 		return false;
 	machine.registers[REGISTER_INDEX(ARGUMENT_REGISTER_0)].kind = KNOWN_POINTER;
+	machine.registers[REGISTER_INDEX(ARGUMENT_REGISTER_1)].kind = KNOWN_SECOND_ARGUMENT;
 	for (;;) {
 		const cs_insn *instruction = capstone_decode(decoder, machine.address);
 		uint64_t within = machine.address - function->address;
@@ -131,13 +132,25 @@ static bool is_comparison(unsigned int id)
 	return id == X86_INS_CMP || id == X86_INS_TEST;
 }
 
-static bool acts_on_operand(const cs_insn *instruction, size_t index, enum field_action action)
+static bool is_second_argument(const struct machine *machine, const cs_x86_op *operand)
+{
+	size_t index =
+		operand->type == X86_OP_REG ? machine_register_index(operand->reg) : REGISTER_COUNT;
+
+	return index < REGISTER_COUNT && machine->registers[index].kind == KNOWN_SECOND_ARGUMENT;
+}
+
+static bool acts_on_operand(const struct machine *machine, const cs_insn *instruction, size_t index,
+			    enum field_action action)
 {
 	switch (action) {
 	case FIELD_READ:
 		return is_comparison(instruction->id) || (is_move(instruction->id) && index == 1);
 	case FIELD_WRITE:
 		return is_move(instruction->id) && index == 0;
+	case FIELD_STORE_OF_ARGUMENT:
+		return is_move(instruction->id) && index == 0 &&
+		       is_second_argument(machine, &instruction->detail->x86.operands[1]);
 	case FIELD_INCREMENT:
 		return adds(instruction, 1);
 	case FIELD_DECREMENT:
@@ -155,7 +168,7 @@ static bool uses_field(const struct machine *machine, const cs_insn *instruction
 		struct known field;
 
 		if (x86->operands[i].type != X86_OP_MEM || x86->operands[i].size != use->size ||
-		    !acts_on_operand(instruction, i, use->action))
+		    !acts_on_operand(machine, instruction, i, use->action))
 			continue;
 		field = machine_address(machine, instruction, &x86->operands[i]);
 		if (field.kind == KNOWN_POINTER && field.depth == use->depth &&
@@ -171,6 +184,59 @@ static bool uses_field(const struct machine *machine, const cs_insn *instruction
 bool code_find_field(struct decoder *decoder, const struct code *function, struct field_use *use)
 {
 	return search(decoder, function, uses_field, use);
+}
+
+struct place_search {
+	const struct code *function;
+	enum code_place kind;
+	uint64_t callee, *places;
+	size_t count;
+	uint64_t epilogue_next; /* the next instruction, if the code before it has popped the frame
+				 */
+};
+
+/* A jump out of the function is a tail call only after the epilogue. Else it leads to a cold part.
+ */
+static bool is_exit(struct place_search *search, const cs_insn *instruction)
+{
+	const cs_x86_op *target = &instruction->detail->x86.operands[0];
+	bool is_in_epilogue = search->epilogue_next == instruction->address ||
+			      instruction->id == X86_INS_POP || instruction->id == X86_INS_LEAVE;
+
+	search->epilogue_next = is_in_epilogue ? instruction->address + instruction->size : 0;
+	return instruction->id == X86_INS_RET ||
+	       (instruction->id == X86_INS_JMP && is_in_epilogue &&
+		(target->type != X86_OP_IMM ||
+		 (uint64_t)target->imm - search->function->address >= search->function->size));
+}
+
+static bool note_place(const struct machine *machine, const cs_insn *instruction, void *context)
+{
+	const cs_x86_op *target = &instruction->detail->x86.operands[0];
+	struct place_search *search = context;
+	bool is_place = search->kind == PLACE_EXITS
+				? is_exit(search, instruction)
+				: instruction->id == X86_INS_CALL && target->type == X86_OP_IMM &&
+					  (uint64_t)target->imm == search->callee;
+
+	(void)machine;
+	if (!is_place)
+		return false;
+	if (search->count == CODE_MAX_PLACES)
+		return true;
+	search->places[search->count++] =
+		instruction->address + (search->kind == PLACE_AFTER_CALLS ? instruction->size : 0);
+	return false;
+}
+
+size_t code_find_places(struct decoder *decoder, const struct code *function, enum code_place kind,
+			uint64_t callee, uint64_t places[CODE_MAX_PLACES])
+{
+	struct place_search found = { function, kind, callee, places };
+
+	return function->size > CODE_MAX_BYTES || search(decoder, function, note_place, &found)
+		       ? 0
+		       : found.count;
 }
 
 static bool steps_by(const struct machine *machine, const cs_insn *instruction, void *context)

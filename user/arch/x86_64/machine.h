@@ -12,6 +12,7 @@
 enum known_kind {
 	KNOWN_NOTHING = 0,
 	KNOWN_NUMBER,
+	KNOWN_SECOND_ARGUMENT,
 	KNOWN_POINTER, /* `number` bytes into an object that the first argument leads to */
 };
 

@@ -87,7 +87,7 @@ static uint64_t plan_table(const struct hotspot *hotspot, struct planner *planne
 	return owner;
 }
 
-static void plan_parallel(const struct hotspot *hotspot, struct planner *planner)
+static uint64_t parallel_old_space(const struct hotspot *hotspot, struct planner *planner)
 {
 	/* _old_gen is static before JDK 27, so VMStructs gives an address instead of an offset. */
 	bool is_static =
@@ -95,7 +95,32 @@ static void plan_parallel(const struct hotspot *hotspot, struct planner *planner
 	uint64_t heap =
 		is_static ? 0 : hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");
 	uint64_t old = hotspot_follow(hotspot, planner, heap, "ParallelScavengeHeap::_old_gen");
-	uint64_t space = hotspot_follow(hotspot, planner, old, "PSOldGen::_object_space");
+
+	return hotspot_follow(hotspot, planner, old, "PSOldGen::_object_space");
+}
+
+/* JDK 8 keeps its generations in an array, where the old one is the second. */
+static uint64_t serial_old_space(const struct hotspot *hotspot, struct planner *planner)
+{
+	uint64_t heap = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");
+	uint64_t old = hotspot_follow(
+		hotspot, planner, heap + (hotspot->release <= 8 ? sizeof(uint64_t) : 0),
+		"SerialHeap::_old_gen|GenCollectedHeap::_old_gen|GenCollectedHeap::_gens");
+
+	return hotspot_follow(
+		hotspot, planner, old,
+		"TenuredGeneration::_the_space|OneContigSpaceCardGeneration::_the_space");
+}
+
+uint64_t hotspot_old_space(const struct hotspot *hotspot, struct planner *planner)
+{
+	return hotspot->traits & PARALLEL ? parallel_old_space(hotspot, planner)
+					  : serial_old_space(hotspot, planner);
+}
+
+static void plan_parallel(const struct hotspot *hotspot, struct planner *planner)
+{
+	uint64_t space = parallel_old_space(hotspot, planner);
 
 	planner->late[LATE_OLD_BOTTOM] =
 		space +
@@ -105,8 +130,7 @@ static void plan_parallel(const struct hotspot *hotspot, struct planner *planner
 
 static void plan_serial(const struct hotspot *hotspot, struct planner *planner)
 {
-	uint64_t bottom = hotspot_need(hotspot, planner, "Space::_bottom|ContiguousSpace::_bottom"),
-		 old;
+	uint64_t bottom = hotspot_need(hotspot, planner, "Space::_bottom|ContiguousSpace::_bottom");
 
 	if (hotspot->release <= 21) {
 		planner->late[LATE_SPACE_BOTTOM] = bottom;
@@ -114,11 +138,7 @@ static void plan_serial(const struct hotspot *hotspot, struct planner *planner)
 			hotspot_need(hotspot, planner, "ContiguousSpace::_saved_mark_word");
 		return;
 	}
-	old = hotspot_follow(hotspot, planner,
-			     hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap"),
-			     "SerialHeap::_old_gen");
-	planner->late[LATE_OLD_BOTTOM] =
-		hotspot_follow(hotspot, planner, old, "TenuredGeneration::_the_space") + bottom;
+	planner->late[LATE_OLD_BOTTOM] = serial_old_space(hotspot, planner) + bottom;
 }
 
 static void plan_region_types(const struct hotspot *hotspot, struct planner *planner,

@@ -81,7 +81,7 @@ static void add_heap(struct hotspot *hotspot, struct planner *planner, uint64_t 
 	hotspot->code_capacity_bytes += (int64_t)reserved;
 }
 
-void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
+static void plan_heaps(struct hotspot *hotspot, struct planner *planner)
 {
 	const struct process *process = hotspot->jvm.process;
 	uint64_t list, heaps;
@@ -107,6 +107,42 @@ void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
 		add_heap(hotspot, planner, process_word(process, heaps + 8 * (uint64_t)i));
 	if (!target_measures(planner->target, SUBJECT_CODE_CACHE))
 		hotspot->code_heap_count = 0;
+}
+
+void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
+{
+	plan_heaps(hotspot, planner);
+	planner_begin(planner, SUBJECT_EVICTIONS);
+	target_depends(planner->target, SUBJECT_EVICTIONS, SUBJECT_CODE_CACHE);
+	if (hotspot->release < 20)
+		hotspot->methods_reclaimed = planner_symbol(
+			planner, "_ZN14NMethodSweeper28_total_nof_methods_reclaimedE");
+	else
+		target_depends(planner->target, SUBJECT_EVICTIONS, SUBJECT_MEMORY);
+}
+
+/*
+ * From JDK 20 on there is no sweeper to count them, and a probe for each would lengthen the pause
+ * that frees them. So they are the methods that were made, less those that are there. The JVM
+ * counts a compile after it has installed the method, so in this order none is taken for evicted.
+ */
+int64_t hotspot_count_evictions(struct jvm *jvm, int64_t new_wrappers)
+{
+	const struct hotspot *hotspot = hotspot_of(jvm);
+	int64_t count;
+
+	if (hotspot->methods_reclaimed)
+		return process_number(jvm->process, hotspot->methods_reclaimed, 4);
+	count = value_add(
+		process_number(jvm->process, hotspot->counters.addresses[COUNTER_COMPILES], 8),
+		new_wrappers);
+	for (size_t i = 0; i < hotspot->code_heap_count; i++)
+		count = value_subtract(count,
+				       process_number(jvm->process,
+						      hotspot->code_heaps[i] +
+							      offsetof(struct heap_fields, methods),
+						      4));
+	return count;
 }
 
 bool hotspot_read_code_cache(struct jvm *jvm, struct tick *tick)

@@ -11,13 +11,13 @@ static const struct {
 	const char *tracer;
 	struct collection_kind kind;
 } kinds[] = {
-	{ "DefNewTracer", { .name = "Serial Young" } },
+	{ "DefNewTracer", { .name = "Serial Young", .is_young = true } },
 	{ "SerialOldTracer", { .name = "Serial Full", .may_skip_id = true } },
-	{ "ParNewTracer", { .name = "ParNew Young" } },
+	{ "ParNewTracer", { .name = "ParNew Young", .is_young = true } },
 	{ "CMSTracer", { .name = "CMS Cycle", .concurrent = true } },
-	{ "ParallelScavengeTracer", { .name = "Parallel Young" } },
+	{ "ParallelScavengeTracer", { .name = "Parallel Young", .is_young = true } },
 	{ "ParallelOldTracer", { .name = "Parallel Full" } },
-	{ "G1NewTracer", { .name = "G1 Young" } },
+	{ "G1NewTracer", { .name = "G1 Young", .is_young = true } },
 	{ "G1FullGCTracer", { .name = "G1 Full" } },
 	{ "G1OldTracer",
 	  { .name = "G1 Mark Cycle", .concurrent = true, .started_by_previous = true } },
@@ -56,6 +56,28 @@ static bool find_cause(const struct hotspot *hotspot, uint64_t cause, char name[
 	return hotspot_listed_name(hotspot, &hotspot->cause_names, cause, name);
 }
 
+static bool is_requested(const char *cause)
+{
+	return text_equal(cause, "System.gc()") || text_equal(cause, "Diagnostic Command") ||
+	       text_starts(cause, "JvmtiEnv") || text_starts(cause, "Heap Inspection") ||
+	       text_starts(cause, "Heap Dump");
+}
+
+/* The probe at a pause's end copies the requester's stack only for these causes. */
+static void sort_causes(const struct hotspot *hotspot, struct stack_layout *layout)
+{
+	char cause[NAME_SIZE];
+
+	for (uint64_t i = 0; find_cause(hotspot, i, cause); i++) {
+		if (is_requested(cause) || text_starts(cause, "GCLocker"))
+			layout->requested_causes |= 1ULL << i;
+		else if (strstr(cause, "Humongous"))
+			layout->humongous_causes |= 1ULL << i;
+		else if (text_equal(cause, "Allocation Failure") && !(hotspot->traits & G1))
+			layout->allocation_causes |= 1ULL << i;
+	}
+}
+
 void hotspot_name_collection(struct jvm *jvm, const struct collection_record *start,
 			     struct collection_kind *kind)
 {
@@ -74,10 +96,7 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
 		kind->name = "G1 Full";
 	TEXT_SET(kind->cause,
 		 *cause ? cause : label_printf("cause %u", (unsigned int)start->cause).text);
-	kind->requested = text_equal(cause, "System.gc()") ||
-			  text_equal(cause, "Diagnostic Command") ||
-			  text_starts(cause, "JvmtiEnv") || text_starts(cause, "Heap Inspection") ||
-			  text_starts(cause, "Heap Dump");
+	kind->requested = is_requested(cause);
 	/* GCId::_next_id (gcId.cpp) advances after the probe in JDK 8, and later before it. */
 	kind->id = (int64_t)start->id - (hotspot->release > 8);
 }
@@ -109,4 +128,5 @@ void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
 	if (hotspot->traits & G1)
 		planner->late[LATE_G1_USED] = find_g1_used(hotspot, planner);
 	read_causes(hotspot, planner);
+	sort_causes(hotspot, &planner->plan->layout.stacks);
 }

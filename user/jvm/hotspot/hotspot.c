@@ -28,6 +28,8 @@ static void hotspot_close(struct jvm *jvm)
 {
 	struct hotspot *hotspot = hotspot_of(jvm);
 
+	free(hotspot->allocation.threads);
+	free(hotspot->cache);
 	vmstructs_free(hotspot->vmstructs);
 	library_close(hotspot->library);
 	free(hotspot);
@@ -184,13 +186,19 @@ static void hotspot_plan(struct jvm *jvm, const struct plan_options *options, st
 		 hotspot->release);
 	planner.stripped = hotspot->has_symbols ? NULL : stripped;
 	planner.decoder = code_open_decoder(&planner.no_decoder);
+	hotspot->layout = &plan->layout;
+	hotspot_read_flags(hotspot, &planner);
 	hotspot_plan_pauses(hotspot, &planner);
 	hotspot_plan_threads(hotspot, &planner);
 	hotspot_plan_collections(hotspot, &planner);
 	hotspot_plan_work(hotspot, &planner);
 	hotspot_plan_stalls(hotspot, &planner);
 	hotspot_plan_jit(hotspot, &planner);
+	hotspot_plan_memory(hotspot, &planner);
+	hotspot_plan_allocation(hotspot, &planner);
 	hotspot_plan_code_cache(hotspot, &planner);
+	hotspot_plan_stacks(hotspot, &planner);
+	hotspot_plan_compiling(hotspot, &planner);
 	hotspot_plan_cards(hotspot, &planner);
 	hotspot_plan_sites(&planner);
 	code_close_decoder(planner.decoder);
@@ -210,4 +218,13 @@ const struct jvm_operations hotspot_operations = {
 	.find_late_threads = hotspot_find_late_threads,
 	.count_deopts = hotspot_count_deopts,
 	.read_code_cache = hotspot_read_code_cache,
+	.count_evictions = hotspot_count_evictions,
+	.list_compiles = hotspot_list_compiles,
+	.name_compile = hotspot_name_compile,
+	.name_handshake = hotspot_name_handshake,
+	.read_since_start = hotspot_read_since_start,
+	.read_memory = hotspot_read_memory,
+	.count_allocation = hotspot_count_allocation,
+	.unwind = hotspot_unwind,
+	.read_threads = hotspot_read_threads,
 };

@@ -5,6 +5,9 @@
 #ifndef JVMLAG_HOTSPOT_INTERNAL_H
 #define JVMLAG_HOTSPOT_INTERNAL_H
 
+#include "jvm/hotspot/allocation.h"
+#include "jvm/hotspot/counters.h"
+#include "jvm/hotspot/unwinder.h"
 #include "jvm/hotspot/vmstructs.h"
 #include "jvm/jvm.h"
 #include "jvm/planner.h"
@@ -25,6 +28,8 @@ enum trait {
 	KEEPS_NO_PAUSE_TIMES = 1 << 11,
 	HIDES_OPERATION = 1 << 12, /* no symbol leads to the running VM operation */
 	ENDS_WITH_HEAP = 1 << 13, /* the last thing that a collection does is to report the heap */
+	LOCKS_OUT_GC = 1 << 15, /* a JNI critical region puts collections off */
+	PACES = 1 << 16, /* Shenandoah's pacer is on */
 	ENDS_APART = 1 << 14, /* the end of a collection takes a probe of its own */
 };
 
@@ -45,13 +50,17 @@ enum late_value {
 	LATE_OLD_TOP,
 	LATE_SPACE_BOTTOM,
 	LATE_SPACE_SAVED_TOP,
+	LATE_ALLOCATED_BYTES,
 };
+
+/* By the Itanium C++ ABI, an object's first word points this far into its virtual table. */
+#define VTABLE_HEADER_BYTES 16
+/* CompLevel_full_optimization (compilerDefinitions.hpp). */
+#define TIER_C2 4
 
 /* Functions that are probed, and whose code also gives an offset. */
 #define G1_RESET_MARKING "_ZN16G1ConcurrentMark25reset_marking_for_restartEv"
 #define SHENANDOAH_REFERENCE_STATISTICS "_ZN28ShenandoahReferenceProcessor18collect_statisticsEv"
-
-#define CODE_HEAPS 4
 
 /* A cache of the names for the probes' tokens. Tokens are few, and finding a name is slow. */
 struct token_names {
@@ -77,6 +86,7 @@ struct thread_layout {
 	int64_t array, array_length, array_threads; /* ThreadsSMRSupport::_java_thread_list */
 	int64_t first, next; /* Threads::_thread_list, up to JDK 11 */
 	int64_t state, os_thread, tid;
+	int64_t in_critical; /* _jni_active_critical, from the code that counts it */
 };
 
 struct hotspot {
@@ -91,6 +101,12 @@ struct hotspot {
 	struct name_list operation_names, cause_names;
 	uint64_t safepoint_timer, terminating;
 	struct thread_layout threads;
+	const struct layout *layout; /* the plan's */
+	struct counters counters;
+	struct allocation_count allocation;
+	struct frame_layout frames;
+	bool can_unwind;
+	struct page_cache *cache; /* made when it is first needed */
 	int64_t timer_origin_ns; /* of the JVM's own timers, on the kernel's clock */
 	int64_t our_clock_offset_ns; /* how far jvmlag's clock is ahead of the kernel's */
 	struct token_names operations, tracers, causes, reasons, actions;
@@ -106,6 +122,12 @@ struct hotspot {
 	size_t code_heap_count;
 	int64_t code_capacity_bytes;
 	uint64_t code_full_count;
+	uint64_t methods_reclaimed; /* the sweeper's count, up to JDK 19 */
+
+	uint64_t compiler_threads[MAX_LISTED_COMPILES];
+	size_t compiler_thread_count;
+	uint64_t compiler_thread_table; /* the first word of a CompilerThread */
+	uint32_t compile_environment, environment_task;
 };
 
 static inline struct hotspot *hotspot_of(struct jvm *jvm)
@@ -133,6 +155,9 @@ bool hotspot_class_name(const struct hotspot *hotspot, uint64_t first_word, char
 /* Whether there is an object at this address whose class's name matches the glob. */
 bool hotspot_is_instance(const struct hotspot *hotspot, uint64_t object, const char *pattern);
 
+/* An empty cache of the JVM's pages, good until the next call. NULL if out of memory. */
+struct page_cache *hotspot_cache(struct hotspot *hotspot);
+
 typedef bool name_finder(const struct hotspot *hotspot, uint64_t token, char name[NAME_SIZE]);
 /* The token's name, from the cache or else from `find`. Empty if the token has no name. */
 const char *hotspot_token_name(struct hotspot *hotspot, struct token_names *names, uint64_t token,
@@ -155,6 +180,10 @@ bool hotspot_visit_threads(const struct hotspot *hotspot, java_thread_visitor *v
 /* In the JVM's own pid namespace. 0 if it cannot be read. */
 uint32_t hotspot_thread_id(const struct hotspot *hotspot, uint64_t thread);
 void hotspot_find_late_threads(const struct jvm *jvm, struct late_threads *late);
+/* The object of an OopHandle, or before JDK 16 of a plain reference, that lies outside the heap. */
+uint64_t hotspot_read_handle(const struct hotspot *hotspot, uint64_t field);
+void hotspot_read_thread_name(const struct hotspot *hotspot, uint64_t thread,
+			      struct java_name *name);
 /* The offset of the length in a Java array: see arrayOopDesc (arrayOop.hpp). */
 uint32_t hotspot_array_length_offset(const struct hotspot *hotspot);
 
@@ -163,7 +192,8 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
 			     struct collection_kind *kind);
 
 void hotspot_plan_work(const struct hotspot *hotspot, struct planner *planner);
-void hotspot_plan_stalls(const struct hotspot *hotspot, struct planner *planner);
+void hotspot_plan_stalls(struct hotspot *hotspot, struct planner *planner);
+void hotspot_name_handshake(struct jvm *jvm, uint64_t token, char name[NAME_SIZE]);
 
 void hotspot_plan_jit(struct hotspot *hotspot, struct planner *planner);
 bool hotspot_has_queues(const struct hotspot *hotspot);
@@ -173,7 +203,29 @@ void hotspot_name_deopt(struct jvm *jvm, int32_t request, struct deopt_kind *kin
 
 void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner);
 bool hotspot_read_code_cache(struct jvm *jvm, struct tick *tick);
+int64_t hotspot_count_evictions(struct jvm *jvm, int64_t new_wrappers);
 
+void hotspot_plan_compiling(struct hotspot *hotspot, struct planner *planner);
+size_t hotspot_list_compiles(struct jvm *jvm, bool has_new_threads,
+			     struct compile_in_progress list[MAX_LISTED_COMPILES]);
+void hotspot_name_compile(struct jvm *jvm, const struct compile_in_progress *compile,
+			  char name[POOL_TEXT_SIZE]);
+
+void hotspot_plan_memory(struct hotspot *hotspot, struct planner *planner);
+void hotspot_read_memory(struct jvm *jvm, struct memory_reading *memory);
+void hotspot_read_since_start(struct jvm *jvm, struct since_start *totals);
+void hotspot_plan_allocation(struct hotspot *hotspot, struct planner *planner);
+int64_t hotspot_count_allocation(struct jvm *jvm, size_t *thread_count);
+void hotspot_read_flags(const struct hotspot *hotspot, struct planner *planner);
+
+void hotspot_plan_stacks(struct hotspot *hotspot, struct planner *planner);
+struct pool_id hotspot_unwind(struct jvm *jvm, const struct stack_head *head, const void *bytes,
+			      struct pool *pool);
+bool hotspot_read_threads(struct jvm *jvm, enum thread_choice choice, struct pool *pool,
+			  java_thread_reader *take, void *context);
+
+/* The space of the old generation, under Serial or Parallel. */
+uint64_t hotspot_old_space(const struct hotspot *hotspot, struct planner *planner);
 void hotspot_plan_cards(struct hotspot *hotspot, struct planner *planner);
 
 #endif

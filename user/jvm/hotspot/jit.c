@@ -10,8 +10,6 @@
 #define TYPE_C1 1
 #define TYPE_C2 2
 #define TYPE_JVMCI 3
-/* CompLevel_full_optimization, in the same file. */
-#define TIER_C2 4
 #define MAX_QUEUE_SIZE (1 << 24)
 /* The queue is read without its lock, so a reading may be torn. */
 #define READ_ATTEMPTS 4

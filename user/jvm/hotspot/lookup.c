@@ -6,9 +6,6 @@
 #include "base/units.h"
 #include "jvm/hotspot/internal.h"
 
-/* By the Itanium C++ ABI, an object's first word points this far into its virtual table. */
-#define VTABLE_HEADER_BYTES 16
-
 int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t size)
 {
 	int64_t address = vmstructs_get(hotspot->vmstructs, label_printf("-XX:%s", name).text);
@@ -77,6 +74,15 @@ bool hotspot_is_instance(const struct hotspot *hotspot, uint64_t object, const c
 
 	return hotspot_class_name(hotspot, process_word(hotspot->jvm.process, object), name) &&
 	       fnmatch(pattern, name, 0) == 0;
+}
+
+struct page_cache *hotspot_cache(struct hotspot *hotspot)
+{
+	if (!hotspot->cache)
+		hotspot->cache = malloc(sizeof(*hotspot->cache));
+	if (hotspot->cache)
+		page_cache_begin(hotspot->cache, hotspot->jvm.process);
+	return hotspot->cache;
 }
 
 const char *hotspot_token_name(struct hotspot *hotspot, struct token_names *names, uint64_t token,

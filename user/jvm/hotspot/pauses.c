@@ -133,6 +133,7 @@ void hotspot_name_pause(struct jvm *jvm, uint64_t operation, bool collected,
 
 	TEXT_SET(kind->operation, name);
 	kind->gc = is_collection(name) || (collected && !diagnostic);
+	kind->of_older_cycle = text_ends(name, "Old");
 	kind->ends_jvm = text_equal(name, "Exit") || text_equal(name, "Halt") ||
 			 (is_unnamed && process_number(jvm->process, hotspot->terminating, 1) == 1);
 	kind->takes_over = text_equal(name, "ShenandoahDegeneratedGC") ? "Shenandoah Degenerated"

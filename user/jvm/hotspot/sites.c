@@ -22,6 +22,17 @@
 #define HEAP_OPERANDS POINTER(0), ARGUMENT(1, 4), POINTER(2)
 #define CLUSTERS(closure) "_ZN24ShenandoahScanRemembered16process_clustersI" closure "EEvmmPP12HeapWordImplPT_bj"
 #define CLUSTER_OPERANDS { POINTER(1), POINTER(2), POINTER(3), ARGUMENT(5, 1), POINTER(0) }
+/* A wait that lasts for a whole call of a function, or for each call that a function makes of another. */
+#define WHOLE_CALL(subject, function, kind, token, ...) \
+	{ subject, SITE_WAIT_BEGIN, function, { CONSTANT(kind), token }, .also = true, __VA_ARGS__ }, \
+	{ subject, SITE_WAIT_END, function, { CONSTANT(kind) }, .place = PLACE_EXITS, __VA_ARGS__ }
+#define CRITICAL_WAIT(function, ...) \
+	WHOLE_CALL(SUBJECT_STALLS, function, WAIT_CRITICAL, CONSTANT(STALL_CRITICAL), .any_of = LOCKS_OUT_GC, __VA_ARGS__)
+#define HANDSHAKE(arguments, ...) \
+	WHOLE_CALL(SUBJECT_HANDSHAKES, "_ZN9Handshake7executeEP16HandshakeClosure" arguments, WAIT_HANDSHAKE, FIELD(0, 8, 8), __VA_ARGS__)
+#define PACING(kind, sleeper, where) \
+	{ SUBJECT_STALLS, kind, "_ZN15ShenandoahPacer14pace_for_allocEm", { CONSTANT(WAIT_PACING), CONSTANT(STALL_PACING) }, \
+	  .any_of = PACES, .place = (where), .callee = (sleeper) }
 
 static const struct site_row rows[] = {
 	/*
@@ -161,6 +172,62 @@ static const struct site_row rows[] = {
 	  { CONSTANT(true) }, .any_of = SHENANDOAH },
 
 	/*
+	 * ShenandoahPacer::pace_for_alloc() (shenandoahPacer.cpp), in JDK 17 to 25. It runs for each new buffer, so
+	 * only its call that sleeps is probed: of wait(), or of Monitor::wait() where a build has inlined that.
+	 */
+	PACING(SITE_WAIT_BEGIN, "_ZN7Monitor4waitEm", PLACE_CALLS),
+	PACING(SITE_WAIT_BEGIN, "_ZN7Monitor4waitEl", PLACE_CALLS),
+	PACING(SITE_WAIT_BEGIN, "_ZN15ShenandoahPacer4waitEm", PLACE_CALLS),
+	PACING(SITE_WAIT_END, "_ZN7Monitor4waitEm", PLACE_AFTER_CALLS),
+	PACING(SITE_WAIT_END, "_ZN7Monitor4waitEl", PLACE_AFTER_CALLS),
+	PACING(SITE_WAIT_END, "_ZN15ShenandoahPacer4waitEm", PLACE_AFTER_CALLS),
+	/*
+	 * In gcLocker.cpp, a thread that needs a collection waits in stall_until_clear(), and one that
+	 * would enter a critical region meanwhile in jni_lock(). From JDK 25 on they are block(), which
+	 * runs before every collection, and enter_slow().
+	 */
+	CRITICAL_WAIT("_ZN9GC_locker17stall_until_clearEv", .until = 8),
+	CRITICAL_WAIT("_ZN9GC_locker8jni_lockEP10JavaThread", .until = 8),
+	CRITICAL_WAIT("_ZN8GCLocker17stall_until_clearEv", .since = 9, .until = 24),
+	CRITICAL_WAIT("_ZN8GCLocker8jni_lockEP10JavaThread", .since = 9, .until = 24),
+	CRITICAL_WAIT("_ZN8GCLocker5blockEv", .since = 25),
+	CRITICAL_WAIT("_ZN8GCLocker10enter_slowEP10JavaThread", .since = 25),
+
+	/*
+	 * Handshake::execute() (handshake.cpp), with all threads or with one. The closure's name follows
+	 * its virtual table. From JDK 18 on, the form with two arguments only passes them on.
+	 */
+	HANDSHAKE("", .since = 10),
+	HANDSHAKE("P10JavaThread", .since = 10, .until = 17),
+	HANDSHAKE("P17ThreadsListHandleP10JavaThread", .since = 18),
+
+	/* Only a collection that has found no room calls these (g1Trace.cpp, gcTrace.cpp). */
+	{ SUBJECT_EVACUATION, SITE_WORK, "_ZN11G1NewTracer24report_evacuation_failedER20EvacuationFailedInfo",
+	  { CONSTANT(PROBED_FAILED_EVACUATIONS), CONSTANT(1) }, .any_of = G1 },
+	{ SUBJECT_EVACUATION, SITE_WORK, "_ZN13YoungGCTracer23report_promotion_failedERK19PromotionFailedInfo",
+	  { CONSTANT(PROBED_FAILED_EVACUATIONS), CONSTANT(1) }, .any_of = SERIAL | PARALLEL | CMS, .until = 8 },
+	{ SUBJECT_EVACUATION, SITE_WORK, "_ZNK13YoungGCTracer23report_promotion_failedERK19PromotionFailedInfo",
+	  { CONSTANT(PROBED_FAILED_EVACUATIONS), CONSTANT(1) }, .any_of = SERIAL | PARALLEL | CMS, .since = 9 },
+	/* In referenceProcessor.cpp and gcTrace.cpp. */
+	{ SUBJECT_REFERENCES, SITE_REFERENCES_BEGIN, "_ZN18ReferenceProcessor29process_discovered_referencesE*", NO_OPERANDS,
+	  .any_of = STOP_THE_WORLD },
+	{ SUBJECT_REFERENCES, SITE_REFERENCES_END, "_ZNK8GCTracer25report_gc_reference_statsERK23ReferenceProcessorStats",
+	  NO_OPERANDS, .any_of = STOP_THE_WORLD },
+
+	/* The static Threads::remove(thread) (threads.cpp), by when the thread has given up its buffer. */
+	{ SUBJECT_ALLOCATION, SITE_TALLY, "_ZN7Threads6removeEP10JavaThread*",
+	  { CONSTANT(TALLY_EXITED_BYTES), LATE_FIELD(0, LATE_ALLOCATED_BYTES, 8) } },
+	/* nmethod::new_native_nmethod() (nmethod.cpp) makes the methods that no compile accounts for. */
+	{ SUBJECT_EVICTIONS, SITE_TALLY, "_ZN7nmethod18new_native_nmethodE*", { CONSTANT(TALLY_NATIVE_WRAPPERS), CONSTANT(1) },
+	  .since = 20 },
+
+	/* JVM_GC() (jvm.cpp) is System.gc(). */
+	{ SUBJECT_STACKS, SITE_GC_REQUEST, "JVM_GC", NO_OPERANDS, .any_of = ZGC | SHENANDOAH, .is_optional = true },
+	/* G1CollectedHeap::attempt_allocation_humongous(words) (g1CollectedHeap.cpp). */
+	{ SUBJECT_STACKS, SITE_HUMONGOUS, "_ZN15G1CollectedHeap28attempt_allocation_humongousEm*", { POINTER(1) },
+	  .any_of = G1, .is_optional = true },
+
+	/*
 	 * A task is made just before it is queued: by the static
 	 * CompileBroker::create_compile_task() (compileBroker.cpp) in JDK 8, by
 	 * CompileTask::initialize() (compileTask.cpp) in JDK 11 to 25, and later by the constructor
@@ -183,7 +250,7 @@ static const struct site_row rows[] = {
 	  { POINTER(1) } },
 
 	/* The static Deoptimization::uncommon_trap_inner(thread, request) (deoptimization.cpp). */
-	{ SUBJECT_DEOPTS, SITE_DEOPT, "_ZN14Deoptimization19uncommon_trap_innerEP10JavaThreadi", { ARGUMENT(1, 4) } },
+	{ SUBJECT_DEOPTS, SITE_DEOPT, "_ZN14Deoptimization19uncommon_trap_innerEP10JavaThreadi", { ARGUMENT(1, 4), POINTER(0) } },
 
 	/*
 	 * CardTableRS::younger_refs_in_space_iterate(space, ...) (cardTableRS.cpp) up to JDK 21,

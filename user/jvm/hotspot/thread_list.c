@@ -3,6 +3,10 @@
 
 #define MAX_LISTED_THREADS 131072
 #define THREADS_PER_READ 256
+#define DESCRIPTOR_WORDS 256
+/* enum JavaThread::TerminatedTypes. */
+#define JDK8_NOT_TERMINATED (0xDEAD - 2)
+#define EXIT_STEPS 4
 
 /* SafepointSynchronize::_synchronizing (safepoint.hpp). */
 #define STOPPING_THREADS 1
@@ -10,10 +14,71 @@
 #define FIRST_UNSAFE_STATE 6
 #define LAST_UNSAFE_STATE 9
 
+/* A thread keeps its Thread under pthread key 0, which glibc stores in the thread's own descriptor.
+ */
+static int32_t find_own_slot(const struct hotspot *hotspot, uint64_t vm_thread)
+{
+	const struct process *process = hotspot->jvm.process;
+	uint64_t os_thread =
+			 process_word(process, vm_thread + (uint64_t)hotspot->threads.os_thread),
+		 words[DESCRIPTOR_WORDS];
+	uint64_t descriptor =
+		process_word(process, os_thread + (uint64_t)vmstructs_get(hotspot->vmstructs,
+									  "OSThread::_pthread_id"));
+
+	if (!HAS_PTHREAD_AT_THREAD_POINTER ||
+	    !process_read(process, descriptor, words, sizeof(words)))
+		return 0;
+	/* Each key's value follows its sequence number, which is 1. That tells it from the thread's
+	 * argument. */
+	for (size_t i = 1; i < DESCRIPTOR_WORDS; i++) {
+		if (words[i] == vm_thread && words[i - 1] == 1)
+			return (int32_t)(i * sizeof(words[0]));
+	}
+	return 0;
+}
+
+static bool note_first(void *context, uint64_t thread)
+{
+	*(uint64_t *)context = thread;
+	return false;
+}
+
+static void plan_java_threads(const struct hotspot *hotspot, uint64_t vm_thread,
+			      struct java_thread_layout *layout)
+{
+	const struct vmstructs *tables = hotspot->vmstructs;
+	int64_t saved_pc = vmstructs_get(tables, "JavaThread::_saved_exception_pc");
+	/* JDK 8's tables lack _terminated, which follows _saved_exception_pc in all releases. */
+	int64_t terminated = MAX(vmstructs_get(tables, "JavaThread::_terminated"),
+				 value_add(saved_pc, sizeof(uint64_t)));
+	int64_t alive = MAX(vmstructs_get(tables, "JavaThread::_not_terminated"),
+			    hotspot->release <= 8 ? JDK8_NOT_TERMINATED : 0);
+	uint64_t thread = 0;
+
+	hotspot_visit_threads(hotspot, note_first, &thread);
+	*layout = (struct java_thread_layout){
+		.own_slot = find_own_slot(hotspot, vm_thread),
+		.not_terminated = (uint32_t)alive,
+		.anchor = (uint32_t)vmstructs_get(tables, "JavaThread::_anchor"),
+		.stack_base = (uint32_t)vmstructs_get(tables, "JavaThread::_stack_base"),
+		.stack_size = (uint32_t)vmstructs_get(tables, "JavaThread::_stack_size"),
+		.saved_exception_pc = (uint32_t)saved_pc,
+		.os_thread = (uint32_t)hotspot->threads.os_thread,
+		.os_thread_id = (uint32_t)hotspot->threads.tid,
+	};
+	/* That thread may just be exiting, which makes the value a little higher. */
+	if ((uint64_t)value_subtract(
+		    process_number(hotspot->jvm.process, thread + (uint64_t)terminated, 4),
+		    alive) <= EXIT_STEPS)
+		layout->terminated = (uint32_t)terminated;
+}
+
 void hotspot_plan_thread_list(struct hotspot *hotspot, struct planner *planner)
 {
 	const struct vmstructs *tables = hotspot->vmstructs;
 	struct thread_layout *layout = &hotspot->threads;
+	uint64_t vm_thread;
 
 	*layout = (struct thread_layout){
 		.array = vmstructs_get(tables, "ThreadsSMRSupport::_java_thread_list"),
@@ -27,9 +92,10 @@ void hotspot_plan_thread_list(struct hotspot *hotspot, struct planner *planner)
 	};
 	planner_begin(planner, SUBJECT_BLOCKED);
 	/* _osthread belongs to the class Thread, so the VM thread has it in the same place. */
-	planner->plan->pause_thread = hotspot_thread_id(
-		hotspot, process_word(hotspot->jvm.process,
-				      planner_symbol(planner, "_ZN8VMThread10_vm_threadE")));
+	vm_thread = process_word(hotspot->jvm.process,
+				 planner_symbol(planner, "_ZN8VMThread10_vm_threadE"));
+	planner->plan->pause_thread = hotspot_thread_id(hotspot, vm_thread);
+	plan_java_threads(hotspot, vm_thread, &planner->plan->layout.threads);
 	planner_check(planner,
 		      hotspot->pauses.safepoint_state && measured(layout->state) &&
 			      (measured(layout->array) || measured(layout->next)),

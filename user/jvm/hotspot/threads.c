@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "hotspot/references.h"
 #include "jvm/hotspot/internal.h"
 
 #define MAX_FIELD_OFFSET 1024
@@ -63,6 +64,8 @@ static void plan_java_names(const struct hotspot *hotspot, struct name_layout *n
 	int64_t thread_object = vmstructs_get(hotspot->vmstructs, "JavaThread::_threadObj");
 
 	names->thread_object = (uint32_t)thread_object;
+	names->virtual_thread =
+		(uint32_t)MAX(vmstructs_get(hotspot->vmstructs, "JavaThread::_vthread"), 0);
 	/* From JDK 16 on, _threadObj is an OopHandle, which points to the reference. */
 	names->has_handle = hotspot->release >= 16;
 	names->name = java_field_offset(hotspot, "_ZN16java_lang_Thread12_name_offsetE", NULL);
@@ -78,6 +81,58 @@ static void plan_java_names(const struct hotspot *hotspot, struct name_layout *n
 	if (!plan_references(hotspot, names) || !measured(thread_object) || !names->name ||
 	    !names->value || (!names->coder && hotspot->release > 8))
 		names->format = REFERENCE_NONE;
+}
+
+uint64_t hotspot_read_handle(const struct hotspot *hotspot, uint64_t field)
+{
+	const struct name_layout *names = &hotspot->layout->names;
+	uint64_t word = process_word(hotspot->jvm.process, field);
+
+	return decode_root(names,
+			   names->has_handle ? process_word(hotspot->jvm.process, word) : word);
+}
+
+static uint64_t read_field(const struct hotspot *hotspot, uint64_t object, uint32_t offset)
+{
+	return object ? decode_field(&hotspot->layout->names,
+				     process_word(hotspot->jvm.process, object + offset))
+		      : 0;
+}
+
+static uint64_t find_name_array(const struct hotspot *hotspot, uint64_t thread,
+				struct java_name *name)
+{
+	const struct name_layout *names = &hotspot->layout->names;
+	uint64_t object = hotspot_read_handle(hotspot, thread + names->thread_object);
+	uint64_t carried = names->virtual_thread
+				   ? hotspot_read_handle(hotspot, thread + names->virtual_thread)
+				   : 0;
+	uint64_t string = read_field(hotspot, carried ? carried : object, names->name);
+
+	name->is_virtual = carried && carried != object;
+	name->width =
+		names->coder && process_number(hotspot->jvm.process, string + names->coder, 1) == 0
+			? 1
+			: 2;
+	return read_field(hotspot, string, names->value);
+}
+
+/* As read_java_name() in bpf/hotspot/java_names.h. Here a collection may move the name, so it is
+ * sought twice. */
+void hotspot_read_thread_name(const struct hotspot *hotspot, uint64_t thread,
+			      struct java_name *name)
+{
+	const struct name_layout *names = &hotspot->layout->names;
+	const struct process *process = hotspot->jvm.process;
+	uint64_t array =
+		names->format == REFERENCE_NONE ? 0 : find_name_array(hotspot, thread, name);
+	int64_t length = MAX(process_number(process, array + names->array_length, 4), 0);
+	size_t bytes = (size_t)MIN(names->coder ? length : 2 * length, JAVA_NAME_BYTES);
+
+	name->length = 0;
+	if (array && process_read(process, array + names->array_data, name->characters, bytes) &&
+	    find_name_array(hotspot, thread, name) == array)
+		name->length = (uint8_t)(bytes / name->width);
 }
 
 struct oldest {
@@ -129,9 +184,7 @@ void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner)
 	planner_begin(planner, SUBJECT_LAST_THREAD);
 	planner_check(planner, hotspot->pauses.safepoint_state, "SafepointSynchronize::_state");
 	plan_java_names(hotspot, &planner->plan->layout.names);
-	/* Only the stalls of ZGC and Shenandoah, and their stale names, need the main thread. */
-	if (hotspot->traits & (ZGC | SHENANDOAH))
-		find_main_thread(hotspot, planner->plan);
+	find_main_thread(hotspot, planner->plan);
 	planner->plan->names_may_be_stale = !(hotspot->traits & (STOP_THE_WORLD | EPSILON));
 	planner->plan->gc_thread_names = gc_threads;
 	planner->plan->gc_thread_count = hotspot->traits & (SERIAL | EPSILON)

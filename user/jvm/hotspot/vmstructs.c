@@ -6,13 +6,12 @@
 
 #include "base/text.h"
 #include "base/value.h"
+#include "process/page_cache.h"
 
 /* Real tables have about 3,500 rows in all, of at most 48 bytes. */
 #define MAX_ENTRIES 8192
 #define MAX_ROW_BYTES 128
 #define NAME_BYTES 128
-#define PAGE_BYTES 4096
-#define CACHED_PAGES 61
 
 struct entry {
 	uint64_t key;
@@ -24,49 +23,16 @@ struct vmstructs {
 	struct entry entries[MAX_ENTRIES];
 };
 
-/*
- * A cache of the JVM's pages. The tables take thousands of small reads from a few pages, and a
- * system call for each read would double the time to attach.
- */
-struct memory {
-	const struct process *process;
-	uint64_t addresses[CACHED_PAGES];
-	char pages[CACHED_PAGES][PAGE_BYTES];
-};
-
 struct table {
-	struct memory *memory;
+	struct page_cache *memory;
 	uint64_t next, stride;
 	unsigned char row[MAX_ROW_BYTES];
 };
 
-/* Returns how many of the bytes could be read. */
-static size_t read_cached(struct memory *memory, uint64_t address, void *out, size_t size)
-{
-	size_t done = 0;
-
-	while (done < size) {
-		uint64_t within = (address + done) % PAGE_BYTES, page = address + done - within;
-		size_t index = page / PAGE_BYTES % CACHED_PAGES,
-		       length = MIN(size - done, PAGE_BYTES - within);
-
-		if (memory->addresses[index] != page)
-			memory->addresses[index] = process_read(memory->process, page,
-								memory->pages[index], PAGE_BYTES)
-							   ? page
-							   : 0;
-		if (!memory->addresses[index])
-			break;
-		memcpy((char *)out + done, memory->pages[index] + within, length);
-		done += length;
-	}
-	return done;
-}
-
 /* Names are only ever hashed, so they need no cleaning. */
-static bool read_name(struct memory *memory, uint64_t address, char name[NAME_BYTES])
+static bool read_name(struct page_cache *memory, uint64_t address, char name[NAME_BYTES])
 {
-	name[read_cached(memory, address, name, NAME_BYTES - 1)] = '\0';
+	name[page_cache_read(memory, address, name, NAME_BYTES - 1)] = '\0';
 	return name[0];
 }
 
@@ -104,7 +70,8 @@ static bool next_row(const struct vmstructs *tables, struct table *table, uint64
 
 	table->next += table->stride;
 	return tables->count < MAX_ENTRIES && table->stride && table->stride <= MAX_ROW_BYTES &&
-	       read_cached(table->memory, address, table->row, table->stride) == table->stride &&
+	       page_cache_read(table->memory, address, table->row, table->stride) ==
+		       table->stride &&
 	       read_name(table->memory, cell(table, name_offset), name);
 }
 
@@ -119,7 +86,7 @@ static uint64_t exported(const struct process *process, const struct library *li
 
 #define EXPORTED(name) exported(memory->process, library, name)
 
-static void read_fields(struct vmstructs *tables, struct memory *memory,
+static void read_fields(struct vmstructs *tables, struct page_cache *memory,
 			const struct library *library)
 {
 	struct table table = {
@@ -144,7 +111,7 @@ static void read_fields(struct vmstructs *tables, struct memory *memory,
 	}
 }
 
-static void read_sizes(struct vmstructs *tables, struct memory *memory,
+static void read_sizes(struct vmstructs *tables, struct page_cache *memory,
 		       const struct library *library)
 {
 	struct table table = { memory, EXPORTED("Types"), EXPORTED("TypeEntryArrayStride"), { 0 } };
@@ -155,7 +122,7 @@ static void read_sizes(struct vmstructs *tables, struct memory *memory,
 		add(tables, "", name, (int64_t)cell(&table, size));
 }
 
-static void read_constants(struct vmstructs *tables, struct memory *memory,
+static void read_constants(struct vmstructs *tables, struct page_cache *memory,
 			   const struct library *library)
 {
 	struct table table = {
@@ -174,7 +141,7 @@ static uint64_t get(const struct vmstructs *tables, const char *names)
 	return (uint64_t)vmstructs_get(tables, names);
 }
 
-static void read_flags(struct vmstructs *tables, struct memory *memory)
+static void read_flags(struct vmstructs *tables, struct page_cache *memory)
 {
 	struct table table = { memory,
 			       process_word(memory->process,
@@ -195,18 +162,18 @@ int vmstructs_read(const struct process *process, const struct library *library,
 		   struct vmstructs **out)
 {
 	struct vmstructs *tables;
-	struct memory *memory;
+	struct page_cache *memory;
 
 	if (!library_address(library, "gHotSpotVMStructs"))
 		return -ENOTSUP;
 	tables = malloc(sizeof(*tables));
-	memory = calloc(1, sizeof(*memory));
+	memory = malloc(sizeof(*memory));
 	if (!tables || !memory) {
 		free(tables);
 		free(memory);
 		return -ENOMEM;
 	}
-	memory->process = process;
+	page_cache_begin(memory, process);
 	tables->count = 0;
 	read_fields(tables, memory, library);
 	read_sizes(tables, memory, library);

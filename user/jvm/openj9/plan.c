@@ -220,6 +220,19 @@ static void plan_queue(struct openj9 *openj9, struct planner *planner)
 		openj9->active_threads = owner + threads;
 }
 
+static void plan_method_names(const struct openj9 *openj9, struct planner *planner)
+{
+	planner->plan->layout.rom = (struct rom_layout){
+		NEED("J9Method.bytecodes"),
+		NEED("J9Method.constantPool"),
+		NEED("J9ConstantPool.ramClass"),
+		NEED("J9Class.romClass"),
+		/* tempCount, of 16 bits, is its last field. */
+		NEED("J9ROMMethod.tempCount") + (uint32_t)sizeof(uint16_t),
+		NEED("J9ROMClass.className"),
+	};
+}
+
 static void note_unmeasured(const struct openj9 *openj9, struct target_info *target)
 {
 	static const enum subject subjects[] = {
@@ -271,6 +284,7 @@ void openj9_plan(struct jvm *jvm, const struct plan_options *options, struct pla
 		planner_begin(&planner, SUBJECT_JIT);
 		planner.decoder = code_open_decoder(&planner.no_decoder);
 		plan_queue(openj9, &planner);
+		plan_method_names(openj9, &planner);
 		planner_begin(&planner, SUBJECT_QUEUE_WAIT);
 		openj9_plan_jit_sites(&planner);
 		code_close_decoder(planner.decoder);

@@ -97,7 +97,7 @@ static const struct site_row jit_rows[] = {
 	{ SUBJECT_JIT, SITE_REQUEST_REMOVE, DEQUEUE, { POINTER(1), LATE_VARIABLE(LATE_QUEUE_SIZE, 4) } },
 	/* TR::CompilationInfoPerThreadBase::preCompilationTasks() and postCompilationTasks(). */
 	{ SUBJECT_JIT, SITE_REQUEST_START, "_ZN2TR28CompilationInfoPerThreadBase19preCompilationTasksE*", { CONSTANT(0) } },
-	{ SUBJECT_JIT, SITE_REQUEST_END, "_ZN2TR28CompilationInfoPerThreadBase20postCompilationTasksE*", { CONSTANT(0) } },
+	{ SUBJECT_JIT, SITE_REQUEST_END, "_ZN2TR28CompilationInfoPerThreadBase20postCompilationTasksE*", { POINTER(3) } },
 };
 /* clang-format on */
 

@@ -46,6 +46,7 @@ static const char head[] =
 	"\n"
 	".step rect{fill:transparent}.step text{display:none;fill:var(--ink);font-size:13px}\n"
 	".step:hover rect{fill:#8885}.step:hover text{display:block}\n"
+	"summary{cursor:pointer}pre{margin:.3em 0 .8em 1.2em;white-space:pre-wrap}\n"
 	"</style>\n";
 
 static void print_element(FILE *out, const char *open, const char *text, const char *close)
@@ -99,6 +100,35 @@ static void print_findings(FILE *out, const struct report *report)
 	}
 }
 
+static void print_stack(FILE *out, const char *summary, struct pool_id id)
+{
+	const struct stack *stack = pool_stack(id);
+
+	if (!stack)
+		return;
+	print_element(out, "<details><summary>", summary, "</summary><pre>");
+	for (size_t i = 0; i < stack->depth; i++)
+		print_element(out, "at ", frame_words(&stack->frames[i]).text, "\n");
+	fprintf(out, "%s</pre></details>\n", stack->cut == 1 ? CUT_STACK_WORDS : "");
+}
+
+static void print_places(FILE *out, const struct report *report, struct table *table)
+{
+	const struct places *places = &report->details.places;
+
+	fputs("<h2>Code</h2>\n", out);
+	section_places(table, report, MAX_PLACES);
+	print_table(out, table);
+	for (const struct place *place = places->list; place < places->list + places->count;
+	     place++) {
+		struct phrase summary = { "" };
+
+		phrase_append(&summary, "%s, %s %s", pool_text(place->what),
+			      wording_role(place->role), thread_words(&place->thread).text);
+		print_stack(out, summary.text, place->thread.stack);
+	}
+}
+
 static void print_jit(FILE *out, const struct report *report, const struct series *series,
 		      struct table *table)
 {
@@ -148,6 +178,8 @@ void html_print_report(FILE *out, const struct report *report, const struct seri
 	print_table(out, &table);
 	section_gaps(&table, report);
 	print_table(out, &table);
+	if (report->details.places.count)
+		print_places(out, report, &table);
 	fputs("<h2>Pauses</h2>\n", out);
 	charts_print_pauses(out, report, series);
 	section_operations(&table, report);
@@ -163,6 +195,8 @@ void html_print_report(FILE *out, const struct report *report, const struct seri
 		print_cards(out, report, series, &table);
 	fputs("<h2>Details</h2>\n", out);
 	section_longest_pauses(&table, report, RANKING_SIZE);
+	print_table(out, &table);
+	section_flags(&table, report->target);
 	print_table(out, &table);
 	section_not_measured(&table, report);
 	print_table(out, &table);

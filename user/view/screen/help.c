@@ -22,11 +22,12 @@ static const struct entry replay_keys[] = {
 };
 
 static const struct entry entries[] = {
-	{ "1 to 4, tab", "Change the page. Up and down scroll; s sorts the pauses." },
+	{ "1 to 7, tab", "Change the page. Up and down scroll; s sorts the pauses, and enter shows the selected one's stacks." },
 	{ "+, -", "Make the interval between samples longer or shorter." },
 	{ "", " " },
 	{ "Pause", "The JVM stops every application thread, at a \"safepoint\", to collect garbage or for other work. Requests wait for as long." },
 	{ "To stop", "The part of a pause spent waiting for the last thread to stop. \"Held up by\" names that thread." },
+	{ "Asked for by", "The thread that requested the pause, as by System.gc() or a thread dump. An ordinary collection has none." },
 	{ "Without a CPU", "The part of a pause in which the JVM was ready to work but the machine, or its CPU quota (\"throttled\"), gave it no CPU." },
 	{ "Running", "The share of the last window, 1 s unless set, that was not paused. Its history shows the lowest value in each sample." },
 	{ "Budget", "How much more pause would bring that share down to the target. Negative when it is already below." },
@@ -38,25 +39,20 @@ static const struct entry entries[] = {
 	{ "Code cache", "Where compiled code is kept. When it is full, compiling stops." },
 	{ "Deoptimized", "Compiled code met a case that it had left out, and went back to being slow. A few are normal." },
 	{ "Cards", "The old heap is split into cards of 512 bytes, and writing a reference makes one dirty. Each young collection scans the dirty ones. They are read in chunks; a run is a stretch of dirty, or of clean, cards." },
-	{ "Stalls", "A thread waited for a concurrent collector to free memory, outside any pause." },
+	{ "Stalls", "A thread waited outside any pause: for a concurrent collector to free memory, or for another thread to leave a JNI critical region." },
+	{ "Handshakes", "The JVM stops threads one at a time, and whoever asked for that waits until all have answered." },
+	{ "Before", "The JVM's own totals from its start until jvmlag attached." },
 	{ "Work", "What collections did in the last half minute: classes unloaded, objects queued for their finalizers, marking redone." },
 	{ "-", "Not measured, or not known yet, as the heap is before the first collection. Below is why, for each subject that is not wholly measured." },
 };
 /* clang-format on */
-
-/* Lines above the first to show are counted, not drawn. */
-struct scroller {
-	struct area area;
-	int first_line, lines;
-};
 
 static void add_entry(struct scroller *scroller, const char *term, const char *meaning)
 {
 	for (; *meaning; term = "") {
 		size_t length = phrase_line_length(
 			meaning, MIN(scroller->area.width, MAX_TEXT_WIDTH) - TERM_WIDTH - 1);
-		struct area line =
-			area_take_rows(&scroller->area, scroller->lines++ >= scroller->first_line);
+		struct area line = scroller_next(scroller);
 
 		draw_text(line, 0, STYLE_STRONG, "%s", term);
 		draw_text(line, TERM_WIDTH, STYLE_PLAIN, "%.*s", (int)length, meaning);

@@ -13,6 +13,7 @@ struct history {
 	struct summary *whole, *older, *newer;
 	int64_t next_turn_ns;
 	size_t samples, pauses; /* ever added */
+	int64_t full_collections; /* in the sample that is being made */
 	struct sample sample;
 	double trends[HISTORY_SAMPLES][TRENDS];
 	struct observation latest_pauses[HISTORY_PAUSES];
@@ -62,6 +63,8 @@ void history_observe(struct history *history, const struct observation *observat
 		keep_pauses(history->latest_pauses, MIN(history->pauses, HISTORY_PAUSES));
 	if (event->type == EVENT_PAUSE)
 		history->latest_pauses[history->pauses++ % HISTORY_PAUSES] = *observation;
+	history->full_collections +=
+		event->type == EVENT_COLLECTION && collection_is_full(&event->collection);
 	if (event->type == EVENT_TICK && event->tick.time_ns >= history->next_turn_ns) {
 		summary_free(history->older);
 		history->older = history->newer;
@@ -75,6 +78,27 @@ void history_observe(struct history *history, const struct observation *observat
 		summary_add(history->newer, observation);
 }
 
+static void note_memory_and_process(double trends[TRENDS], const struct sample *sample)
+{
+	const struct memory_figures *memory = &sample->figures.memory;
+	const struct process_figures *process = &sample->figures.process;
+
+	trends[TREND_HEAP] = value_real(sample->figures.gc.heap_used_bytes);
+	trends[TREND_YOUNG] = value_real(memory->young_used_bytes);
+	trends[TREND_OLD] = value_real(memory->old_used_bytes);
+	trends[TREND_ALLOCATED] = memory_allocated_per_s(memory);
+	trends[TREND_PROMOTED] = value_ratio(memory->promoted_bytes, sample->interval_ns);
+	trends[TREND_METASPACE] = value_real(memory->metaspace_used_bytes);
+	trends[TREND_CLASSES] = value_real(memory->classes_loaded);
+	trends[TREND_CPU] = process_cpus(process, process->cpu_ns);
+	trends[TREND_CPU_WAIT] = process_cpus(process, process->cpu_wait_ns);
+	trends[TREND_THROTTLED] = value_ratio(process->throttled_ns, sample->interval_ns);
+	trends[TREND_STOPPED] = value_ratio(process->stopped_ns, sample->interval_ns);
+	trends[TREND_RESIDENT] = value_real(process->resident_bytes);
+	trends[TREND_SWAPPED] = value_real(process->swapped_bytes);
+	trends[TREND_FAULTS] = value_real(process->major_faults);
+}
+
 void history_add_sample(struct history *history, const struct sample *sample)
 {
 	double *trends = history->trends[history->samples++ % HISTORY_SAMPLES];
@@ -82,6 +106,9 @@ void history_add_sample(struct history *history, const struct sample *sample)
 	history->sample = *sample;
 	trends[TREND_RUNNING] = sample_running(sample, sample->utilization.min);
 	trends[TREND_GC_SHARE] = sample->figures.gc.percent;
+	trends[TREND_FULL_COLLECTIONS] = history->full_collections ? 1 : NAN;
+	history->full_collections = 0;
+	note_memory_and_process(trends, sample);
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
 		trends[TREND_QUEUED + queue] = value_real(sample->figures.queues[queue].size);
 		trends[TREND_ADDED + queue] = sample->figures.queues[queue].added_per_s;

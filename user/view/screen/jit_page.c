@@ -40,6 +40,8 @@ struct phrase code_cache_line(const struct snapshot *snapshot)
 	phrase_append(&line, "cache %s of %s   times full %s   deoptimizations %s",
 		      units_bytes(code->used_bytes).text, units_bytes(code->capacity_bytes).text,
 		      units_count(code->full_count).text, units_count(code->deopts).text);
+	if (code->evicted > 0)
+		phrase_append(&line, "   evicted %s", units_count(code->evicted).text);
 	return line;
 }
 
@@ -85,6 +87,7 @@ void draw_jit_page(struct area area, struct screen *screen, struct snapshot *sna
 	if (!snapshot->has_sample)
 		return;
 	draw_queues(&area, snapshot);
+	draw_line(&area, "Compiling", wording_compiling(&snapshot->sample.figures));
 	draw_trends(&area, snapshot);
 	draw_text(area_take_rows(&area, 1), 0, STYLE_PLAIN, "Code %s",
 		  code_cache_line(snapshot).text);

@@ -97,14 +97,6 @@ static void draw_mmu(struct area line, const struct report *report)
 	}
 }
 
-static void draw_line(struct area *area, const char *label, struct phrase phrase)
-{
-	struct area line = area_take_rows(area, phrase.text[0] != 0);
-
-	draw_text(line, 0, STYLE_STRONG, "%s", label);
-	draw_text(line, 7, STYLE_PLAIN, "%s", phrase.text);
-}
-
 static struct phrase cards_line(const struct snapshot *snapshot)
 {
 	const struct card_figures *cards = &snapshot->recent.figures.cards[CARDS_SCAN];
@@ -137,6 +129,10 @@ static struct phrase work_line(const struct figures *figures)
 	if (figures->gc.stalls > 0)
 		phrase_item(&line, "%s stalls of up to %s", units_count(figures->gc.stalls).text,
 			    units_duration(figures->gc.max_stall_ns).text);
+	if (figures->handshakes.total_ns >= NS_PER_MS)
+		phrase_item(&line, "%s handshakes of %s in all",
+			    units_count(figures->handshakes.count).text,
+			    units_duration(figures->handshakes.total_ns).text);
 	if (figures->lost_events > 0)
 		phrase_item(&line, "%s events lost", units_count(figures->lost_events).text);
 	if (work.text[0])
@@ -175,22 +171,30 @@ static void draw_latest_pauses(struct area area, struct snapshot *snapshot)
 
 void draw_overview(struct area area, struct screen *screen, struct snapshot *snapshot)
 {
+	bool is_roomy = area.height > SMALL_SCREEN_ROWS + 4;
+
 	(void)screen;
 	draw_findings(
 		area_take_rows(&area, FINDING_ROWS + MAX(area.height - SMALL_SCREEN_ROWS, 0) / 10),
 		snapshot);
-	if (!snapshot->has_sample)
+	if (!snapshot->has_sample) {
+		draw_line(&area, "Before",
+			  wording_since_start(&snapshot->whole.target->since_start));
 		return;
+	}
 	draw_running(area_take_rows(&area, 1), snapshot);
 	draw_gc_share(area_take_rows(&area, 1), snapshot);
-	draw_mmu(area_take_rows(&area, 1), &snapshot->whole);
-	area_take_rows(&area, 1);
-	draw_queues(&area, snapshot);
-	area_take_rows(&area, 1);
+	draw_line(&area, "Memory",
+		  wording_memory(&snapshot->sample.figures.memory, snapshot->sample.interval_ns));
 	draw_line(&area, "Kernel", process_line(&snapshot->sample));
+	draw_line(&area, "Before", wording_since_start(&snapshot->whole.target->since_start));
+	draw_mmu(area_take_rows(&area, 1), &snapshot->whole);
+	area_take_rows(&area, is_roomy);
+	draw_queues(&area, snapshot);
+	area_take_rows(&area, is_roomy);
 	draw_line(&area, "Code", code_cache_line(snapshot));
 	draw_line(&area, "Cards", cards_line(snapshot));
 	draw_line(&area, "Work", work_line(&snapshot->recent.figures));
-	area_take_rows(&area, 1);
+	area_take_rows(&area, is_roomy);
 	draw_latest_pauses(area, snapshot);
 }

@@ -10,6 +10,9 @@ void draw_overview(struct area area, struct screen *screen, struct snapshot *sna
 void draw_pauses_page(struct area area, struct screen *screen, struct snapshot *snapshot);
 void draw_jit_page(struct area area, struct screen *screen, struct snapshot *snapshot);
 void draw_cards_page(struct area area, struct screen *screen, struct snapshot *snapshot);
+void draw_memory_page(struct area area, struct screen *screen, struct snapshot *snapshot);
+void draw_process_page(struct area area, struct screen *screen, struct snapshot *snapshot);
+void draw_threads_page(struct area area, struct screen *screen, struct snapshot *snapshot);
 void draw_help(struct area area, struct screen *screen, struct snapshot *snapshot);
 
 void draw_pause_heading(struct area *area);
@@ -17,6 +20,27 @@ void draw_pause_row(struct area *area, const struct observation *observation, en
 /* The latest sample's queues, each with the history of its size. */
 void draw_queues(struct area *area, const struct snapshot *snapshot);
 struct phrase code_cache_line(const struct snapshot *snapshot);
+
+/* A name, a value, its history and a remark, on one row. With a `top` of 0 the history fills the
+ * row. */
+void draw_trend_row(struct area *area, const struct snapshot *snapshot, const char *name,
+		    struct label value, enum trend trend, double top, const char *remark);
+/* A name and a sentence, if there is one. */
+void draw_line(struct area *area, const char *name, struct phrase phrase);
+
+/* For a text that is longer than its area. Lines above the first to show are counted, not drawn. */
+struct scroller {
+	struct area area;
+	int first_line, lines;
+};
+
+/* Where the next line goes: an area without height if that line is not shown. */
+static inline struct area scroller_next(struct scroller *scroller)
+{
+	return area_take_rows(&scroller->area, scroller->lines++ >= scroller->first_line);
+}
+
+void draw_stack(struct scroller *scroller, struct pool_id stack);
 
 /* Keeps the selection within `count` rows, and returns the first of `visible` rows to show. */
 int scroll_to_selection(struct screen *screen, int count, int visible);

@@ -2,9 +2,8 @@
 #include "analysis/schema.h"
 #include "view/screen/pages.h"
 
-#define DETAIL_ROWS 4
+#define DETAIL_ROWS 5
 #define SMALL_PANEL_ROWS 7
-#define OPERATION_COLUMN 32
 #define WIDE_LIST 110
 
 /* Leaves a space before the next column. */
@@ -14,30 +13,39 @@ static void draw_cell(struct area line, int from, int to, enum style style, cons
 	draw_text(line, from, style, "%s", text);
 }
 
-/* On a narrow screen, the thread that held a pause up takes the place of its cause. */
-static void draw_cells(struct area *area, enum style style, const char *const cells[6])
+/* A long name of an operation pushes the rest along, so that it is never cut. */
+static void draw_cells(struct area *area, enum style style, const char *const cells[5])
 {
-	bool wide = area->width >= WIDE_LIST;
-	int cause = OPERATION_COLUMN + (wide ? 32 : 23), holder = cause + 28;
 	struct area line = area_take_rows(area, 1);
 
 	draw_fill(line, style);
-	draw_text(line, 0, style, "%-12s %8s %8s", cells[0], cells[1], cells[2]);
-	draw_cell(line, OPERATION_COLUMN, cause, style, cells[3]);
-	if (wide || !*cells[5])
-		draw_cell(line, cause, holder, style, cells[4]);
-	if (*cells[5])
-		draw_text(line, wide ? holder : cause, style, "%s%s", wide ? "" : "by ", cells[5]);
+	draw_text(line, 0, style, "%-12s %8s %8s  %-*s %s", cells[0], cells[1], cells[2],
+		  area->width >= WIDE_LIST ? 31 : 22, cells[3], cells[4]);
 }
 
 void draw_pause_heading(struct area *area)
 {
-	bool wide = area->width >= WIDE_LIST;
-
 	draw_cells(area, STYLE_STRONG,
-		   (const char *[]){ "Time", "Pause", "To stop", "Operation",
-				     wide ? "Cause" : "Cause, or held up by",
-				     wide ? "Held up by" : "" });
+		   (const char *[]){ "Time", "Pause", "To stop", "Operation", "Why" });
+}
+
+/* On a narrow screen there is room for one thing, and a thread that held the pause up matters most.
+ */
+static struct phrase why(const struct pause *pause, bool is_wide)
+{
+	struct phrase phrase = { "" };
+
+	if (*pool_text(pause->cause) && (is_wide || !*wording_holder(pause)))
+		phrase_item(&phrase, "%s", pool_text(pause->cause));
+	if (*wording_holder(pause))
+		phrase_item(&phrase, "held up by %s",
+			    is_wide ? thread_words(&pause->last_thread).text
+				    : wording_holder(pause));
+	if (measured(pause->requester.tid) && (is_wide || !phrase.text[0]))
+		phrase_item(&phrase, "asked by %s",
+			    is_wide ? thread_words(&pause->requester).text
+				    : pool_text(pause->requester.name));
+	return phrase;
 }
 
 void draw_pause_row(struct area *area, const struct observation *observation, enum style style)
@@ -48,8 +56,8 @@ void draw_pause_row(struct area *area, const struct observation *observation, en
 		   (const char *[]){ units_clock_ms(observation->wall_ns).text,
 				     units_duration(pause->duration_ns).text,
 				     units_duration(pause->to_stop_ns).text,
-				     or_dash(pool_text(pause->operation)), pool_text(pause->cause),
-				     wording_holder(pause) });
+				     or_dash(pool_text(pause->operation)),
+				     why(pause, area->width >= WIDE_LIST).text });
 }
 
 static void draw_details(struct area area, const struct observation *observation)
@@ -60,9 +68,13 @@ static void draw_details(struct area area, const struct observation *observation
 	phrase_item(&line, "%s", or_dash(pool_text(pause->operation)));
 	if (pool_text(pause->cause)[0])
 		phrase_append(&line, " (%s)", pool_text(pause->cause));
+	if (measured(pause->allocation_bytes))
+		phrase_append(&line, " for an object of %s",
+			      units_bytes(pause->allocation_bytes).text);
+	if (measured(pause->requester.tid))
+		phrase_item(&line, "asked for by %s", wording_thread(&pause->requester).text);
 	if (measured(pause->last_thread.tid))
-		phrase_item(&line, "last to stop %s (tid %s)", pool_text(pause->last_thread.name),
-			    units_plain(pause->last_thread.tid).text);
+		phrase_item(&line, "last to stop %s", wording_thread(&pause->last_thread).text);
 	for (const struct figure *figure = schema_of_event(EVENT_PAUSE)->figures; figure->name;
 	     figure++) {
 		if (figure->listing)
@@ -77,6 +89,24 @@ static void draw_details(struct area area, const struct observation *observation
 	draw_paragraph(&area, STYLE_ACCENT, line.text);
 }
 
+static void draw_stacks(struct area area, const struct observation *observation)
+{
+	struct event_threads threads = wording_event_threads(&observation->event);
+	struct scroller scroller;
+
+	draw_text(area_take_rows(&area, 1), 0, STYLE_FAINT,
+		  "Up and down select another pause, and enter goes back.");
+	draw_pause_row(&area, observation, STYLE_BAR);
+	scroller = (struct scroller){ area };
+	if (!threads.count)
+		draw_text(area, 0, STYLE_PLAIN, "No stack was taken in this pause.");
+	for (size_t i = 0; i < threads.count; i++) {
+		draw_text(scroller_next(&scroller), 0, STYLE_STRONG, "%s %s", threads.list[i].role,
+			  pool_text(threads.list[i].thread->name));
+		draw_stack(&scroller, threads.list[i].thread->stack);
+	}
+}
+
 static void draw_list(struct area area, struct screen *screen, struct snapshot *snapshot)
 {
 	static const char *const orders[PAUSE_ORDERS] = { "latest", "longest", "slowest to stop" };
@@ -86,7 +116,8 @@ static void draw_list(struct area area, struct screen *screen, struct snapshot *
 	    first = scroll_to_selection(screen, count, list.height - 1);
 
 	snapshot_sort_pauses(snapshot, screen->order);
-	draw_text(title, 0, STYLE_FAINT, "%s pauses, %s first. s sorts, up and down select.",
+	draw_text(title, 0, STYLE_FAINT,
+		  "%s pauses, %s first. s sorts, arrows select, enter shows stacks.",
 		  units_count(snapshot->whole.figures.pauses.count).text, orders[screen->order]);
 	draw_pause_heading(&list);
 	for (int i = first; i < count && list.height > 0; i++)
@@ -161,6 +192,12 @@ void draw_pauses_page(struct area area, struct screen *screen, struct snapshot *
 {
 	int panel_rows = area.height >= 2 * (MMU_WINDOWS + 1) ? MMU_WINDOWS + 1 : SMALL_PANEL_ROWS;
 
+	if (screen->shows_stacks && snapshot->pause_count) {
+		scroll_to_selection(screen, (int)snapshot->pause_count, 1);
+		snapshot_sort_pauses(snapshot, screen->order);
+		draw_stacks(area, &snapshot->pauses[screen->selected]);
+		return;
+	}
 	draw_list(area_take_rows(&area, area.height - panel_rows), screen, snapshot);
 	draw_operations(area_take_columns(&area, MIN(area.width / 2, 64)),
 			&snapshot->whole.details.operations);

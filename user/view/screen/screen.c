@@ -2,6 +2,7 @@
 
 #define ROWS_PER_PAGE_KEY 10
 #define FAR_ROWS 1000000
+#define WIDTH_FOR_ALL_KEYS 110
 
 static const struct {
 	const char *name;
@@ -11,6 +12,9 @@ static const struct {
 	[PAGE_PAUSES] = { "pauses", draw_pauses_page },
 	[PAGE_JIT] = { "JIT", draw_jit_page },
 	[PAGE_CARDS] = { "cards", draw_cards_page },
+	[PAGE_MEMORY] = { "memory", draw_memory_page },
+	[PAGE_PROCESS] = { "process", draw_process_page },
+	[PAGE_THREADS] = { "threads", draw_threads_page },
 	[PAGE_HELP] = { "help", draw_help },
 };
 
@@ -20,6 +24,7 @@ static void turn_to(struct screen *screen, enum page page)
 		screen->page_before_help = screen->page;
 	screen->page = page;
 	screen->selected = 0;
+	screen->shows_stacks = false;
 }
 
 static int rows_moved_by(int key)
@@ -55,6 +60,9 @@ bool screen_navigate(struct screen *screen, int key)
 	} else if (key == 's') {
 		turn_to(screen, PAGE_PAUSES);
 		screen->order = (screen->order + 1) % PAUSE_ORDERS;
+	} else if (screen->page == PAGE_PAUSES &&
+		   (key == '\n' || key == '\r' || key == KEY_ESCAPE)) {
+		screen->shows_stacks = key != KEY_ESCAPE && !screen->shows_stacks;
 	} else if (rows_moved_by(key)) {
 		screen->selected =
 			(int)value_clamp(screen->selected + rows_moved_by(key), 0, FAR_ROWS);
@@ -93,6 +101,7 @@ static void draw_title(struct area line, const struct screen *screen, const stru
 
 static void draw_keys(struct area line, const struct screen *screen)
 {
+	bool is_wide = line.width >= WIDTH_FOR_ALL_KEYS;
 	int column = 1;
 
 	if (screen->notice.text[0]) {
@@ -100,10 +109,13 @@ static void draw_keys(struct area line, const struct screen *screen)
 		return;
 	}
 	for (enum page page = 0; page < PAGE_HELP; page++)
-		column = 2 + draw_text(line, column, page == screen->page ? STYLE_BAR : STYLE_PLAIN,
-				       "%d %s", page + 1, pages[page].name);
-	draw_text(line, column + 1, STYLE_FAINT, "%s  ? help  q quit",
-		  screen->is_replay ? "space play  w worst" : "space freeze  r record");
+		column = 1 + is_wide +
+			 draw_text(line, column, page == screen->page ? STYLE_BAR : STYLE_PLAIN,
+				   "%d %s", page + 1, pages[page].name);
+	draw_text(line, column + 1, STYLE_FAINT, "%s? help  q quit",
+		  !is_wide	      ? ""
+		  : screen->is_replay ? "space play  w worst  "
+				      : "space freeze  r record  ");
 }
 
 static struct area body_of(struct area *area)

@@ -2,6 +2,7 @@
 #ifndef JVMLAG_SCREEN_H
 #define JVMLAG_SCREEN_H
 
+#include "event/thread_dump.h"
 #include "view/screen/history.h"
 #include "view/screen/terminal.h"
 
@@ -10,6 +11,9 @@ enum page {
 	PAGE_PAUSES,
 	PAGE_JIT,
 	PAGE_CARDS,
+	PAGE_MEMORY,
+	PAGE_PROCESS,
+	PAGE_THREADS,
 	PAGE_HELP,
 };
 
@@ -18,6 +22,10 @@ struct screen {
 	enum page page, page_before_help;
 	enum pause_order order;
 	int selected; /* the row of a list, or the first line of the help */
+	bool shows_stacks; /* of the selected pause, in place of the list */
+	const struct thread_dump
+		*threads; /* NULL unless their page is open, and they could be read */
+	struct error threads_error;
 	bool is_replay;
 	bool repaint;
 	const char *state; /* "frozen", "JVM exited" and the like, or NULL */

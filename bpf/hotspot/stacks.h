@@ -1,0 +1,189 @@
+/*
+ * stacks.h: copies of the top of a Java thread's stack, which user space unwinds. A copy takes
+ * about 6 microseconds, so each purpose has a budget, and none may take the half of the ring that
+ * pauses need.
+ */
+#ifndef JVMLAG_BPF_HOTSPOT_STACKS_H
+#define JVMLAG_BPF_HOTSPOT_STACKS_H
+
+#include "hotspot/java_names.h"
+#include "stopwatch.h"
+#include "threads.h"
+
+/* Added to a purpose: the event is so long that a copy is no part of it worth counting. */
+#define BEYOND_BUDGET 0x100
+#define BEYOND_BUDGET_NS 10000000
+/* The nth thread to stop is copied only after n times this long, which keeps all copies within 1 %.
+ */
+#define LATE_NS_PER_COPY 1000000
+
+/* A Thread of another kind has no such value there. */
+static __always_inline bool is_java_thread(const struct java_thread_layout *layout, __u64 thread)
+{
+	return layout->terminated &&
+	       READ_USER(__u32, thread + layout->terminated) == layout->not_terminated;
+}
+
+/* The JavaThread that has hit the probe, or 0. */
+__noinline __u64 current_java_thread(__u32 slot_index)
+{
+	const struct slot *slot = slot_at(slot_index);
+	__u64 thread;
+
+	if (!slot || !slot->layout.threads.own_slot)
+		return 0;
+	thread = READ_USER(__u64, word_of(bpf_get_current_task(), kernel.thread_pointer) +
+					  (__u64)slot->layout.threads.own_slot);
+	return is_java_thread(&slot->layout.threads, thread) ? thread : 0;
+}
+
+/* The head's `bytes` is how many there are to copy. */
+static __always_inline void read_head(const struct slot *slot, __u64 thread,
+				      struct stack_head *head)
+{
+	const struct java_thread_layout *layout = &slot->layout.threads;
+	__u64 base = READ_USER(__u64, thread + layout->stack_base);
+
+	bpf_probe_read_user(&head->anchor, sizeof(head->anchor), (void *)(thread + layout->anchor));
+	head->saved_exception_pc = READ_USER(__u64, thread + layout->saved_exception_pc);
+	head->compile_id = READ_USER(__u32, slot->layout.stacks.compile_id);
+	head->class_id = READ_USER(__u64, slot->layout.stacks.class_id);
+	head->classes_unloaded = READ_USER(__u64, slot->layout.classes_unloaded);
+	head->redefinitions = READ_ONCE(slot->redefinitions);
+	head->bytes = base - head->anchor.sp < READ_USER(__u64, thread + layout->stack_size)
+			      ? base - head->anchor.sp + BELOW_ANCHOR_BYTES
+			      : 0;
+}
+
+static __always_inline void copy_bytes(struct stack_head *head, void *out, __u64 room)
+{
+	__u64 bytes = head->bytes;
+
+	barrier_var(bytes);
+	if (bytes > room)
+		bytes = room;
+	head->bytes = bpf_probe_read_user(out, (__u32)bytes,
+					  (void *)(head->anchor.sp - BELOW_ANCHOR_BYTES))
+			      ? 0
+			      : bytes;
+}
+
+static __always_inline bool take_credit(struct slot *slot, void *ring, __u64 purpose)
+{
+	__u64 index = purpose % BEYOND_BUDGET;
+
+	barrier_var(index);
+	if (index >= STACK_PURPOSES || bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) >= ring_bytes / 2)
+		return false;
+	if (purpose & BEYOND_BUDGET)
+		return true;
+	if (READ_ONCE(slot->stack_credits[index]) <= 0)
+		return false;
+	ADD(&slot->stack_credits[index], -1);
+	return true;
+}
+
+/* The verifier needs each size of record as a constant. */
+static __always_inline struct stack_record *reserve_copy(void *ring, const struct stack_head *head,
+							 __u64 room)
+{
+	struct stack_record *record = bpf_ringbuf_reserve(ring, sizeof(*record) + room, 0);
+
+	if (record) {
+		record->head = *head;
+		copy_bytes(&record->head, record + 1, room);
+	}
+	return record;
+}
+
+/* The thread must be unable to move: it is the current thread, or waits for the current thread. */
+__noinline int send_stack(__u32 slot_index, __u64 purpose, __u64 thread, __u64 time_ns,
+			  __u64 allocation_words)
+{
+	struct slot *slot = slot_at(slot_index);
+	void *ring = ring_at(slot_index);
+	struct stack_record *record;
+	struct stack_head head;
+	__u64 os_thread;
+
+	if (!slot || !ring || !thread || !slot->layout.stacks.is_wanted ||
+	    !take_credit(slot, ring, purpose))
+		return 0;
+	purpose %= BEYOND_BUDGET;
+	read_head(slot, thread, &head);
+	if (purpose == STACK_OF_DEOPT)
+		record = reserve_copy(ring, &head, SMALL_STACK_BYTES);
+	else if (head.bytes <= USUAL_STACK_BYTES)
+		record = reserve_copy(ring, &head, USUAL_STACK_BYTES);
+	else
+		record = reserve_copy(ring, &head, STACK_BYTES);
+	if (!record)
+		return 0;
+	record->header = (struct record_header){ RECORD_STACK, time_ns };
+	record->purpose = (__u32)purpose;
+	record->thread = thread;
+	record->allocation_words = allocation_words;
+	os_thread = READ_USER(__u64, thread + slot->layout.threads.os_thread);
+	record->inner_tid = READ_USER(__u32, os_thread + slot->layout.threads.os_thread_id);
+	read_java_name(slot_index, &slot->layout.names, thread, &record->java_name);
+	submit(record);
+	return 0;
+}
+
+/* On the late thread, as it stops. By the pause's end it runs again, and its stack is another. */
+__noinline int keep_late_stack(__u32 slot_index, __u64 thread, __u64 arrival_ns, __u64 late_ns)
+{
+	struct slot *slot = slot_at(slot_index);
+	struct late_stack *late;
+
+	if (!slot || !slot->layout.stacks.is_wanted)
+		return 0;
+	late = &slot->late_stack;
+	if (late_ns < (READ_ONCE(late->copies) + 1ULL) * LATE_NS_PER_COPY ||
+	    !try_enter(&late->inside, 1))
+		return 0;
+	late->copies++;
+	late->arrival_ns = arrival_ns;
+	read_head(slot, thread, &late->head);
+	copy_bytes(&late->head, late->bytes, STACK_BYTES);
+	leave(&late->inside);
+	return 0;
+}
+
+/* Sends the kept stack, if it is that of the thread that arrived at this time. */
+__noinline int send_late_stack(__u32 slot_index, __u64 arrival_ns, __u64 time_ns, __u64 budget)
+{
+	struct slot *slot = slot_at(slot_index);
+	void *ring = ring_at(slot_index);
+	struct stack_record *record = NULL;
+	struct late_stack *late;
+	__u64 bytes;
+
+	if (!slot || !ring || READ_ONCE(slot->late_stack.arrival_ns) != arrival_ns ||
+	    !try_enter(&slot->late_stack.inside, 1))
+		return 0;
+	late = &slot->late_stack;
+	if (late->arrival_ns == arrival_ns &&
+	    take_credit(slot, ring, STACK_OF_LATE_THREAD | budget))
+		record = bpf_ringbuf_reserve(ring, sizeof(*record) + STACK_BYTES, 0);
+	if (record) {
+		record->header = (struct record_header){ RECORD_STACK, time_ns };
+		record->purpose = STACK_OF_LATE_THREAD;
+		record->thread = record->java_name.length = 0;
+		record->head = late->head;
+		bytes = record->head.bytes;
+		barrier_var(bytes);
+		if (bytes <= STACK_BYTES)
+			bpf_probe_read_kernel(record + 1, (__u32)bytes, late->bytes);
+		submit(record);
+	}
+	leave(&late->inside);
+	return 0;
+}
+
+static __always_inline __u64 budget_for(__u64 duration_ns)
+{
+	return duration_ns >= BEYOND_BUDGET_NS ? BEYOND_BUDGET : 0;
+}
+
+#endif

@@ -1,0 +1,100 @@
+"""Waits that no pause shows: JNI critical regions, pacing, handshakes, and a compiler that is stuck."""
+import re
+import subprocess
+import time
+
+import pytest
+
+from harness import MS, Watch, start_jvm, watch_workloads
+
+STUCK_COMPILER = [
+    "-XX:-TieredCompilation",
+    "-XX:CICompilerCount=1",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:CompileCommand=RepeatCompilation,Stuck::tree,1000000",
+]
+TINY_CODE_CACHE = ["-XX:ReservedCodeCacheSize=3m", "-XX:TieredStopAtLevel=1"]
+
+
+@pytest.mark.collectors("serial", "parallel", "cms", "g1")
+def test_wait_for_a_critical_region_is_the_workloads_own_and_names_the_holder(setup):
+    with start_jvm(setup.jdk, "-Xmx256m", "-Xms256m", "-Xmn64m", collector=setup.collector) as jvm, Watch(jvm) as watch:
+        longest_ns = int(jvm.run("Critical 1"))
+    report = watch.report()
+    if setup.collector == "g1" and setup.jdk.release >= 22:
+        assert "pins" in report["not_measured"]["stalls"]
+        return
+    stall = max(watch.events("stall"), key=lambda each: each["duration_ns"])
+    assert stall["reason"] == "JNI Critical Region" and stall["thread"]["name"] == "main"
+    assert longest_ns - report["pauses"]["stopped_ns"] - 50 * MS <= stall["duration_ns"] <= longest_ns
+    assert stall["thread"]["stack"][0]["method"] == "Critical.run" and stall["holder"]["name"] == "zipper"
+    assert "Critical.compress" in [frame["method"] for frame in stall["holder"]["stack"]]
+    assert stall["duration_ns"] <= report["gc"]["stalled_ns"] <= report["duration_ns"]
+    assert all(sample["gc"]["stalled_ns"] <= sample["interval_ns"] for sample in watch.samples())
+
+
+@pytest.mark.collectors("shenandoah", but="shenandoah-generational")
+def test_pacing_is_counted_without_an_event_for_each_sleep(setup):
+    if setup.jdk.release >= 26:
+        pytest.skip("does not apply: Shenandoah has no pacer from JDK 26 on")
+    with start_jvm(setup.jdk, "-Xms300m", "-Xmx300m", "-Xlog:gc+stats:file=gc.log", collector="shenandoah") as jvm:
+        jvm.run("Retain 100")
+        with Watch(jvm, until_exit=True) as watch:
+            jvm.run("Allocate 4000 16")
+            jvm.exit()
+        logged_ms = sum(int(ms) for ms in re.findall(r"(\d+) of +\d+ ms \(.*\): main", jvm.read("gc.log")))
+    gc, paced = watch.report()["gc"], [stall for stall in watch.events("stall") if stall["reason"] == "Pacing"]
+    failed_ns = sum(stall["duration_ns"] for stall in watch.events("stall") if stall not in paced)
+    assert gc["stalled_ns"] - failed_ns == pytest.approx(logged_ms * MS, rel=0.25) and logged_ms > 50
+    assert 0 < len(paced) < gc["stalls"] and paced[0]["thread"]["name"] == "main"
+
+
+@pytest.mark.collectors("zgc", "shenandoah")
+def test_handshakes_are_those_of_the_log(setup):
+    with start_jvm(setup.jdk, "-Xlog:handshake=info:file=shake.log", collector=setup.collector) as jvm:
+        before = len(jvm.read("shake.log"))
+        with Watch(jvm) as watch:
+            jvm.run("Collect 5")
+            jvm.stop()
+        logged = re.findall(r'Handshake "(\w+).*Total completion time: (\d+) ns', jvm.read("shake.log")[before:])
+    handshakes = watch.report()["handshakes"]
+    # The stop may fall between the JVM's line in the log and the second probe.
+    assert len(logged) - 1 <= handshakes["count"] <= len(logged) + 1 or not logged and setup.jdk.release <= 11
+    assert handshakes["total_ns"] >= handshakes["max_ns"] >= max([int(ns) for _, ns in logged[:-1]], default=0) - MS
+    assert {event["operation"] for event in watch.events("handshake")} <= {name for name, _ in logged} or not logged
+
+
+def test_compile_from_before_attaching_is_busy_and_named(jdk):
+    if jdk.release < 16:
+        pytest.skip("does not apply: RepeatCompilation came with JDK 16")
+    with start_jvm(jdk, *STUCK_COMPILER) as jvm:
+        jvm.run("Stuck")
+        jcmd = [jdk.tool("jcmd"), str(jvm.pid), "Compiler.queue"]
+        jvm.run_until(
+            lambda: re.search(r"Current compiles: *\nC2.*Stuck::tree", subprocess.check_output(jcmd, text=True))
+        )
+        with Watch(jvm) as watch:
+            time.sleep(0.7)
+    report = watch.report()
+    assert report["jit"]["c2"]["busy"] > 0.95
+    assert report["jit"]["c2"]["compiling"] == {"method": "Stuck::tree", "elapsed_ns": report["duration_ns"]}
+
+
+def test_evictions_are_the_methods_made_less_those_that_the_cache_still_has(jdk):
+    def count_gone(jvm):
+        def ask(command):
+            return subprocess.check_output([jdk.tool("jcmd"), str(jvm.pid), command], text=True)
+
+        made = int(re.search(r"sun.ci.totalCompiles=(\d+)", ask("PerfCounter.print"))[1])
+        return made - int(re.search(r"nmethods=(\d+)", ask("Compiler.codecache"))[1])
+
+    if jdk.release == 8:
+        pytest.skip("does not apply: JDK 8 has no jcmd Compiler.codecache")
+    with start_jvm(jdk, *TINY_CODE_CACHE, collector="serial") as jvm:
+        jvm.run("Copies ask 1")
+        before = count_gone(jvm)
+        with Watch(jvm) as watch:
+            jvm.run_until(lambda: count_gone(jvm) - before > 2000, "Copies hot 4000 1000")
+            gone = count_gone(jvm) - before
+    # The JVM counts the wrappers of native methods in the cache, but not as compiles.
+    assert watch.report()["code_cache"]["evicted"] == pytest.approx(gone, rel=0.1)

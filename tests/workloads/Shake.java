@@ -1,0 +1,26 @@
+/** Shake MILLISECONDS: asks for the stack of a busy thread again and again, by handshakes where the JVM can. */
+public class Shake {
+    static volatile boolean done;
+    static volatile Object sink;
+
+    static void busy(int depth) {
+        if (depth > 0) {
+            busy(depth - 1);
+        }
+        while (!done) {
+            sink = null;
+        }
+    }
+
+    public static Object run(String[] arguments) throws Exception {
+        Thread thread = new Thread(() -> busy(300), "shaken");
+        done = false;
+        thread.start();
+        for (long deadline = Driver.deadline(Driver.number(arguments, 0, 100)); System.nanoTime() < deadline; ) {
+            sink = thread.getStackTrace();
+        }
+        done = true;
+        thread.join();
+        return "";
+    }
+}

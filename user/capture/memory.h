@@ -1,0 +1,16 @@
+/* memory.h: the heap's generations, the metaspace, and how much the threads have allocated. */
+#ifndef JVMLAG_CAPTURE_MEMORY_H
+#define JVMLAG_CAPTURE_MEMORY_H
+
+#include "capture/intake.h"
+
+struct memory_tracker {
+	struct intake *intake;
+	bool has_first;
+	int64_t first_bytes;
+	size_t thread_count;
+};
+
+void memory_read(struct memory_tracker *tracker, struct tick *tick);
+
+#endif

@@ -1,0 +1,125 @@
+/*
+ * Allocation, as ThreadMXBean gives it: each thread counts the buffers that it has used up, under
+ * any collector. A probe adds up the threads that exit.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "jvm/hotspot/internal.h"
+
+#define MAX_THREAD_BYTES 2048
+/* No buffer is larger, so a larger difference is a buffer that was being replaced. */
+#define MAX_BUFFER_BYTES (INT64_C(1) << 32)
+/* A read takes a microsecond or two. Threads that have long been idle are read in turns of this
+ * many. */
+#define THREADS_PER_TURN 256
+#define IDLE_COUNTS 30
+/* A new thread may have the address of one that has exited, and so pass for it. */
+#define NEWEST_THREADS 64
+
+void hotspot_plan_allocation(struct hotspot *hotspot, struct planner *planner)
+{
+	struct allocation_count *count = &hotspot->allocation;
+	uint32_t buffer, terminated = planner->plan->layout.threads.terminated;
+
+	planner_begin(planner, SUBJECT_ALLOCATION);
+	buffer = hotspot_offset(hotspot, planner, "Thread::_tlab");
+	count->start = buffer + hotspot_offset(hotspot, planner, "ThreadLocalAllocBuffer::_start");
+	count->top = buffer + hotspot_offset(hotspot, planner, "ThreadLocalAllocBuffer::_top");
+	count->allocated = hotspot_offset(hotspot, planner, "Thread::_allocated_bytes");
+	planner->late[LATE_ALLOCATED_BYTES] = count->allocated;
+	planner_check(planner,
+		      terminated && terminated < MAX_THREAD_BYTES - sizeof(uint32_t) &&
+			      count->start < count->top &&
+			      count->top < terminated - sizeof(uint64_t) &&
+			      count->allocated >= count->start &&
+			      count->allocated < terminated - sizeof(uint64_t),
+		      "the layout of Thread");
+}
+
+static int64_t word_at(const char *bytes, uint32_t offset)
+{
+	int64_t word;
+
+	memcpy(&word, bytes + offset, sizeof(word));
+	return word;
+}
+
+/* 0 for a thread that is exiting, since the probe is about to count it, or has. */
+static int64_t read_thread(const struct hotspot *hotspot, uint64_t thread)
+{
+	const struct java_thread_layout *layout = &hotspot->layout->threads;
+	const struct allocation_count *count = &hotspot->allocation;
+	char bytes[MAX_THREAD_BYTES + sizeof(uint64_t)];
+	int64_t in_buffer;
+
+	if (!process_read(hotspot->jvm.process, thread + count->start, bytes + count->start,
+			  layout->terminated + sizeof(uint64_t) - count->start) ||
+	    (uint32_t)word_at(bytes, layout->terminated) != layout->not_terminated)
+		return 0;
+	in_buffer = value_subtract(word_at(bytes, count->top), word_at(bytes, count->start));
+	return value_clamp(word_at(bytes, count->allocated), 0, DURATION_MAX_NS) +
+	       (in_buffer > 0 && in_buffer < MAX_BUFFER_BYTES ? in_buffer : 0);
+}
+
+struct merge {
+	struct allocation_count *count;
+	size_t known, next_known;
+};
+
+/* Threads leave the list anywhere and join it at its end, so the table can be updated in place. */
+static bool merge_thread(void *context, uint64_t address)
+{
+	struct merge *merge = context;
+	struct allocation_count *count = merge->count;
+
+	while (merge->next_known < merge->known &&
+	       count->threads[merge->next_known].address != address)
+		merge->next_known++;
+	if (count->count == count->capacity) {
+		size_t capacity = 2 * count->capacity + NEWEST_THREADS;
+		struct allocating_thread *grown =
+			reallocarray(count->threads, capacity, sizeof(*grown));
+
+		if (!grown)
+			return false;
+		count->threads = grown;
+		count->capacity = capacity;
+	}
+	count->threads[count->count++] =
+		merge->next_known < merge->known
+			? count->threads[merge->next_known++]
+			: (struct allocating_thread){ address, NOT_MEASURED };
+	return true;
+}
+
+int64_t hotspot_count_allocation(struct jvm *jvm, size_t *thread_count)
+{
+	struct hotspot *hotspot = hotspot_of(jvm);
+	struct allocation_count *count = &hotspot->allocation;
+	struct merge merge = { count, count->count };
+	int64_t total = 0;
+
+	count->count = 0;
+	if (!hotspot_visit_threads(hotspot, merge_thread, &merge) || !count->count)
+		return NOT_MEASURED;
+	*thread_count = count->count;
+	count->turn =
+		(count->turn + 1) % ((count->count + THREADS_PER_TURN - 1) / THREADS_PER_TURN);
+	for (size_t i = 0; i < count->count; i++) {
+		struct allocating_thread *thread = &count->threads[i];
+
+		if (thread->idle_counts++ < IDLE_COUNTS || i / THREADS_PER_TURN == count->turn ||
+		    i + NEWEST_THREADS >= count->count) {
+			int64_t bytes = read_thread(hotspot, thread->address);
+
+			/* An old thread of a large JVM starts out as idle, so that attaching is not
+			 * costly for long. */
+			if (bytes != thread->bytes)
+				thread->idle_counts = measured(thread->bytes) ? 0 : IDLE_COUNTS - 2;
+			thread->bytes = bytes;
+		}
+		total = value_add(total, thread->bytes);
+	}
+	return total;
+}

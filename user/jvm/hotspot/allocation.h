@@ -1,0 +1,21 @@
+/* allocation.h: what is remembered of each thread from one count of the allocation to the next. */
+#ifndef JVMLAG_HOTSPOT_ALLOCATION_H
+#define JVMLAG_HOTSPOT_ALLOCATION_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct allocating_thread {
+	uint64_t address;
+	int64_t bytes;
+	int64_t idle_counts; /* since it last allocated */
+};
+
+struct allocation_count {
+	uint32_t start, top,
+		allocated; /* offsets in a Thread: its buffer's two ends, and _allocated_bytes */
+	size_t count, capacity, turn;
+	struct allocating_thread *threads; /* in the order of the JVM's list */
+};
+
+#endif
