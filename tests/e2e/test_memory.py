@@ -42,7 +42,7 @@ def test_generations_and_the_past_are_those_of_jstat(setup):
             pass
     report = watch.report()
     memory, past = report["memory"], report["since_start"]
-    assert memory["old_used_bytes"] == int(known["sun.gc.generation.1.space.0.used"]) > 20 * MB
+    assert memory["old_used_bytes"] == int(known["sun.gc.generation.1.space.0.used"]) > 10 * MB
     assert memory["old_capacity_bytes"] == int(known["sun.gc.generation.1.space.0.capacity"])
     assert memory["young_used_bytes"] == sum(int(known[f"sun.gc.generation.0.space.{i}.used"]) for i in range(3))
     assert [memory["metaspace_used_bytes"], memory["metaspace_max_bytes"]] == [

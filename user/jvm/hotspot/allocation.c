@@ -16,6 +16,8 @@
 #define IDLE_COUNTS 30
 /* A new thread may have the address of one that has exited, and so pass for it. */
 #define NEWEST_THREADS 64
+/* In JavaThread::TerminatedTypes, at most this many values follow _not_terminated while it is listed. */
+#define EXITING_STATES 2
 
 void hotspot_plan_allocation(struct hotspot *hotspot, struct planner *planner)
 {
@@ -45,7 +47,7 @@ static int64_t word_at(const char *bytes, uint32_t offset)
 	return word;
 }
 
-/* 0 for a thread that is exiting, since the probe is about to count it, or has. */
+/* 0 if that memory no longer holds a thread. An exiting thread counts until it has left the list. */
 static int64_t read_thread(const struct hotspot *hotspot, uint64_t thread)
 {
 	const struct java_thread_layout *layout = &hotspot->layout->threads;
@@ -55,7 +57,7 @@ static int64_t read_thread(const struct hotspot *hotspot, uint64_t thread)
 
 	if (!process_read(hotspot->jvm.process, thread + count->start, bytes + count->start,
 			  layout->terminated + sizeof(uint64_t) - count->start) ||
-	    (uint32_t)word_at(bytes, layout->terminated) != layout->not_terminated)
+	    (uint32_t)word_at(bytes, layout->terminated) - layout->not_terminated > EXITING_STATES)
 		return 0;
 	in_buffer = value_subtract(word_at(bytes, count->top), word_at(bytes, count->start));
 	return value_clamp(word_at(bytes, count->allocated), 0, DURATION_MAX_NS) +

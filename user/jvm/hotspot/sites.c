@@ -214,8 +214,8 @@ static const struct site_row rows[] = {
 	{ SUBJECT_REFERENCES, SITE_REFERENCES_END, "_ZNK8GCTracer25report_gc_reference_statsERK23ReferenceProcessorStats",
 	  NO_OPERANDS, .any_of = STOP_THE_WORLD },
 
-	/* The static Threads::remove(thread) (threads.cpp), by when the thread has given up its buffer. */
-	{ SUBJECT_ALLOCATION, SITE_TALLY, "_ZN7Threads6removeEP10JavaThread*",
+	/* ThreadService::remove_thread(thread) (threadService.cpp), by when it has left its buffer and the list of threads. */
+	{ SUBJECT_ALLOCATION, SITE_TALLY, "_ZN13ThreadService13remove_threadEP10JavaThreadb",
 	  { CONSTANT(TALLY_EXITED_BYTES), LATE_FIELD(0, LATE_ALLOCATED_BYTES, 8) } },
 	/* nmethod::new_native_nmethod() (nmethod.cpp) makes the methods that no compile accounts for. */
 	{ SUBJECT_EVICTIONS, SITE_TALLY, "_ZN7nmethod18new_native_nmethodE*", { CONSTANT(TALLY_NATIVE_WRAPPERS), CONSTANT(1) },
