@@ -102,6 +102,7 @@ struct wait_counts {
 	__u32 inside_pacing;
 	__u32 wants_pacing_record; /* user space sets this at each tick */
 	__u64 handshakes, handshake_ns;
+	__u64 handshakes_since_ns; /* by user space: their probes were off until then */
 	__u64 own_handshake_ns, own_operation; /* of those that the application's threads ask for */
 	struct maximum longest_handshake_ns;
 };

@@ -33,6 +33,9 @@ A _source_ is a pid, a name that matches one JVM's main class or jar, a recordin
 *report* _source_
 	One summary, with findings first, as text, JSON, HTML or a trace.
 
+*compare* _before_ _after_
+	Two recordings: the flags that differ, and what got better or worse.
+
 *threads* _source_
 	What each Java thread is doing, without pausing the JVM.
 

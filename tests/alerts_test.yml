@@ -47,6 +47,7 @@ tests:
     input_series:
       - {series: 'jvmlag_stalls_total{name="healthy"}', values: 7x20}
       - {series: 'jvmlag_stalls_total{name="sick"}', values: 0+1x20}
+      - {series: 'jvmlag_longest_stall_seconds{name="sick"}', values: 0.2x20}
     promql_expr_test:
       - expr: count by (alertname, name) (ALERTS{alertstate="firing"})
         eval_time: 15m
@@ -83,3 +84,19 @@ tests:
       - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
         eval_time: 15m
         exp_samples: [{labels: '{alertname="JvmNotWatched",instance="sick"}', value: 1}]
+  - interval: 1m
+    input_series:
+      - {series: 'jvmlag_lost_seconds_total{name="healthy",cause="gc"}', values: 0+1x20}
+      - {series: 'jvmlag_lost_seconds_total{name="sick",cause="cpu_throttled"}', values: 0+20x20}
+    promql_expr_test:
+      - expr: count by (alertname, name) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{alertname="JvmLosingTime",name="sick"}', value: 1}]
+  - interval: 1m
+    input_series:
+      - {series: 'jvmlag_finding{name="healthy",id="lost_events",severity="info"}', values: 1x20}
+      - {series: 'jvmlag_finding{name="sick",id="heap_growth",severity="warning"}', values: 1x20}
+    promql_expr_test:
+      - expr: count by (alertname, name) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples: [{labels: '{alertname="JvmFinding",name="sick"}', value: 1}]

@@ -57,13 +57,13 @@ $(BUILD)/sanitized/user/capture/probes.o: $(SKELETON)
 $(BUILD)/sanitized/jvmlag: $(SOURCES:%.c=$(BUILD)/sanitized/%.o)
 	$(CC) $(SANITIZERS) -static-libasan -static-libubsan $^ $(LIBRARIES) -o $@
 
-# The tests of packaging build programs of their own.
+# The tests of packaging build programs of their own, and the recordings of incidents stand in for staging them.
 test-sanitized:
 	scripts/packages install test
 	@$(MAKE) -s -j$(JOBS) $(BUILD)/sanitized/jvmlag $(WORKLOADS) $(PROMETHEUS) $(PRINT_ADVICE)
 	reports=$$(mktemp -d) && chmod 777 $$reports && \
 		ASAN_OPTIONS=$(SANITIZER_OPTIONS) UBSAN_OPTIONS=$(SANITIZER_OPTIONS) JVMLAG=$(abspath $(BUILD))/sanitized/jvmlag \
-		$(PYTEST) --ignore tests/e2e/test_packaging.py $(PYTEST_OPTIONS); \
+		$(PYTEST) --ignore tests/e2e/test_packaging.py --ignore tests/e2e/test_incidents.py $(PYTEST_OPTIONS); \
 		code=$$?; find $$reports -type f -exec cat {} +; rmdir $$reports && exit $$code
 
 lint: $(SKELETON) $(WORKLOADS)
@@ -102,6 +102,7 @@ test-stress:
 	scripts/packages install test
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
 	JVMLAG_TEST_STRESS=1 $(PYTEST) tests/e2e/test_faults.py
+	JVMLAG_TEST_STRESS=1 $(MAKE) -s test-matrix PYTEST_OPTIONS=tests/e2e/test_incidents.py
 	JVMLAG_TEST_STRESS=1 $(MAKE) -s test-kernels PYTEST_OPTIONS='-k preempt'
 
 FUZZ_RUNS ?= 200000

@@ -74,6 +74,9 @@ static __always_inline void on_wait_end(const struct hit *hit)
 	if (!start_ns)
 		return;
 	drop_stopwatch(hit, wait_key(hit));
+	/* That start is of an earlier handshake, whose end came while the probes were off. */
+	if (kind == WAIT_HANDSHAKE && start_ns < READ_ONCE(hit->slot->waits.handshakes_since_ns))
+		return;
 	if (kind == WAIT_HANDSHAKE)
 		count_handshake(hit, duration_ns, token);
 	else if (kind == WAIT_PACING)

@@ -6,6 +6,15 @@ groups:
         expr: jvmlag_pause_in_progress_seconds > 5
         labels: {severity: critical}
         annotations: {summary: '{{ $labels.name }} has been stopped in one pause for over 5 s'}
+      - alert: JvmLosingTime
+        expr: rate(jvmlag_lost_seconds_total[5m]) > 0.1
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: '{{ $labels.name }} loses over 10 % of its time to {{ $labels.cause }}'}
+      - alert: JvmFinding
+        expr: jvmlag_finding{severity!="info",id!~"long_pause|gc_overhead|compile_backlog|cpu_starved"} == 1
+        for: 5m
+        annotations: {summary: '{{ $labels.name }} has had the finding {{ $labels.id }} for 5 minutes'}
       - alert: JvmGcOverhead
         expr: rate(jvmlag_gc_stopped_seconds_total[2m]) > 0.13
         for: 5m
@@ -27,9 +36,9 @@ groups:
         labels: {severity: warning}
         annotations: {summary: '{{ $labels.name }} spends over 1 % of its time in pauses that no GC log shows'}
       - alert: JvmAllocationStalls
-        expr: increase(jvmlag_stalls_total[5m]) > 0
+        expr: increase(jvmlag_stalls_total[5m]) > 0 and jvmlag_longest_stall_seconds > 0.05
         labels: {severity: warning}
-        annotations: {summary: '{{ $labels.name }} has threads waiting for its collector'}
+        annotations: {summary: '{{ $labels.name }} has threads waiting over 50 ms for its collector'}
       - alert: JvmCodeCacheFull
         expr: jvmlag_code_cache_times_full > 0
         labels: {severity: warning}

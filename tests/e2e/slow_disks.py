@@ -59,9 +59,9 @@ class Pipe:
             os.read(self.fd, 1 << 20)
 
 
-def await_sleep(jvm, thread_name, call):
+def await_sleep(jvm, thread_name, call, patience_s=30):
     """Returns the time at which a thread is seen asleep in this system call, where -1 is a page fault."""
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + patience_s
     while time.monotonic() < deadline:
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
             for tid in [tid for tid, name in jvm.threads().items() if name == thread_name]:

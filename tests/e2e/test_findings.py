@@ -59,8 +59,7 @@ def test_hotspot_states_every_subject(healthy):
 def test_advice_names_only_flags_that_this_jvm_has(setup, healthy):
     target = healthy.report()["target"]
     assert setup.collector.startswith(target["collector"])
-    is_single = setup.collector == "zgc" and setup.jdk.release <= 21
-    kind = [target["vm"], target["collector"], str(setup.jdk.release), str(int(not is_single))]
+    kind = [target["vm"], target["collector"], str(setup.jdk.release)]
     advice = subprocess.check_output([BUILD / "tests/unit/print_advice", *kind])
     named = set(re.findall(rb"-XX:[+-]?(\w+)", advice))
     known = subprocess.check_output(

@@ -34,7 +34,7 @@ def test_pages_show_an_incident_and_outlast_the_jvm(slow_jvm, tmp_path, size):
             "C1 ",
             "C2 ",
             "Cards +dirty",
-            r"ThreadDump +(by )?late",
+            r"ThreadDump +held up by late",
         ):
             terminal.shows(row)
         assert max(map(len, lines)) > size[0] - 4
@@ -114,7 +114,7 @@ def test_recording_plays_steps_and_jumps_to_the_worst_pause(java, tmp_path, size
         terminal.press("g").shows(r"(the|of) 1(\.\d+)? s")
         terminal.press("Right").shows(r"(the|of) 2(\.\d+)? s")
         terminal.press("Left").shows(r"(the|of) 1(\.\d+)? s")
-        terminal.press("w").shows(r"\[paused\].*\n.*longest first.*\n.*\n.*ThreadDump +(by )?late")
+        terminal.press("w").shows(r"\[paused\].*\n.*longest first.*\n.*\n.*ThreadDump +held up by late")
         terminal.press("1", "Space").shows(r"\[end\].*\n ! Thread late")
         assert terminal.press("q").is_restored()
 

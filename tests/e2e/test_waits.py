@@ -5,15 +5,8 @@ import time
 
 import pytest
 
-from harness import MS, Watch, start_jvm, watch_workloads
-
-STUCK_COMPILER = [
-    "-XX:-TieredCompilation",
-    "-XX:CICompilerCount=1",
-    "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:CompileCommand=RepeatCompilation,Stuck::tree,1000000",
-]
-TINY_CODE_CACHE = ["-XX:ReservedCodeCacheSize=3m", "-XX:TieredStopAtLevel=1"]
+from harness import MS, S, Watch, java_command, jvmlag_json, start_jvm
+from incidents import STUCK_COMPILER, TINY_CODE_CACHE
 
 
 @pytest.mark.collectors("serial", "parallel", "cms", "g1")
@@ -62,6 +55,20 @@ def test_handshakes_are_those_of_the_log(setup):
     assert len(logged) - 1 <= handshakes["count"] <= len(logged) + 1 or not logged and setup.jdk.release <= 11
     assert handshakes["total_ns"] >= handshakes["max_ns"] >= max([int(ns) for _, ns in logged[:-1]], default=0) - MS
     assert {event["operation"] for event in watch.events("handshake")} <= {name for name, _ in logged} or not logged
+
+
+def test_handshake_that_the_probes_left_in_a_storm_is_not_timed_when_they_return(jdk):
+    if jdk.release < 21:
+        pytest.skip("does not apply: another thread's stack takes a pause before JDK 21")
+    with start_jvm(jdk, favoured=True) as jvm, Watch(jvm) as watch:
+        jvm.run("Shake 3600 0")
+    assert max([event["duration_ns"] for event in watch.events("handshake")], default=0) < 2 * S
+    assert watch.report()["findings"][0]["id"] == "handshakes"
+
+
+def test_evictions_are_counted_from_the_start_of_a_command(jdk):
+    report = jvmlag_json("report", "--", *java_command(jdk), "Compile 200")[0]
+    assert 0 <= report["code_cache"]["evicted"] <= report["jit"]["c1"]["added"]
 
 
 def test_compile_from_before_attaching_is_busy_and_named(jdk):

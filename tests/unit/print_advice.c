@@ -4,24 +4,21 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "diagnosis/rule.h"
+#include "diagnosis/advice.h"
 
 int main(int count, char **arguments)
 {
-	const struct rule *rules[MAX_FINDINGS];
-	size_t rule_count = rules_list(rules);
 	struct target_info target;
 
-	if (count != 5) {
-		fputs("usage: print_advice VM COLLECTOR RELEASE GENERATIONAL\n", stderr);
+	if (count != 4) {
+		fputs("usage: print_advice VM COLLECTOR RELEASE\n", stderr);
 		return 2;
 	}
 	target_info_init(&target, 1);
 	TEXT_SET(target.vm, arguments[1]);
 	TEXT_SET(target.collector, arguments[2]);
 	target.java_release = strtol(arguments[3], NULL, 10);
-	target.generational = strtol(arguments[4], NULL, 10);
-	for (size_t i = 0; i < rule_count; i++)
-		puts(advice_choose(rules[i]->flags, &target));
+	for (enum remedy remedy = 0; remedy < REMEDIES; remedy++)
+		puts(advice_choose(remedy, &target));
 	return 0;
 }

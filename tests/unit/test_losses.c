@@ -1,83 +1,5 @@
 /* What was lost or not measured must never come out as a number, or as an all-clear. */
-#include "testing.h"
-
-#include "analysis/monitor.h"
-#include "analysis/series.h"
-#include "analysis/totals.h"
-#include "base/text.h"
-#include "diagnosis/findings.h"
-
-#define S NS_PER_S
-#define MB (1 << 20)
-
-static struct {
-	struct target_info target;
-	struct pool *pool;
-	struct monitor *monitor;
-	struct summary *summary;
-	struct series series;
-	struct metric metrics[MAX_METRICS];
-	size_t metric_count;
-	struct totals totals;
-	struct event tick;
-	struct sample sample;
-	int64_t stopped_ns; /* in all samples */
-	struct report report;
-	struct findings findings;
-} run;
-
-static void on_observation(void *context, const struct observation *observation)
-{
-	(void)context;
-	summary_add(run.summary, observation);
-	series_add(&run.series, observation);
-	totals_observe(&run.totals, observation);
-}
-
-static void on_sample(void *context, const struct sample *sample)
-{
-	(void)context;
-	run.sample = *sample;
-	run.stopped_ns += sample->figures.pauses.stopped_ns;
-	totals_add_sample(&run.totals, run.metrics, run.metric_count, sample);
-}
-
-/* A JVM on which all is measured. The report covers this range. */
-static void begin(int64_t from_ns, int64_t to_ns)
-{
-	static const struct settings settings = { S, S, 200 * MS, 70, 5, 13 };
-
-	monitor_free(run.monitor);
-	summary_free(run.summary);
-	pool_free(run.pool);
-	memset(&run, 0, sizeof(run));
-	target_info_init(&run.target, 1);
-	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
-		coverage_claim(&run.target.coverage[subject]);
-	run.pool = pool_new(POOL_ENTRIES);
-	run.monitor = monitor_new(&run.target, run.pool, &settings,
-				  (struct observer){ on_observation, on_sample });
-	run.summary = summary_new(&run.target, &settings, from_ns, to_ns);
-	series_init(&run.series, 0, INT64_MAX);
-	run.metric_count = metrics_list(run.metrics);
-	totals_init(&run.totals);
-	event_blank(&run.tick, EVENT_TICK);
-	run.tick.tick.time_ns = run.tick.tick.wall_origin_ns = run.tick.tick.deopts =
-		run.tick.tick.lost_events = 0;
-	monitor_add(run.monitor, &run.tick);
-}
-
-static void tick_at(int64_t time_ns)
-{
-	run.tick.tick.time_ns = time_ns;
-	monitor_add(run.monitor, &run.tick);
-}
-
-static void tick_until(int64_t time_ns)
-{
-	while (run.tick.tick.time_ns < time_ns)
-		tick_at(run.tick.tick.time_ns + TICK_NS);
-}
+#include "analysis_rig.h"
 
 static void lose(enum subject subject, int64_t end_ns, int64_t count, int64_t max_ns)
 {
@@ -117,19 +39,6 @@ static double metric(const char *name)
 		i++;
 	assert_true(i < run.metric_count);
 	return run.totals.values[i];
-}
-
-static const char *verdict(void)
-{
-	assert_true(summary_report(run.summary, &run.report));
-	findings_judge(&run.report, &run.findings);
-	return run.findings.verdict.sentence.text;
-}
-
-static void assert_says(const char *words)
-{
-	if (!strstr(verdict(), words))
-		fail_msg("\"%s\" lacks \"%s\"", verdict(), words);
 }
 
 TEST(test_lost_pause_makes_the_worst_of_the_minute_unknown_and_leaves_totals_exact)
@@ -243,14 +152,15 @@ TEST(test_verdict_rules_out_only_what_was_watched)
 	assert_says("Nothing has been watched");
 	target_has_no(&run.target, SUBJECT_STALLS, "it has none");
 	tick_until(S);
-	assert_says("Ruled out: pauses over the limit, a full code cache. Watched too briefly for: "
-		    "a high GC");
+	assert_says("Ruled out: stops, CPU throttling, handshakes, pauses over the limit, a full "
+		    "code cache. Watched too briefly for: paging, a high GC");
 	tick_until(6 * S);
-	assert_says("Ruled out: a high GC share, pauses over the limit, a full code cache, "
-		    "deoptimization storms, a compile backlog. Not looked at");
+	assert_says(
+		"paging, a high GC share, handshakes, pauses over the limit, a full code cache, "
+		"deoptimization storms, a compile backlog, busy neighbours. Not looked at");
 	assert_true(run.findings.verdict.is_all_clear);
 	tick_at(10 * S);
-	assert_says("too long a gap for: a high GC share");
+	assert_says("too long a gap for: paging, a high GC share");
 }
 
 TEST(test_subject_that_fails_during_a_run_is_null_with_its_reason_from_then_on)

@@ -1,6 +1,7 @@
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.function.IntUnaryOperator;
 /**
  * Copies of one class, each with a name and a loader of its own.
  * Copies ask TIMES: each copy gets hot, asks for a collection, and is dropped. It prints their names.
- * Copies keep MILLISECONDS: a leak of loaders. Copies drop MILLISECONDS: no leak.
+ * Copies leak MEGABYTES: keeps loaders until the metaspace holds so much. Copies drop MILLISECONDS: keeps none.
  * Copies hot COUNT MILLISECONDS: so many stay in use.
  */
 public class Copies {
@@ -55,6 +56,11 @@ public class Copies {
         }
     }
 
+    static long metaspaceBytes() {
+        return ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getName().equals("Metaspace"))
+                .mapToLong(pool -> pool.getUsage().getCommitted()).sum();
+    }
+
     public static Object run(String[] arguments) throws Exception {
         String original = original(), how = arguments[0];
         StringBuilder names = new StringBuilder();
@@ -67,17 +73,20 @@ public class Copies {
         while (how.equals("hot") && KEPT.size() < Driver.number(arguments, 1, 1)) {
             KEPT.add(copy(original));
         }
-        long deadline = Driver.deadline(how.equals("ask") ? 0 : Driver.number(arguments, arguments.length - 1, 0));
+        while (how.equals("leak") && metaspaceBytes() < (long) Driver.number(arguments, 1, 1) << 20) {
+            for (int i = 0; i < 50; i++) {
+                KEPT.add(copy(original));
+            }
+            Thread.sleep(5);
+        }
+        long deadline = Driver.deadline(how.equals("ask") || how.equals("leak") ? 0 : Driver.number(arguments, arguments.length - 1, 0));
         while (System.nanoTime() < deadline) {
             if (how.equals("hot")) {
                 KEPT.forEach(Copies::heat);
                 continue;
             }
             for (int i = 0; i < 50; i++) {
-                IntUnaryOperator copy = copy(original);
-                if (how.equals("keep")) {
-                    KEPT.add(copy);
-                }
+                copy(original);
             }
             Thread.sleep(5);
         }

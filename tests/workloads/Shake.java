@@ -1,4 +1,4 @@
-/** Shake MILLISECONDS: asks for the stack of a busy thread again and again, by handshakes where the JVM can. */
+/** Shake MILLISECONDS [DEPTH]: asks for the stack of a busy thread again and again, by handshakes where the JVM can. */
 public class Shake {
     static volatile boolean done;
     static volatile Object sink;
@@ -13,7 +13,7 @@ public class Shake {
     }
 
     public static Object run(String[] arguments) throws Exception {
-        Thread thread = new Thread(() -> busy(300), "shaken");
+        Thread thread = new Thread(() -> busy(Driver.number(arguments, 1, 300)), "shaken");
         done = false;
         thread.start();
         for (long deadline = Driver.deadline(Driver.number(arguments, 0, 100)); System.nanoTime() < deadline; ) {

@@ -1,8 +1,9 @@
 #include "analysis/evidence.h"
 
+#include "base/text.h"
+
 /* A shorter dip into the band does not end a stretch. */
 #define GC_DIP_NS NS_PER_S
-#define FREQUENT_DEOPTS_PER_S 100
 
 static const struct gc_stretch no_stretch = { .start_ns = NOT_MEASURED };
 
@@ -10,43 +11,52 @@ void evidence_begin(struct evidence *evidence, const struct tick *tick)
 {
 	evidence->second_start = *tick;
 	evidence->gc_now = no_stretch;
-	evidence->deopts_now = (struct streak){ 0 };
+	evidence->jit.deopts_now = (struct streak){ 0 };
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++)
-		evidence->growth_now[queue] = (struct streak){ 0 };
+		evidence->jit.growth_now[queue] = (struct streak){ 0 };
+	evidence->pressure.has_start = false;
+	pressure_add_tick(&evidence->pressure, tick, evidence->paused_ns);
 }
 
-static void add_to_group(struct pause_group *group, const struct observation *observation)
+static void add_starved(struct starved_pauses *starved, const struct observation *observation,
+			const struct split_pause *split)
 {
-	int64_t duration_ns = observation->event.pause.duration_ns;
-
-	if (!group->count++ || duration_ns > group->longest.event.pause.duration_ns)
-		group->longest = *observation;
-	group->total_ns = value_add(group->total_ns, duration_ns);
+	if (!starved->count++ ||
+	    observation->event.pause.duration_ns > starved->longest.event.pause.duration_ns)
+		starved->longest = *observation;
+	charges_add(&starved->charges, split, 1);
 }
 
 static void add_pause(struct evidence *evidence, const struct settings *settings,
 		      const struct observation *observation)
 {
 	const struct pause *pause = &observation->event.pause;
-	bool is_long = pause->duration_ns >= long_pause_ns(settings);
+	struct gc_stretch *stretch = &evidence->gc_now;
+	struct split_pause split;
 
-	/* What made an unfinished pause long was never seen. */
+	accounts_add_pause(&evidence->accounts, observation, &split);
+	evidence->paused_ns = MIN(evidence->paused_ns + pause->duration_ns, DURATION_MAX_NS);
 	if (pause->unfinished == 1)
 		return;
-	/* A thread that is late for want of a CPU is not to blame. */
-	if (is_long && pause->cpu_wait_ns >= pause->duration_ns / 2)
-		add_to_group(&evidence->groups[PAUSES_STARVED], observation);
-	else if (is_long && pause->to_stop_ns >= pause->duration_ns / 2)
-		add_to_group(&evidence->groups[PAUSES_SLOW_TO_STOP], observation);
-	if (!pause->gc)
-		add_to_group(&evidence->groups[PAUSES_NOT_GC], observation);
-	else if (pause->requested == 1)
-		add_to_group(&evidence->groups[PAUSES_REQUESTED], observation);
-	if (pause->gc && measured(evidence->gc_now.start_ns))
-		evidence->gc_now.gc_ns = value_add(
-			evidence->gc_now.gc_ns, value_clamp(pause->start_ns + pause->duration_ns -
-								    evidence->gc_now.start_ns,
-							    0, pause->duration_ns));
+	evidence->largest_allocation_bytes =
+		MAX(evidence->largest_allocation_bytes, pause->allocation_bytes);
+	charges_add(&evidence->second_now, &split, 1);
+	if (pause->duration_ns > evidence->longest_pause_ns) {
+		evidence->longest_pause_ns = pause->duration_ns;
+		evidence->longest_pause = (struct charges){ 0 };
+		charges_add(&evidence->longest_pause, &split, 1);
+	}
+	if (pause->duration_ns >= long_pause_ns(settings) &&
+	    pause->cpu_wait_ns >= pause->duration_ns / 2)
+		add_starved(&evidence->starved, observation, &split);
+	if (pause->gc && pause->duration_ns && measured(stretch->start_ns)) {
+		int64_t inside_ns =
+			value_clamp(pause->start_ns + pause->duration_ns - stretch->start_ns, 0,
+				    pause->duration_ns);
+
+		stretch->gc_ns = value_add(stretch->gc_ns, inside_ns);
+		charges_add(&stretch->charges, &split, value_ratio(inside_ns, pause->duration_ns));
+	}
 }
 
 static void follow_gc_share(struct evidence *evidence, const struct settings *settings,
@@ -64,7 +74,7 @@ static void follow_gc_share(struct evidence *evidence, const struct settings *se
 		return;
 	}
 	if (!measured(now->start_ns))
-		*now = (struct gc_stretch){ time_ns, 0, 0, NOT_MEASURED };
+		*now = (struct gc_stretch){ time_ns };
 	now->length_ns = time_ns - now->start_ns;
 	/* The share also stays high for a while after a burst that is over. */
 	if (now->length_ns >= GC_STRETCH_NS &&
@@ -73,70 +83,66 @@ static void follow_gc_share(struct evidence *evidence, const struct settings *se
 		evidence->gc_worst = *now;
 }
 
-static void extend(struct streak *now, struct streak *worst, bool holds, int64_t rise,
-		   int64_t length_ns)
+static void note_worst_second(struct evidence *evidence)
 {
-	*now = holds ? (struct streak){ now->seconds + (length_ns + NS_PER_S / 2) / NS_PER_S,
-					value_add(now->rise, rise) }
-		     : (struct streak){ 0 };
-	if (now->seconds > worst->seconds)
-		*worst = *now;
+	struct charge now = charges_sum(&evidence->second_now),
+		      worst = charges_sum(&evidence->second_worst);
+
+	if (charge_total_ns(&now) > charge_total_ns(&worst))
+		evidence->second_worst = evidence->second_now;
 }
 
-static void follow_seconds(struct evidence *evidence, const struct tick *tick)
+void evidence_add_tick(struct evidence *evidence, const struct settings *settings,
+		       const struct tick *before, const struct observation *observation)
 {
-	const struct tick *start = &evidence->second_start;
-	int64_t length_ns = tick->time_ns - start->time_ns,
-		deopts = value_rise(start->deopts, tick->deopts);
+	const struct tick *tick = &observation->event.tick;
 
-	if (length_ns < NS_PER_S - TICK_NS / 2)
+	if (evidence->accounts.paused_in_tick_ns)
+		note_worst_second(evidence);
+	accounts_add_tick(&evidence->accounts, before, observation);
+	follow_gc_share(evidence, settings, observation);
+	pressure_add_tick(&evidence->pressure, tick, evidence->paused_ns);
+	jit_evidence_add_tick(&evidence->jit, before, tick, evidence->pressure.held_share);
+	heap_history_add(&evidence->heap, &observation->event);
+	if (tick->time_ns - evidence->second_start.time_ns < NS_PER_S - TICK_NS / 2)
 		return;
-	extend(&evidence->deopts_now, &evidence->deopts_worst,
-	       value_ratio(deopts, length_ns) * NS_PER_S >= FREQUENT_DEOPTS_PER_S, deopts,
-	       length_ns);
-	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
-		int64_t growth = value_rise(start->queues[queue].size, tick->queues[queue].size);
-
-		extend(&evidence->growth_now[queue], &evidence->growth_worst[queue], growth > 0,
-		       growth, length_ns);
-	}
+	jit_evidence_add_second(&evidence->jit, &evidence->second_start, tick);
 	evidence->second_start = *tick;
+	evidence->second_now = (struct charges){ 0 };
 }
 
-static void add_stalls(struct evidence *evidence, int64_t count, int64_t longest_ns)
+static void add_collection(struct evidence *evidence, const struct collection *collection)
 {
-	evidence->known_stalls = value_add(evidence->known_stalls, MAX(count, 0));
-	evidence->longest_known_stall_ns = MAX(evidence->longest_known_stall_ns, longest_ns);
+	const char *name = pool_text(collection->name), *cause = pool_text(collection->cause);
+
+	if (evidence->first_heap_bytes <= 0)
+		evidence->first_heap_bytes = collection->heap_after_bytes;
+	evidence->most_heap_bytes = MAX(evidence->most_heap_bytes, collection->heap_before_bytes);
+	evidence->longest_references_ns =
+		MAX(evidence->longest_references_ns, collection->reference_ns);
+	if (!strstr(name, "Young") && !strstr(name, "Minor") && !text_equal(cause, "System.gc()"))
+		evidence->old_collections[cause_of_collection(cause)]++;
 }
 
 void evidence_add(struct evidence *evidence, const struct settings *settings,
 		  const struct observation *observation)
 {
 	const struct event *event = &observation->event;
-	int64_t *least_bytes = &evidence->gc_now.least_heap_bytes;
 
-	if (event->type == EVENT_PAUSE) {
+	accounts_add(&evidence->accounts, observation);
+	heap_history_add(&evidence->heap, event);
+	if (event->type == EVENT_PAUSE)
 		add_pause(evidence, settings, observation);
-	} else if (event->type == EVENT_TICK) {
-		follow_gc_share(evidence, settings, observation);
-		follow_seconds(evidence, &event->tick);
-	} else if (event->type == EVENT_STALL) {
-		add_stalls(evidence, 1, event->stall.duration_ns);
-	} else if (event->type == EVENT_LOSS && event->loss.subject == SUBJECT_STALLS) {
-		add_stalls(evidence, event->loss.count, event->loss.max_ns);
-	} else if (event->type == EVENT_LOST_PAUSES && event->lost_pauses.gc != 0) {
+	else if (event->type == EVENT_LOST_PAUSES && event->lost_pauses.gc != 0)
 		evidence->gc_now = no_stretch;
-	} else if (event->type == EVENT_COLLECTION &&
-		   measured(event->collection.heap_after_bytes)) {
-		if (!measured(*least_bytes) || event->collection.heap_after_bytes < *least_bytes)
-			*least_bytes = event->collection.heap_after_bytes;
-	}
+	else if (event->type == EVENT_COLLECTION)
+		add_collection(evidence, &event->collection);
 }
 
 void evidence_keep(const struct evidence *evidence)
 {
-	for (size_t i = 0; i < PAUSE_GROUPS; i++) {
-		if (evidence->groups[i].count)
-			event_keep(&evidence->groups[i].longest.event);
-	}
+	accounts_keep(&evidence->accounts);
+	if (evidence->starved.count)
+		event_keep(&evidence->starved.longest.event);
+	pool_keep(evidence->jit.compile_worst.method);
 }

@@ -2,22 +2,11 @@
 #ifndef JVMLAG_EVIDENCE_H
 #define JVMLAG_EVIDENCE_H
 
-#include "analysis/figures.h"
+#include "analysis/accounts.h"
+#include "analysis/heap_history.h"
+#include "analysis/jit_evidence.h"
+#include "analysis/pressure.h"
 #include "analysis/settings.h"
-
-/* A pause may be in several of these groups. */
-enum pause_group_id {
-	PAUSES_SLOW_TO_STOP,
-	PAUSES_STARVED,
-	PAUSES_REQUESTED,
-	PAUSES_NOT_GC,
-	PAUSE_GROUPS,
-};
-
-struct pause_group {
-	int64_t count, total_ns;
-	struct observation longest;
-};
 
 /* A stretch counts from this length on. */
 #define GC_STRETCH_NS (3 * NS_PER_S)
@@ -25,21 +14,30 @@ struct pause_group {
 /* A time during which the GC share was above its band. */
 struct gc_stretch {
 	int64_t start_ns, length_ns, gc_ns;
-	int64_t least_heap_bytes; /* after any collection in it */
+	struct charges charges;
 };
 
-/* Seconds in a row for which something held, and by how much a counter rose in them. */
-struct streak {
-	int64_t seconds, rise;
+/* Long pauses that spent at least half of their time waiting for a CPU. */
+struct starved_pauses {
+	int64_t count;
+	struct observation longest;
+	struct charges charges;
 };
 
 struct evidence {
-	struct pause_group groups[PAUSE_GROUPS];
-	int64_t known_stalls,
-		longest_known_stall_ns; /* there may have been more, if some were lost */
+	struct accounts accounts;
+	struct starved_pauses starved;
 	struct gc_stretch gc_now, gc_worst;
-	struct streak deopts_now, deopts_worst;
-	struct streak growth_now[QUEUE_COUNT], growth_worst[QUEUE_COUNT];
+	int64_t longest_pause_ns, paused_ns;
+	struct charges longest_pause, second_now,
+		second_worst; /* the worst second is the most paused */
+	int64_t old_collections[CAUSES]; /* those that are not young, by cause_of_collection(),
+					    requested ones aside */
+	int64_t first_heap_bytes, most_heap_bytes; /* after the first collection, and before any */
+	int64_t largest_allocation_bytes, longest_references_ns;
+	struct heap_history heap;
+	struct pressure pressure;
+	struct jit_evidence jit;
 	struct tick second_start;
 };
 
@@ -51,6 +49,9 @@ static inline int64_t long_pause_ns(const struct settings *settings)
 
 /* At the first tick, and at the first after each gap. */
 void evidence_begin(struct evidence *evidence, const struct tick *tick);
+void evidence_add_tick(struct evidence *evidence, const struct settings *settings,
+		       const struct tick *before, const struct observation *observation);
+/* Any other event. */
 void evidence_add(struct evidence *evidence, const struct settings *settings,
 		  const struct observation *observation);
 /* See event_keep(). */

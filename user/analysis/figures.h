@@ -7,6 +7,7 @@
 
 struct pause_figures {
 	int64_t count, gc_count, stopped_ns, gc_ns, max_ns, max_to_stop_ns, in_progress_ns;
+	bool in_progress_is_gc;
 	char in_progress_operation[NAME_SIZE];
 	char in_progress_blocked_in[POOL_TEXT_SIZE];
 };

@@ -239,6 +239,7 @@ void period_pauses(const struct period *period, struct pause_figures *pauses)
 		count_pauses(pauses, 0, overlap_ns(period, open_since_ns, end_ns), 0,
 			     period->last.pause_gc == 1);
 		pauses->in_progress_ns = end_ns - open_since_ns;
+		pauses->in_progress_is_gc = period->last.pause_gc == 1;
 		TEXT_SET(pauses->in_progress_operation, pool_text(period->last.pause_operation));
 		TEXT_SET(pauses->in_progress_blocked_in, pool_text(period->last.pause_blocked_in));
 	}

@@ -82,7 +82,7 @@ static const struct figure pause[] = {
 	OTHER_OF(pause, gc, FLAG, "for GC"),
 	OTHER_OF(pause, cause, POOLED_TEXT, "cause"),
 	NUMBER(gc_percent, REAL, PERCENT, MORE, "GC share", LISTED),
-	NUMBER(slice_left_ns, LEVEL, NS, LESS, "slice left", LISTED),
+	NUMBER(slice_left_ns, LEVEL, NS, LESS, "slice left (time to spare)", LISTED),
 	OTHER_OF(pause, last_thread, OPTIONAL_GROUP, "last to stop", .members = thread),
 	LENGTH_OF(pause, cpu_wait_ns, "without a CPU", LISTED_AS_PART),
 	LENGTH_OF(pause, throttled_ns, "throttled", LISTED_AS_PART),

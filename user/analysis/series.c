@@ -9,7 +9,9 @@ static double combine(enum series_value which, double a, double b)
 {
 	bool is_sum = is_for_queues(which, SERIES_ADDED) || is_for_queues(which, SERIES_REMOVED) ||
 		      which == SERIES_SECONDS || which == SERIES_CARDS ||
-		      which == SERIES_DIRTY_CARDS;
+		      which == SERIES_DIRTY_CARDS || which == SERIES_THROTTLED_NS ||
+		      which == SERIES_STOPPED_NS || which == SERIES_CPU_NS ||
+		      which == SERIES_CPU_WAIT_NS || which == SERIES_COUNTED_NS;
 
 	if (which == SERIES_LEAST_RUNNING || which == SERIES_LEAST_HEAP_AFTER)
 		return fmin(a, b);
@@ -34,7 +36,7 @@ void series_init(struct series *series, int64_t from_ns, int64_t to_ns)
 	series->from_ns = from_ns;
 	series->to_ns = to_ns;
 	series->step_ns = TICK_NS;
-	series->has_tick = false;
+	series->has_tick = series->has_counted = false;
 	clear_steps(series, 0);
 }
 
@@ -70,6 +72,35 @@ static void put_length(struct series *series, enum series_value which, int64_t s
 		put(series, MAX(start_ns, series->from_ns), which, (double)duration_ns);
 }
 
+static void add_process(struct series *series, const struct tick *last, const struct tick *tick,
+			int64_t middle_ns)
+{
+	const struct process_reading *now = &tick->process,
+				     *counted = &series->last_counted.process;
+
+	put(series, middle_ns, SERIES_YOUNG, value_real(tick->memory.young_used_bytes));
+	put(series, middle_ns, SERIES_OLD, value_real(tick->memory.old_used_bytes));
+	put(series, middle_ns, SERIES_METASPACE, value_real(tick->memory.metaspace_used_bytes));
+	put(series, middle_ns, SERIES_RESIDENT, value_real(now->resident_bytes));
+	put(series, middle_ns, SERIES_SWAPPED, value_real(now->swapped_bytes));
+	put(series, middle_ns, SERIES_THROTTLED_NS,
+	    value_real(value_rise(last->process.throttled_ns, now->throttled_ns)));
+	put(series, middle_ns, SERIES_STOPPED_NS,
+	    value_real(value_rise(last->process.stopped_ns, now->stopped_ns)));
+	if (now->is_counted != 1)
+		return;
+	if (series->has_counted) {
+		put(series, middle_ns, SERIES_CPU_NS,
+		    value_real(value_rise(counted->cpu_ns, now->cpu_ns)));
+		put(series, middle_ns, SERIES_CPU_WAIT_NS,
+		    value_real(value_rise(counted->cpu_wait_ns, now->cpu_wait_ns)));
+		put(series, middle_ns, SERIES_COUNTED_NS,
+		    (double)(tick->time_ns - series->last_counted.time_ns));
+	}
+	series->last_counted = *tick;
+	series->has_counted = true;
+}
+
 static void add_tick(struct series *series, const struct observation *observation)
 {
 	const struct tick *tick = &observation->event.tick,
@@ -90,6 +121,7 @@ static void add_tick(struct series *series, const struct observation *observatio
 		    value_real(
 			    value_rise(last->queues[queue].removed, tick->queues[queue].removed)));
 	}
+	add_process(series, last, tick, middle_ns);
 	/* The recording may end before this pause does. */
 	if (measured(tick->pause_start_ns) && measured(tick->pause_gc))
 		put_length(series,
@@ -108,7 +140,7 @@ void series_add(struct series *series, const struct observation *observation)
 	if (event->type == EVENT_TICK) {
 		add_tick(series, observation);
 	} else if (event->type == EVENT_GAP) {
-		series->has_tick = false;
+		series->has_tick = series->has_counted = false;
 	} else if (event->type == EVENT_PAUSE) {
 		put_length(series,
 			   event->pause.gc ? SERIES_LONGEST_GC_PAUSE : SERIES_LONGEST_OTHER_PAUSE,
@@ -129,6 +161,9 @@ void series_add(struct series *series, const struct observation *observation)
 		    value_real(event->collection.heap_before_bytes));
 		put(series, end_ns, SERIES_LEAST_HEAP_AFTER,
 		    value_real(event->collection.heap_after_bytes));
+		if (collection_is_full(&event->collection))
+			put(series, end_ns, SERIES_AFTER_FULL,
+			    value_real(event->collection.heap_after_bytes));
 	} else if (event->type == EVENT_CARD_SCAN && event->card_scan.phase == CARDS_SCAN) {
 		put(series, start_ns, SERIES_CARDS, (double)event->card_scan.cards);
 		put(series, start_ns, SERIES_DIRTY_CARDS, (double)event->card_scan.dirty_cards);

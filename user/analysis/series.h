@@ -26,13 +26,24 @@ enum series_value {
 	SERIES_SECONDS = SERIES_REMOVED + QUEUE_COUNT, /* that the two above were counted over */
 	SERIES_CARDS,
 	SERIES_DIRTY_CARDS,
+	SERIES_AFTER_FULL,
+	SERIES_YOUNG,
+	SERIES_OLD,
+	SERIES_METASPACE,
+	SERIES_RESIDENT,
+	SERIES_SWAPPED,
+	SERIES_THROTTLED_NS,
+	SERIES_STOPPED_NS,
+	SERIES_CPU_NS,
+	SERIES_CPU_WAIT_NS,
+	SERIES_COUNTED_NS, /* that the two above were counted over */
 	SERIES_VALUES,
 };
 
 struct series {
 	int64_t from_ns, to_ns, step_ns;
-	struct tick last_tick;
-	bool has_tick;
+	struct tick last_tick, last_counted;
+	bool has_tick, has_counted;
 	double values[SERIES_STEPS][SERIES_VALUES];
 };
 

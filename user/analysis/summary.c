@@ -4,6 +4,7 @@
 
 #include "analysis/gc_share.h"
 #include "analysis/period.h"
+#include "base/text.h"
 
 /* Counters are read at ticks. A tick this far outside the range has counted much that is not in it.
  */
@@ -18,6 +19,12 @@ struct summary {
 	struct period period;
 };
 
+static bool collects_in_pauses(const struct target_info *target)
+{
+	return text_equal(target->collector, "g1") || text_equal(target->collector, "parallel") ||
+	       text_equal(target->collector, "serial") || text_equal(target->collector, "cms");
+}
+
 struct summary *summary_new(const struct target_info *target, const struct settings *settings,
 			    int64_t from_ns, int64_t to_ns)
 {
@@ -27,7 +34,8 @@ struct summary *summary_new(const struct target_info *target, const struct setti
 		return NULL;
 	summary->settings = *settings;
 	summary->from_ns = from_ns;
-	summary->to_ns = to_ns;
+	summary->to_ns = summary->details.evidence.accounts.to_ns = to_ns;
+	summary->details.evidence.accounts.stalls_are_critical = collects_in_pauses(target);
 	mmu_init(&summary->mmu, settings->window_ns);
 	period_init(&summary->period, target);
 	return summary;
@@ -40,6 +48,11 @@ void summary_free(struct summary *summary)
 	free(summary);
 }
 
+void summary_inherit_heap(struct summary *summary, const struct summary *earlier)
+{
+	summary->details.evidence.heap = earlier->details.evidence.heap;
+}
+
 static void add_tick(struct summary *summary, const struct observation *observation)
 {
 	const struct tick *tick = &observation->event.tick;
@@ -48,12 +61,15 @@ static void add_tick(struct summary *summary, const struct observation *observat
 		summary->from_ns = MAX(summary->from_ns, tick->time_ns);
 		period_begin(&summary->period, tick, summary->from_ns, summary->to_ns);
 		evidence_begin(&summary->details.evidence, tick);
+		summary->details.evidence.accounts.from_ns = summary->from_ns;
 		summary->begun = true;
 	} else if (!summary->ticks_done) {
 		if (summary->period.is_in_gap)
 			evidence_begin(&summary->details.evidence, tick);
+		else
+			evidence_add_tick(&summary->details.evidence, &summary->settings,
+					  &summary->period.last, observation);
 		period_add(&summary->period, &observation->event);
-		evidence_add(&summary->details.evidence, &summary->settings, observation);
 	}
 	summary->ticks_done = tick->time_ns >= summary->to_ns;
 	summary->complete = summary->ticks_done && !(measured(tick->pause_start_ns) &&

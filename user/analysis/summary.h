@@ -50,6 +50,8 @@ struct summary *summary_new(const struct target_info *target, const struct setti
 			    int64_t from_ns, int64_t to_ns);
 void summary_free(struct summary *summary);
 
+/* For a summary that goes on where another ended: it can then see a slow leak. */
+void summary_inherit_heap(struct summary *summary, const struct summary *earlier);
 /* Lists a gap that ends before the first tick, such as the time since an earlier run. */
 void summary_note_earlier_gap(struct summary *summary, int64_t wall_origin_ns, int64_t start_ns,
 			      int64_t end_ns, const char *reason);

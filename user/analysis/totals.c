@@ -51,6 +51,11 @@ void totals_observe(struct totals *totals, const struct observation *observation
 	} else if (observation->event.type == EVENT_LOST_PAUSES) {
 		count_lost_lengths(&totals->pauses[lost->gc == 1], lost->count, &lost->durations);
 		count_lost_lengths(&totals->to_stop, lost->count, &lost->to_stop);
+	} else if (observation->event.type == EVENT_COLLECTION) {
+		tally_add_collection(&totals->collections, &observation->event.collection);
+	} else if (observation->event.type == EVENT_LOSS &&
+		   observation->event.loss.subject == SUBJECT_COLLECTIONS) {
+		totals->collections.count = 0;
 	}
 }
 

@@ -6,6 +6,7 @@
 #define JVMLAG_TOTALS_H
 
 #include "analysis/metric_names.h"
+#include "analysis/ranking.h"
 
 /* Of ten seconds each. The newest is only partly over, so six more cover a whole minute. */
 #define WORST_PERIODS 7
@@ -25,6 +26,7 @@ struct totals {
 	int64_t period;
 	struct length_counts pauses[2]; /* by whether they are for GC */
 	struct length_counts to_stop;
+	struct tally collections; /* since the last loss of any */
 };
 
 void totals_init(struct totals *totals);

@@ -37,6 +37,11 @@ static void steer_probes(struct handshake_tracker *tracker, int64_t count)
 {
 	if (tracker->off_ticks || !tracker->probes.is_on)
 		intake_lose(tracker->intake, SUBJECT_HANDSHAKES, NOT_MEASURED, NOT_MEASURED);
+	if (!tracker->probes.is_on)
+		__atomic_store_n(&tracker->intake->slot->waits.handshakes_since_ns,
+				 tracker->intake->slot->origin_ns +
+					 (uint64_t)tracker->intake->now_ns,
+				 __ATOMIC_RELEASE);
 	tracker->off_ticks = tracker->probes.is_on ? 0 : tracker->off_ticks + 1;
 	tracker->probes.is_wanted =
 		tracker->probes.is_on ? count <= STORM_PER_TICK : tracker->off_ticks >= TICKS_OFF;

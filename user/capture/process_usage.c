@@ -84,6 +84,8 @@ void process_usage_read(struct usage_tracker *tracker, struct tick *tick)
 		process->resident_bytes = reading.resident_bytes;
 		process->swapped_bytes = reading.swapped_bytes;
 		process->memory_limit_bytes = reading.memory_limit_bytes;
+		process->cpus = reading.cpus;
+		process->others_cpu_ppm = reading.others_cpu_ppm;
 	}
 	tracker->last_ns = tick->time_ns;
 }

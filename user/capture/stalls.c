@@ -3,7 +3,7 @@
 static const char *const reasons[] = {
 	[STALL_ALLOCATION] = "Allocation Stall",
 	[STALL_CRITICAL] = STALL_FOR_CRITICAL_REGION,
-	[STALL_PACING] = "Pacing",
+	[STALL_PACING] = STALL_FOR_PACING,
 };
 
 static struct stall describe(struct stall_tracker *tracker, const struct stall_record *record)

@@ -21,6 +21,7 @@ struct command {
 	DO(events_command)   \
 	DO(record_command)   \
 	DO(report_command)   \
+	DO(compare_command)  \
 	DO(threads_command)  \
 	DO(wait_command)     \
 	DO(serve_command)    \

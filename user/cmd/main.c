@@ -115,6 +115,9 @@ static int check_usage(const struct command *command, bool named, struct options
 		return error_set(error, -EINVAL,
 				 "%s does not take --%s; 'jvmlag %s --help' lists its options",
 				 command->name, stray, command->name);
+	if (command->min_sources > 1 && source->name_count < command->min_sources)
+		return error_set(error, -EINVAL, "%s needs %s; give that many recordings",
+				 command->name, command->arguments);
 	if (sources < command->min_sources || (source->name_count && !*source->names[0]))
 		return error_set(error, -EINVAL,
 				 "%s needs a source; give a pid, a name, a recording or -- COMMAND",

@@ -1,19 +1,42 @@
-/* advice.h: which flag to try, on this kind of JVM, with this collector and release. */
+/* advice.h: which flag to try, on this kind of JVM, with this collector, release and flags. */
 #ifndef JVMLAG_ADVICE_H
 #define JVMLAG_ADVICE_H
 
 #include "event/target_info.h"
 
-/* A list of these ends with a row that has no `vm`. */
-struct flag_advice {
-	const char *vm;
-	const char *collectors; /* their names, with spaces between; NULL for any */
-	int since; /* the first Java release, or 0 */
-	const char *text;
-	bool only_without_generations;
+enum remedy {
+	REMEDY_TAME_SYSTEM_GC,
+	REMEDY_MORE_DIRECT_MEMORY,
+	REMEDY_LARGER_HEAP,
+	REMEDY_LARGER_START,
+	REMEDY_LARGER_YOUNG,
+	REMEDY_FREE_YOUNG,
+	REMEDY_FREE_TENURING,
+	REMEDY_FREE_PAUSE_GOAL,
+	REMEDY_FREE_MARKING,
+	REMEDY_SHORTER_PAUSES,
+	REMEDY_KEEP_UP,
+	REMEDY_LARGER_REGIONS,
+	REMEDY_LARGER_METASPACE,
+	REMEDY_HIGHER_METASPACE_LIMIT,
+	REMEDY_PARALLEL_REFERENCES,
+	REMEDY_LARGER_MARK_STACK,
+	REMEDY_LOOP_SAFEPOINTS,
+	REMEDY_NO_BIAS,
+	REMEDY_NO_COUNTER_FILE,
+	REMEDY_ASYNC_LOG,
+	REMEDY_PINNING,
+	REMEDY_FEWER_GC_THREADS,
+	REMEDY_LARGER_CODE_CACHE,
+	REMEDY_FLUSH_CODE_CACHE,
+	REMEDY_MORE_COMPILERS,
+	REMEDY_TIERED,
+	REMEDY_RECOMPILE,
+	REMEDIES,
 };
 
-/* The text of the first row that applies. Empty if none does, or there is no list. */
-const char *advice_choose(const struct flag_advice *list, const struct target_info *target);
+/* A sentence, which may be a format for one size. Empty if this JVM has no such remedy, or uses it
+ * already. */
+const char *advice_choose(enum remedy remedy, const struct target_info *target);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef JVMLAG_FINDINGS_H
 #define JVMLAG_FINDINGS_H
 
+#include "diagnosis/ledger.h"
 #include "diagnosis/verdict.h"
 
 #define MAX_FINDINGS 32
@@ -17,17 +18,22 @@ enum severity {
 struct finding {
 	const char *id;
 	enum severity severity;
-	struct phrase summary, advice;
+	int64_t lost_ns; /* NOT_MEASURED where time cannot be put on it, or is its cause's */
+	const char *explained_by; /* the id of the finding that is its cause, or NULL */
+	struct phrase summary, advice; /* the advice may be empty */
 };
 
-/* Worst first. */
+/* Worst first. A finding that another explains always comes after that one. */
 struct findings {
 	struct verdict verdict;
+	struct ledger ledger;
 	size_t count;
 	struct finding list[MAX_FINDINGS];
 };
 
 void findings_judge(const struct report *report, struct findings *findings);
+/* For views: each cause, followed by the findings that it explains. Returns how many there are. */
+size_t findings_fold(const struct findings *findings, const struct finding *order[MAX_FINDINGS]);
 
 const char *severity_name(enum severity severity);
 

@@ -1,14 +1,14 @@
 /* The finding that jvmlag itself missed something. */
 #include "diagnosis/rule.h"
 
-static enum severity lost_events(const struct report *report, struct finding *finding)
+static enum severity lost_events(struct draft *draft)
 {
 	SAY("%s events were lost, so lag cannot be ruled out: lists are incomplete, and a figure "
 	    "that needs them is shown as not measured",
-	    COUNT(report->figures.lost_events));
+	    COUNT(draft->report->figures.lost_events));
 	ADVISE("Unless deoptimizations are storming, jvmlag was stopped or its output blocked: "
 	       "give it a CPU and a reader.");
-	return report->figures.lost_events > 0 ? SEVERITY_INFO : SEVERITY_NONE;
+	return draft->report->figures.lost_events > 0 ? SEVERITY_INFO : SEVERITY_NONE;
 }
 
 const struct rule loss_rules[] = {

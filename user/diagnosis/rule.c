@@ -2,14 +2,18 @@
 
 #include <assert.h>
 
-/* Many short pauses matter from this share of the time on. */
-#define REAL_TIME_PERCENT 1
+#include "base/text.h"
+#include "event/flags.h"
+
 #define CRITICAL_SLICES 5
+#define CRITICAL_PERCENT 50
+#define WARM_UP_NS (60 * NS_PER_S)
 
 size_t rules_list(const struct rule *rules[MAX_FINDINGS])
 {
-	static const struct rule *const families[] = { pause_rules, heap_rules, compiler_rules,
-						       loss_rules };
+	static const struct rule *const families[] = { machine_rules,  pause_rules, driver_rules,
+						       heap_rules,     wait_rules,  symptom_rules,
+						       compiler_rules, loss_rules };
 	size_t count = 0;
 
 	for (size_t family = 0; family < COUNT_OF(families); family++) {
@@ -31,14 +35,69 @@ enum severity severity_by_length(const struct report *report, int64_t ns)
 								     : SEVERITY_WARNING;
 }
 
-enum severity severity_of_group(const struct report *report, const struct pause_group *group)
+enum severity severity_of_cause(const struct draft *draft, enum cause cause)
 {
-	int64_t longest_ns = group->longest.event.pause.duration_ns,
-		long_ns = long_pause_ns(&report->settings);
+	int64_t lost_ns = draft->ledger->lost_ns[cause];
 
-	if (longest_ns >= long_ns ||
-	    (group->total_ns >= long_ns &&
-	     100 * value_ratio(group->total_ns, report->watched_ns) >= REAL_TIME_PERCENT))
-		return severity_by_length(report, longest_ns);
-	return SEVERITY_NONE;
+	if (!draft->ledger->stands[cause])
+		return SEVERITY_NONE;
+	if (100 * value_ratio(lost_ns, draft->report->watched_ns) >= CRITICAL_PERCENT &&
+	    severity_by_length(draft->report, lost_ns) == SEVERITY_CRITICAL)
+		return SEVERITY_CRITICAL;
+	return severity_by_length(draft->report, ACCOUNT(cause)->longest_ns);
+}
+
+bool is_warming_up(const struct report *report)
+{
+	int64_t age_ns = value_add(report->target->since_start.uptime_ns, report->start_ns);
+
+	return measured(age_ns) && age_ns < WARM_UP_NS;
+}
+
+enum cause explain_by_charges(struct draft *draft, const struct charges *charges)
+{
+	enum cause cause = ledger_main_cause(draft->ledger, charges);
+
+	if (cause != CAUSES && !text_equal(cause_id(cause), draft->finding.id))
+		draft->finding.explained_by = cause_id(cause);
+	return cause;
+}
+
+void say_requester(struct draft *draft, const char *what, const struct thread *otherwise)
+{
+	const struct places *places = &draft->report->details.places;
+	const struct place *place = places->list, *end = places->list + places->count;
+	struct phrase words;
+
+	while (place < end && ((place->role != PLACE_REQUESTER && place->role != PLACE_HANDSHAKE) ||
+			       !text_equal(pool_text(place->what), what)))
+		place++;
+	words = thread_words(place < end ? &place->thread : otherwise);
+	if (words.text[0])
+		SAY(", asked for by %s", words.text);
+}
+
+bool advise_remedy(struct draft *draft, enum remedy remedy, const char *size)
+{
+	const char *text = advice_choose(remedy, draft->report->target);
+
+	if (*text && draft->finding.advice.text[0])
+		ADVISE(" ");
+	ADVISE(text, size);
+	return *text;
+}
+
+struct label flag_size(double bytes)
+{
+	double megabytes = ceil(bytes / (1 << 20));
+
+	return megabytes >= 2048 ? label_printf("%.0fg", ceil(megabytes / 1024))
+				 : label_printf("%.0fm", megabytes);
+}
+
+bool flag_is_given(const struct target_info *target, const char *name)
+{
+	struct flag flag;
+
+	return flags_find(target, name, &flag) && flag.is_given;
 }

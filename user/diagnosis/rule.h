@@ -6,14 +6,33 @@
 #include "diagnosis/advice.h"
 #include "diagnosis/findings.h"
 
+/* A finding while its rule writes it. */
+struct draft {
+	const struct report *report;
+	const struct evidence *evidence;
+	const struct ledger *ledger;
+	struct finding finding;
+};
+
+enum rule_kind {
+	RULE_CAUSE,
+	/* A cause that a JVM with another fault shows in passing. Beside a far larger loss, it is
+	 * only info. */
+	RULE_SIDE_CAUSE,
+	RULE_SYMPTOM,
+};
+
 /* A list of these ends with a rule that has no id. */
 struct rule {
 	const char *id;
-	int rank; /* among findings of one severity the lowest comes first, so causes rank low */
-	/* Writes the summary, without its full stop, and the advice that holds on any JVM. */
-	enum severity (*judge)(const struct report *report, struct finding *finding);
+	int rank; /* among findings that are otherwise equal, the lowest comes first */
+	/*
+	 * Writes the summary, without its full stop, and the advice. It does so even if it returns
+	 * SEVERITY_NONE, since a symptom that it explains raises it all the same.
+	 */
+	enum severity (*judge)(struct draft *draft);
 	uint64_t needs; /* a SUBJECT_BIT for each subject without which it cannot be ruled out */
-	const struct flag_advice *flags;
+	enum rule_kind kind;
 
 	/* What the verdict calls it. NULL if it only explains a lag that another rule finds. */
 	const char *topic;
@@ -21,15 +40,32 @@ struct rule {
 	bool needs_band;
 };
 
-extern const struct rule pause_rules[], heap_rules[], compiler_rules[], loss_rules[];
+extern const struct rule machine_rules[], pause_rules[], driver_rules[], heap_rules[], wait_rules[],
+	symptom_rules[], compiler_rules[], loss_rules[];
 
 /* The rules of all families, by rank. Returns how many there are. */
 size_t rules_list(const struct rule *rules[MAX_FINDINGS]);
 
 /* For a pause or stall of this length. */
 enum severity severity_by_length(const struct report *report, int64_t ns);
-/* SEVERITY_NONE unless the group has a long pause, or many short ones. */
-enum severity severity_of_group(const struct report *report, const struct pause_group *group);
+/* SEVERITY_NONE unless the cause stands in the ledger. */
+enum severity severity_of_cause(const struct draft *draft, enum cause cause);
+/* Whether the report begins in the JVM's first minute, when it is expected to load and compile
+ * much. */
+bool is_warming_up(const struct report *report);
+
+/* Makes the finding a symptom of whatever gets most of these charges, and returns that. */
+enum cause explain_by_charges(struct draft *draft, const struct charges *charges);
+/* Says ", asked for by exec-7 in Report.build(Report.java:42)", if it is known who asked for
+ * `what`. */
+void say_requester(struct draft *draft, const char *what, const struct thread *otherwise);
+/* Returns whether this JVM has the remedy. */
+bool advise_remedy(struct draft *draft, enum remedy remedy, const char *size);
+/* As a flag takes it, rounded up: "256m", "4g". */
+struct label flag_size(double bytes);
+bool flag_is_given(const struct target_info *target, const char *name);
+/* For collections that come too often: the one size that the evidence points to. */
+void advise_sizes(struct draft *draft);
 
 /* Goes before a sum of single pauses. */
 static inline const char *at_least(const struct report *report)
@@ -37,10 +73,18 @@ static inline const char *at_least(const struct report *report)
 	return report_has_loss(report, SUBJECT_PAUSES) ? "at least " : "";
 }
 
-#define SAY(...) phrase_append(&finding->summary, __VA_ARGS__)
-#define ADVISE(...) phrase_append(&finding->advice, __VA_ARGS__)
+static inline const char *operation_of(const char *operation)
+{
+	return *operation ? operation : "an unknown operation";
+}
+
+#define ACCOUNT(cause) (&draft->evidence->accounts.of[cause])
+#define SAY(...) phrase_append(&draft->finding.summary, __VA_ARGS__)
+#define ADVISE(...) phrase_append(&draft->finding.advice, __VA_ARGS__)
 #define DURATION(ns) units_duration(ns).text
 #define PERCENT(percent) units_percent(percent).text
 #define COUNT(count) units_count(count).text
+#define BYTES(bytes) units_bytes(bytes).text
+#define PLURAL(count) ((count) == 1 ? "" : "s")
 
 #endif

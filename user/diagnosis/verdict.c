@@ -5,6 +5,7 @@
 
 /* Rules that follow the JVM second by second cannot see into a longer time between two ticks. */
 #define LONGEST_HARMLESS_GAP_NS NS_PER_S
+#define SATURATED_SHARE 0.8
 
 struct topics {
 	struct phrase ruled_out, too_brief, not_measured;
@@ -76,6 +77,20 @@ static void say_pauses(struct phrase *sentence, const struct report *report)
 			      jvm_end_words(&report->figures.jvm_ended).text);
 }
 
+/* That is no fault of the JVM or the machine, but it may well be the lag. */
+static void say_saturation(struct phrase *sentence, const struct report *report)
+{
+	const struct process_figures *process = &report->figures.process;
+	int64_t cpus = report->details.evidence.pressure.cpus;
+
+	if (process_cpus(process, process->cpu_ns) >= SATURATED_SHARE * (double)cpus &&
+	    process_cpus(process, process->cpu_wait_ns) >= 1 && cpus)
+		phrase_append(sentence,
+			      " But its own threads used all %s CPUs, and waited for %s more.",
+			      COUNT(cpus),
+			      units_fixed(process_cpus(process, process->cpu_wait_ns), 1).text);
+}
+
 struct verdict verdict_without_findings(const struct report *report)
 {
 	struct verdict verdict = { { "" } };
@@ -94,6 +109,7 @@ struct verdict verdict_without_findings(const struct report *report)
 	phrase_append(sentence,
 		      verdict.is_all_clear ? "No lag found: " : "Lag cannot be ruled out, though ");
 	say_pauses(sentence, report);
+	say_saturation(sentence, report);
 	if (topics.not_measured.text[0])
 		phrase_append(sentence, " Not measured: %s.", topics.not_measured.text);
 	if (topics.ruled_out.text[0])
@@ -104,8 +120,6 @@ struct verdict verdict_without_findings(const struct report *report)
 				      ? "Watched with too long a gap"
 				      : "Watched too briefly",
 			      topics.too_brief.text);
-	phrase_append(
-		sentence,
-		" Not looked at: the application's locks and I/O, the machine between pauses.");
+	phrase_append(sentence, " Not looked at: the application's own code, locks and I/O.");
 	return verdict;
 }

@@ -180,6 +180,7 @@ struct collection {
 };
 
 #define STALL_FOR_CRITICAL_REGION "JNI Critical Region"
+#define STALL_FOR_PACING "Pacing"
 
 struct stall {
 	int64_t start_ns, duration_ns;
@@ -233,6 +234,7 @@ struct memory_reading {
 		allocated_bytes; /* a running total, as of this tick or an earlier one */
 	int64_t young_used_bytes, old_used_bytes, old_capacity_bytes;
 	int64_t metaspace_used_bytes, metaspace_max_bytes, classes_loaded;
+	int64_t metaspace_committed_bytes; /* which is what the limit bounds */
 };
 
 /* Waits that are too many for an event each. */
@@ -254,6 +256,9 @@ struct process_reading {
 	int64_t stopped_since_ns; /* if it is stopped now */
 	struct pool_id stopped_by;
 	int64_t cpu_limit_ppm, resident_bytes, swapped_bytes, memory_limit_bytes;
+	int64_t cpus; /* that it may run on */
+	int64_t others_cpu_ppm; /* what other processes used of those in the last second, if it
+				   waited for them */
 };
 
 /*

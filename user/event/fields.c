@@ -66,7 +66,7 @@ static const struct field tick[] = {
 	TOTAL(tick.waits.handshakes), TOTAL(tick.waits.handshake_ns), TOTAL(tick.waits.own_handshake_ns),
 	SERIES(tick.waits.longest_handshake_ns), TEXT(tick.waits.own_operation),
 	TOTAL(tick.waits.paced_count), TOTAL(tick.waits.paced_ns), SERIES(tick.waits.longest_pacing_ns),
-	SERIES(tick.waits.stalled_since_ns), END,
+	SERIES(tick.waits.stalled_since_ns), SERIES(tick.process.cpus), SERIES(tick.process.others_cpu_ppm), SERIES(tick.memory.metaspace_committed_bytes), END,
 };
 
 static const struct field pause[] = {
@@ -159,7 +159,7 @@ static const struct field target[] = {
 	WITHIN(jvm_band_high_percent, 0, 100), WITHIN(has_no_band, 0, 1),
 	AMOUNT(since_start.uptime_ns), AMOUNT(since_start.pauses), AMOUNT(since_start.stopped_ns),
 	AMOUNT(since_start.young_collections), AMOUNT(since_start.full_collections), AMOUNT(since_start.gc_ns),
-	CHARACTERS(since_start.last_gc_cause), CHARACTERS(flags), END,
+	CHARACTERS(since_start.last_gc_cause), CHARACTERS(flags), CHARACTERS(container_id), CHARACTERS(pod_uid), END,
 };
 
 #define FIELDS_OF(member) \

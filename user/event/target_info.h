@@ -23,6 +23,7 @@ struct target_info {
 	char version[64];
 	char collector[24];
 	char container[64];
+	char container_id[72], pod_uid[40]; /* whole, as Kubernetes labels its own metrics */
 	int64_t inner_pid; /* in its own pid namespace */
 	int64_t java_release; /* 8, 11, 17, ... */
 	int64_t generational; /* whether the collector has a young generation */

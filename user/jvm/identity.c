@@ -6,6 +6,7 @@
 #include "base/value.h"
 
 #define COMMAND_LINE_MAX (256 << 10)
+#define POD_UID_LENGTH 36
 #define CONTAINER_ID_DIGITS 64
 #define SHORT_ID_DIGITS 12
 
@@ -73,18 +74,35 @@ static void find_name(const struct process *process, struct target_info *target)
 		text_clean(target->name, sizeof(target->name), name, (size_t)length - 1);
 }
 
+/* The kubelet names a pod's cgroup after its UID, under systemd with underscores for the hyphens.
+ */
+static void find_pod(const char *groups, struct target_info *target)
+{
+	for (const char *next = groups; (next = strstr(next, "pod"));) {
+		next += strlen("pod");
+		if (strspn(next, "0123456789abcdef-_") != POD_UID_LENGTH)
+			continue;
+		for (size_t i = 0; i < POD_UID_LENGTH; i++)
+			target->pod_uid[i] = (char)(next[i] == '_' ? '-' : next[i]);
+	}
+}
+
 /* Docker, Podman, containerd and CRI-O all put the container's id into its cgroup's path. */
 static void find_container(const struct process *process, struct target_info *target)
 {
 	char groups[4096];
 
 	process_read_entry(process, "cgroup", groups, sizeof(groups));
+	find_pod(groups, target);
 	for (const char *next = groups; *next;) {
 		size_t digits = strspn(next, "0123456789abcdef");
 
-		if (digits == CONTAINER_ID_DIGITS)
+		if (digits == CONTAINER_ID_DIGITS) {
 			text_clean(target->container, sizeof(target->container), next,
 				   SHORT_ID_DIGITS);
+			text_clean(target->container_id, sizeof(target->container_id), next,
+				   digits);
+		}
 		next += MAX(digits, 1);
 	}
 }

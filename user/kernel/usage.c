@@ -93,6 +93,13 @@ void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_
 		reading->has_totals = false;
 		count_threads(watch, reading);
 	}
-	if (depth >= USAGE_MEMORY)
-		read_memory(watch, reading);
+	if (depth < USAGE_MEMORY)
+		return;
+	read_memory(watch, reading);
+	reading->others_cpu_ppm =
+		reading->has_totals
+			? neighbours_read(&watch->neighbours, process_live_thread(watch->process),
+					  &reading->totals)
+			: NOT_MEASURED;
+	reading->cpus = watch->neighbours.cpus ? watch->neighbours.cpus : NOT_MEASURED;
 }

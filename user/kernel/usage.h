@@ -3,6 +3,7 @@
 #define JVMLAG_KERNEL_USAGE_H
 
 #include "kernel/limits.h"
+#include "kernel/neighbours.h"
 #include "kernel/tasks.h"
 #include "process/process.h"
 
@@ -17,13 +18,14 @@ struct usage_watch {
 	uint64_t witnesses[WITNESS_THREADS];
 	size_t thread_count; /* at the last count */
 	struct quota_watch quota;
+	struct neighbour_watch neighbours;
 };
 
 /* The further a reading goes, the more it costs. */
 enum usage_depth {
 	USAGE_HOLDS = 0, /* whether it is stopped or throttled */
 	USAGE_COUNTS = 1, /* also the sums over its threads, at a cost for each thread */
-	USAGE_MEMORY = 2, /* also its memory */
+	USAGE_MEMORY = 2, /* also its memory and its neighbours */
 };
 
 struct usage_reading {
@@ -35,6 +37,7 @@ struct usage_reading {
 		totals; /* only their rise means anything, and they may fall short for a moment */
 	bool has_memory;
 	int64_t resident_bytes, swapped_bytes, memory_limit_bytes;
+	int64_t cpus, others_cpu_ppm; /* beside its memory: see neighbours_read() */
 };
 
 void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_reading *reading);

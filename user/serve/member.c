@@ -13,11 +13,14 @@ static void on_observation(void *context, const struct observation *observation)
 	struct member *member = context;
 	const struct event *event = &observation->event;
 	struct phrase warning;
+	bool is_judged = judge_observe(&member->judge, observation);
 
 	pthread_mutex_lock(&member->commons->scrape_lock);
 	if (event->type == EVENT_COVERAGE)
 		target_apply_coverage(&member->target, &event->coverage);
 	totals_observe(&member->exported.totals, observation);
+	if (is_judged)
+		member->exported.standing = member->judge.standing;
 	pthread_mutex_unlock(&member->commons->scrape_lock);
 	if (warnings_word(&member->warnings, event, &warning))
 		console_warn("process %" PRId64 ": %s", member->target.pid, warning.text);
@@ -62,6 +65,7 @@ bool member_has_exited(const struct member *member)
 void member_free(struct member *member)
 {
 	monitor_free(member->monitor);
+	judge_free(&member->judge);
 	source_free(member->source);
 	if (member->seated_pid)
 		seats_give_back(member->commons->seats, member->seated_pid);
@@ -71,6 +75,8 @@ void member_free(struct member *member)
 static void export_target(struct member *member, const struct target_info *target)
 {
 	member->target = *target;
+	member->judge = (struct judge){ &member->target,
+					settings_complete(member->commons->settings, target) };
 	metrics_init_jvm(&member->exported, &member->target);
 }
 
@@ -103,19 +109,17 @@ static int plan_and_take_seat(struct member *member, struct error *error)
 static int attach(struct member *member, struct error *error)
 {
 	const struct target_info *target = source_target(member->source);
-	struct settings settings;
 	int result = plan_and_take_seat(member, error);
 
 	if (!result)
 		result = source_attach(member->source, &member->commons->probes, error);
 	if (result)
 		return result;
-	settings = settings_complete(member->commons->settings, target);
-	member->monitor = monitor_new(target, source_pool(member->source), &settings,
+	export_target(member, target);
+	member->monitor = monitor_new(target, source_pool(member->source), &member->judge.settings,
 				      member_observer(member));
 	if (!member->monitor)
 		return error_no_memory(error);
-	export_target(member, target);
 	source_start(member->source, (struct event_sink){ on_event, member->monitor });
 	return 0;
 }

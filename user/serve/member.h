@@ -32,6 +32,7 @@ struct member {
 	struct source *source; /* NULL for a guest */
 	pid_t seated_pid; /* 0 if it holds no seat */
 	struct monitor *monitor;
+	struct judge judge;
 	struct warnings warnings;
 	int64_t ticks;
 

@@ -44,7 +44,7 @@ void source_free(struct source *source)
 }
 
 /* A number is a pid, and app.jar is a JVM's name even if a file of that name lies here. */
-static bool names_recording(const char *name)
+bool source_is_name_of_recording(const char *name)
 {
 	struct stat status;
 
@@ -57,16 +57,18 @@ static bool names_recording(const char *name)
 
 bool source_is_name_of_jvm(const char *name)
 {
-	return name[strspn(name, "0123456789")] && !names_recording(name);
+	return name[strspn(name, "0123456789")] && !source_is_name_of_recording(name);
 }
 
 int source_open(struct source *source, const struct source_options *options, struct error *error)
 {
-	if (options->reads_only && (options->command || names_recording(options->names[0])))
+	if (options->reads_only &&
+	    (options->command || source_is_name_of_recording(options->names[0])))
 		return error_set(error, -EINVAL,
 				 "threads are read from a JVM that is running already; give its "
 				 "pid or name");
-	if (options->name_count > 1 || (options->name_count && names_recording(options->names[0])))
+	if (options->name_count > 1 ||
+	    (options->name_count && source_is_name_of_recording(options->names[0])))
 		return replay_open(options, &source->target, source->pool, &source->replay, error);
 	return live_open(&source->live, options, error);
 }

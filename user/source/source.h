@@ -42,6 +42,7 @@ struct source *source_new(size_t pool_entries);
 /* Takes NULL. */
 void source_free(struct source *source);
 
+bool source_is_name_of_recording(const char *name);
 /* Whether this is neither a pid nor the file of a recording. */
 bool source_is_name_of_jvm(const char *name);
 /* Opens the oldest run of the recordings, or attaches to the JVM and begins to count. */

@@ -197,6 +197,21 @@ static void add_pause_details(struct json_object *pauses, const struct report *r
 	add(pauses, "longest", longest);
 }
 
+static struct json_object *of_ledger(const struct ledger *ledger)
+{
+	struct json_object *array = json_object_new_array();
+	struct lost_time list[CAUSES];
+
+	for (size_t i = 0, count = ledger_list(ledger, list); i < count; i++) {
+		struct json_object *object = json_object_new_object();
+
+		add(object, "cause", json_object_new_string(list[i].cause));
+		add(object, "lost_ns", of_integer(list[i].lost_ns));
+		json_object_array_add(array, object);
+	}
+	return array;
+}
+
 static void add_findings(struct json_object *outer, const struct report *report)
 {
 	struct json_object *list = json_object_new_array();
@@ -211,8 +226,12 @@ static void add_findings(struct json_object *outer, const struct report *report)
 		add(object, "severity", json_object_new_string(severity_name(finding->severity)));
 		add(object, "summary", json_object_new_string(finding->summary.text));
 		add(object, "advice", json_object_new_string(finding->advice.text));
+		add(object, "lost_ns", of_integer(finding->lost_ns));
+		add(object, "explained_by",
+		    finding->explained_by ? json_object_new_string(finding->explained_by) : NULL);
 		json_object_array_add(list, object);
 	}
+	add(outer, "lost", of_ledger(&findings.ledger));
 	add(outer, "findings", list);
 	add(outer, "verdict", json_object_new_string(findings.verdict.sentence.text));
 }
@@ -247,6 +266,43 @@ static struct json_object *of_report(const struct report *report)
 void json_print_report(FILE *out, const struct report *report)
 {
 	print_line(out, of_report(report));
+}
+
+static struct json_object *new_pair(struct json_object *before, struct json_object *after)
+{
+	struct json_object *object = json_object_new_object();
+
+	add(object, "before", before);
+	add(object, "after", after);
+	return object;
+}
+
+void json_print_comparison(FILE *out, const struct comparison *comparison)
+{
+	struct json_object *object = new_typed("comparison"), *changes = json_object_new_array();
+	struct json_object *flags = comparison->knows_flags ? json_object_new_object() : NULL;
+
+	for (const struct flag_change *flag = comparison->flags;
+	     flag < comparison->flags + comparison->flag_count; flag++)
+		json_object_object_add(flags, flag->name,
+				       new_pair(json_tokener_parse(flag->before),
+						json_tokener_parse(flag->after)));
+	for (const struct change *change = comparison->changes;
+	     change < comparison->changes + comparison->change_count; change++) {
+		struct json_object *entry = json_object_new_object();
+
+		add(entry, "figure", json_object_new_string(change->figure));
+		add(entry, "before", json_of_real(change->before));
+		add(entry, "after", json_of_real(change->after));
+		add(entry, "verdict", json_object_new_string(change->verdict));
+		json_object_array_add(changes, entry);
+	}
+	add(object, "schema", of_integer(SCHEMA_VERSION));
+	add(object, "before", of_report(comparison->before));
+	add(object, "after", of_report(comparison->after));
+	add(object, "flags", flags);
+	add(object, "changes", changes);
+	print_line(out, object);
 }
 
 void json_print_thread(FILE *out, const struct dumped_thread *thread)

@@ -5,7 +5,7 @@
 #include <json-c/json_object.h>
 #include <stdio.h>
 
-#include "analysis/summary.h"
+#include "diagnosis/comparison.h"
 #include "event/thread_dump.h"
 
 /* With `attached`, also what is measured on it and how. */
@@ -13,6 +13,7 @@ void json_print_target(FILE *out, const struct target_info *target, bool attache
 void json_print_sample(FILE *out, const struct sample *sample);
 void json_print_event(FILE *out, const struct observation *observation);
 void json_print_report(FILE *out, const struct report *report);
+void json_print_comparison(FILE *out, const struct comparison *comparison);
 void json_print_thread(FILE *out, const struct dumped_thread *thread);
 /* One of doctor's checks. `reason` is NULL if it is ok. */
 void json_print_check(FILE *out, bool ok, const char *what, const char *reason);

@@ -81,6 +81,10 @@ static void print_identities(FILE *out, const struct exported_jvm *jvms, size_t 
 		print_label(out, "vm", jvm->target->vm);
 		print_label(out, "version", jvm->target->version);
 		print_label(out, "collector", jvm->target->collector);
+		if (jvm->target->container_id[0])
+			print_label(out, "container_id", jvm->target->container_id);
+		if (jvm->target->pod_uid[0])
+			print_label(out, "pod_uid", jvm->target->pod_uid);
 		fputs("} 1\n", out);
 		watched++;
 	}
@@ -114,6 +118,50 @@ static void print_not_measured(FILE *out, const struct exported_jvm *jvms)
 	}
 }
 
+static void print_standings(FILE *out, const struct exported_jvm *jvms)
+{
+	print_heading(out, "lost_seconds_total", "counter",
+		      "Time that the application lost, charged once to its cause", "");
+	EACH_JVM(jvm)
+	{
+		/* Full collections are charged to ordinary ones, or to what explains them. */
+		for (enum cause cause = 0; cause < CAUSES; cause++) {
+			if (cause != CAUSE_FULL_GC && cause_is_measured(cause, jvm->target))
+				fprintf(out, "jvmlag_lost_seconds_total{%s,cause=\"%s\"} %.9g\n",
+					jvm->labels, cause_id(cause),
+					jvm->standing.lost_seconds[cause]);
+		}
+	}
+	print_heading(out, "finding", "gauge", "A finding of the last 30 to 60 seconds", "");
+	EACH_JVM(jvm)
+	{
+		const struct raised *findings = &jvm->standing.findings;
+
+		for (size_t i = 0; i < findings->count; i++)
+			fprintf(out, "jvmlag_finding{%s,id=\"%s\",severity=\"%s\"} 1\n",
+				jvm->labels, findings->list[i].id,
+				severity_name(findings->list[i].severity));
+	}
+}
+
+static void print_collections(FILE *out, const struct exported_jvm *jvms)
+{
+	print_heading(out, "collections_total", "counter", "Collections, by their kind and cause",
+		      "");
+	EACH_JVM(jvm)
+	{
+		const struct tally *tally = &jvm->totals.collections;
+
+		for (size_t i = 0;
+		     i < tally->count && !totals_lack(&jvm->totals, SUBJECT_COLLECTIONS); i++) {
+			fprintf(out, "jvmlag_collections_total{%s", jvm->labels);
+			print_label(out, "collection", tally->entries[i].name);
+			print_label(out, "cause", tally->entries[i].cause);
+			fprintf(out, "} %" PRId64 "\n", tally->entries[i].count);
+		}
+	}
+}
+
 static void print_series(FILE *out, const struct metric *metric, size_t index,
 			 const struct exported_jvm *jvms)
 {
@@ -135,6 +183,8 @@ void metrics_print(FILE *out, const struct metric *metrics, size_t count,
 
 	print_identities(out, jvms, refused);
 	print_not_measured(out, jvms);
+	print_standings(out, jvms);
+	print_collections(out, jvms);
 	print_histograms(out, jvms);
 	/* All the series of one name must stand together. */
 	for (size_t first = 0; first < count; first++) {

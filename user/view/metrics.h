@@ -5,11 +5,13 @@
 #include <stdio.h>
 
 #include "analysis/totals.h"
+#include "diagnosis/standing.h"
 #include "event/target_info.h"
 
 struct exported_jvm {
 	const struct target_info *target;
 	struct totals totals;
+	struct standing standing;
 	char labels[2 * sizeof(((struct target_info *)0)->name) + 256];
 	struct exported_jvm *next;
 };

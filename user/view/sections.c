@@ -4,12 +4,20 @@
 #include "event/flags.h"
 #include "view/wording.h"
 
+#define LEAST_FOR_MEDIAN 5
+
 static void add_line(struct table *table, const char *name, struct phrase line)
 {
 	if (!line.text[0])
 		return;
 	table_add(table, name);
 	table_add(table, line.text);
+}
+
+/* With fewer values, a percentile is just the largest of them, or chance. */
+static bool tells_percentile(int64_t count, int percent)
+{
+	return count >= MAX(LEAST_FOR_MEDIAN, 100 / (100 - percent));
 }
 
 static struct phrase pauses_line(const struct report *report)
@@ -20,11 +28,12 @@ static struct phrase pauses_line(const struct report *report)
 	phrase_item(&line, "%s", units_count(pauses->count).text);
 	phrase_item(&line, "%s in all (%s)", units_duration(pauses->stopped_ns).text,
 		    units_percent(100 * value_ratio(pauses->stopped_ns, report->watched_ns)).text);
+	if (tells_percentile(pauses->count, 50))
+		phrase_item(&line, "median %s", units_duration(report->p50_ns).text);
+	if (tells_percentile(pauses->count, 99))
+		phrase_item(&line, "99th percentile %s", units_duration(report->p99_ns).text);
 	if (pauses->count != 0)
-		phrase_item(&line, "median %s, 99th percentile %s, longest %s",
-			    units_duration(report->p50_ns).text,
-			    units_duration(report->p99_ns).text,
-			    units_duration(pauses->max_ns).text);
+		phrase_item(&line, "longest %s", units_duration(pauses->max_ns).text);
 	if (pauses->in_progress_ns > 0)
 		phrase_item(&line, "and one still going on after %s",
 			    units_duration(pauses->in_progress_ns).text);
@@ -43,10 +52,26 @@ static struct phrase gc_line(const struct report *report)
 	if (!isnan(gc->jvm_percent))
 		phrase_item(&line, "by the JVM's own figure %s",
 			    units_percent(gc->jvm_percent).text);
-	if (measured(gc->heap_used_bytes))
-		phrase_item(&line, "heap %s of %s after the last collection",
-			    units_bytes(gc->heap_used_bytes).text,
-			    units_bytes(report->target->heap_max_bytes).text);
+	return line;
+}
+
+static struct phrase heap_line(const struct report *report)
+{
+	int64_t used_bytes = report->figures.gc.heap_used_bytes,
+		first_bytes = report->details.evidence.first_heap_bytes;
+	struct phrase line = { "" };
+
+	if (!measured(used_bytes))
+		return line;
+	phrase_item(&line, "%s of %s after the last collection", units_bytes(used_bytes).text,
+		    units_bytes(report->target->heap_max_bytes).text);
+	if (first_bytes > 0 && first_bytes != used_bytes)
+		phrase_item(&line, "%s after the first", units_bytes(first_bytes).text);
+	if (report->details.full_collections)
+		phrase_item(&line, "%s full", units_count(report->details.full_collections).text);
+	if (report->details.full_collections)
+		phrase_append(&line, report->details.full_collections == 1 ? " collection"
+									   : " collections");
 	return line;
 }
 
@@ -107,6 +132,7 @@ void section_overview(struct table *table, const struct report *report)
 										      : "Running",
 		 running);
 	add_line(table, "GC share", gc_line(report));
+	add_line(table, "Heap", heap_line(report));
 	add_line(table, "Memory", wording_memory(&figures->memory, report->watched_ns));
 	add_line(table, "Process", wording_process(&figures->process));
 	add_line(table, "Held back", held);
@@ -116,7 +142,7 @@ void section_overview(struct table *table, const struct report *report)
 	add_line(table, "Code cache", cache_line(&figures->code_cache));
 	add_line(table, "Compiling", wording_compiling(figures));
 	add_line(table, "Before", wording_since_start(&report->target->since_start));
-	add_line(table, "Lost", lost);
+	add_line(table, "Missed", lost);
 }
 
 /* The first column holds the rows' names, and the listed figures follow, and then `last`, if any.
@@ -275,9 +301,14 @@ void section_deopts(struct table *table, const struct report *report)
 static void add_distribution(struct table *table, const struct card_figures *cards,
 			     const struct figure *figure)
 {
-	const struct distribution *values = (const void *)((const char *)cards + figure->offset);
+	struct distribution told = *(const struct distribution *)((const char *)cards +
+								  figure->offset),
+			    *values = &told;
 	bool is_share = figure->unit == UNIT_PERCENT;
 
+	told.p50 = tells_percentile(told.count, 50) ? told.p50 : NAN;
+	told.p90 = tells_percentile(told.count, 90) ? told.p90 : NAN;
+	told.p99 = tells_percentile(told.count, 99) ? told.p99 : NAN;
 	/* The mean of a count has a fraction. */
 	add_listed(table, figure->title, figure->members, values,
 		   is_share ? UNIT_PERCENT : UNIT_OF_GROUP);

@@ -1,12 +1,15 @@
 #include "view/text_report.h"
 
 #include "diagnosis/findings.h"
+#include "view/comparison_tables.h"
+#include "view/lost_bar.h"
 #include "view/sections.h"
 #include "view/text_table.h"
 #include "view/wording.h"
 
 #define LINE_WIDTH 96
 #define LABEL_WIDTH 12
+#define BAR_WIDTH 50
 #define LISTED_PAUSES 10
 #define LISTED_COMPILES 5
 #define LISTED_PLACES 10
@@ -35,18 +38,40 @@ static void print_wrapped(FILE *out, const char *label, const char *text)
 	}
 }
 
+static void print_lost_time(FILE *out, const struct ledger *ledger, const struct report *report)
+{
+	struct phrase legend = { "" };
+	struct lost_bar bar;
+
+	lost_bar_fill(&bar, ledger, report->watched_ns, BAR_WIDTH);
+	fprintf(out, "%-*s[", LABEL_WIDTH, "Time lost");
+	for (const struct bar_part *part = bar.parts; part < bar.parts + bar.count; part++) {
+		for (int cell = 0; cell < part->cells; cell++)
+			fputc(part->mark, out);
+		phrase_item(&legend, "%c %s", part->mark, part->words.text);
+	}
+	for (int cell = 0; cell < bar.unlost_cells; cell++)
+		fputc(UNLOST_MARK, out);
+	fprintf(out, "] %s\n", lost_words(ledger, report).text);
+	print_wrapped(out, "", legend.text);
+}
+
 static void print_findings(FILE *out, const struct report *report)
 {
+	const struct finding *order[MAX_FINDINGS];
 	struct findings findings;
 
 	findings_judge(report, &findings);
 	if (!findings.count)
 		print_wrapped(out, NULL, findings.verdict.sentence.text);
-	for (const struct finding *finding = findings.list;
-	     finding < findings.list + findings.count; finding++) {
-		print_wrapped(out, severity_name(finding->severity), finding->summary.text);
-		print_wrapped(out, "", finding->advice.text);
+	for (size_t i = 0, count = findings_fold(&findings, order); i < count; i++) {
+		print_wrapped(out,
+			      order[i]->explained_by ? "  so" : severity_name(order[i]->severity),
+			      order[i]->summary.text);
+		print_wrapped(out, "  to try", order[i]->advice.text);
 	}
+	fputc('\n', out);
+	print_lost_time(out, &findings.ledger, report);
 	fputc('\n', out);
 }
 
@@ -83,6 +108,31 @@ void text_print_report(FILE *out, const struct report *report)
 	section_flags(&table, report->target);
 	text_print_table(out, &table);
 	section_not_measured(&table, report);
+	text_print_table(out, &table);
+}
+
+static void print_side(FILE *out, const char *label, const struct report *report)
+{
+	struct findings findings;
+
+	findings_judge(report, &findings);
+	fputc('\n', out);
+	print_wrapped(out, label, wording_target(report->target).text);
+	print_wrapped(out, "", wording_span(report).text);
+	print_wrapped(out, "", findings.verdict.sentence.text);
+	print_lost_time(out, &findings.ledger, report);
+}
+
+void text_print_comparison(FILE *out, const struct comparison *comparison)
+{
+	struct table table;
+
+	print_wrapped(out, NULL, comparison_headline(comparison).text);
+	print_side(out, "Before", comparison->before);
+	print_side(out, "After", comparison->after);
+	comparison_flags_table(&table, comparison);
+	text_print_table(out, &table);
+	comparison_changes_table(&table, comparison);
 	text_print_table(out, &table);
 }
 

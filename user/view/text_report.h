@@ -4,11 +4,13 @@
 
 #include <stdio.h>
 
-#include "analysis/summary.h"
+#include "diagnosis/comparison.h"
 
 void text_print_report(FILE *out, const struct report *report);
 
 /* Between the reports of two runs. */
 void text_print_divider(FILE *out);
+
+void text_print_comparison(FILE *out, const struct comparison *comparison);
 
 #endif

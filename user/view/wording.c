@@ -174,7 +174,8 @@ struct phrase wording_thread(const struct thread *thread)
 	const struct frame *frame = application_frame(thread->stack);
 	struct phrase phrase = { "" };
 
-	phrase_append(&phrase, "%s (tid %s)", pool_holds(thread->name) ? pool_text(thread->name) : "a thread",
+	phrase_append(&phrase, "%s (tid %s)",
+		      pool_holds(thread->name) ? pool_text(thread->name) : "a thread",
 		      units_plain(thread->tid).text);
 	if (frame)
 		phrase_append(&phrase, " at %s", frame_words(frame).text);

@@ -16,7 +16,8 @@
 #define IDLE_COUNTS 30
 /* A new thread may have the address of one that has exited, and so pass for it. */
 #define NEWEST_THREADS 64
-/* In JavaThread::TerminatedTypes, at most this many values follow _not_terminated while it is listed. */
+/* In JavaThread::TerminatedTypes, at most this many values follow _not_terminated while it is
+ * listed. */
 #define EXITING_STATES 2
 
 void hotspot_plan_allocation(struct hotspot *hotspot, struct planner *planner)
@@ -47,7 +48,8 @@ static int64_t word_at(const char *bytes, uint32_t offset)
 	return word;
 }
 
-/* 0 if that memory no longer holds a thread. An exiting thread counts until it has left the list. */
+/* 0 if that memory no longer holds a thread. An exiting thread counts until it has left the list.
+ */
 static int64_t read_thread(const struct hotspot *hotspot, uint64_t thread)
 {
 	const struct java_thread_layout *layout = &hotspot->layout->threads;

@@ -128,14 +128,17 @@ void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
  */
 int64_t hotspot_count_evictions(struct jvm *jvm, int64_t new_wrappers)
 {
-	const struct hotspot *hotspot = hotspot_of(jvm);
+	struct hotspot *hotspot = hotspot_of(jvm);
+	const uint64_t *compiles = &hotspot->counters.addresses[COUNTER_COMPILES];
 	int64_t count;
 
 	if (hotspot->methods_reclaimed)
 		return process_number(jvm->process, hotspot->methods_reclaimed, 4);
-	count = value_add(
-		process_number(jvm->process, hotspot->counters.addresses[COUNTER_COMPILES], 8),
-		new_wrappers);
+	/* CompileBroker makes this counter just after its queues, so a JVM that we start may not
+	 * have it yet. */
+	if (!*compiles && hotspot_flag(hotspot, "UseCompiler", 1))
+		counters_find(jvm->process, hotspot->vmstructs, &hotspot->counters);
+	count = value_add(*compiles ? process_number(jvm->process, *compiles, 8) : 0, new_wrappers);
 	for (size_t i = 0; i < hotspot->code_heap_count; i++)
 		count = value_subtract(count,
 				       process_number(jvm->process,

@@ -33,6 +33,7 @@ static const char *const names[COUNTERS] = {
 	[COUNTER_OLD_USED] = "sun.gc.generation.1.space.0.used",
 	[COUNTER_OLD_CAPACITY] = "sun.gc.generation.1.space.0.capacity",
 	[COUNTER_METASPACE_USED] = "sun.gc.metaspace.used",
+	[COUNTER_METASPACE_COMMITTED] = "sun.gc.metaspace.capacity",
 	[COUNTER_CLASSES_LOADED] = "java.cls.loadedClasses",
 	[COUNTER_SHARED_LOADED] = "java.cls.sharedLoadedClasses",
 	[COUNTER_CLASSES_UNLOADED] = "java.cls.unloadedClasses",

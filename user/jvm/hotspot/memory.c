@@ -84,6 +84,8 @@ void hotspot_read_memory(struct jvm *jvm, struct memory_reading *memory)
 	/* MetaspaceCounters are 0 until the first collection updates them. */
 	if (values[COUNTER_METASPACE_USED] > 0)
 		memory->metaspace_used_bytes = values[COUNTER_METASPACE_USED];
+	if (values[COUNTER_METASPACE_COMMITTED] > 0)
+		memory->metaspace_committed_bytes = values[COUNTER_METASPACE_COMMITTED];
 	if (limit_bytes > 0 && limit_bytes < DURATION_MAX_NS)
 		memory->metaspace_max_bytes = limit_bytes;
 	update(&memory->classes_loaded,

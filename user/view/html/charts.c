@@ -109,6 +109,46 @@ void charts_print_heap(FILE *out, const struct report *report, const struct seri
 	add_line(&chart, NAME("after collections"), series, SERIES_LEAST_HEAP_AFTER, SERIES_VALUES,
 		 MB);
 	add_line(&chart, NAME("before"), series, SERIES_MOST_HEAP_BEFORE, SERIES_VALUES, MB);
+	add_line(&chart, NAME("after a full collection"), series, SERIES_AFTER_FULL, SERIES_VALUES,
+		 MB);
+	chart.lines[chart.line_count - 1].is_dots = true;
+	svg_print_chart(out, &chart);
+
+	chart = (struct chart){ "Generations and class metadata", "MB" };
+	begin_over_time(&chart, report, series);
+	add_line(&chart, NAME("old"), series, SERIES_OLD, SERIES_VALUES, MB);
+	add_line(&chart, NAME("young"), series, SERIES_YOUNG, SERIES_VALUES, MB);
+	add_line(&chart, NAME("metaspace"), series, SERIES_METASPACE, SERIES_VALUES, MB);
+	if (report->details.collections.count)
+		svg_print_chart(out, &chart);
+}
+
+void charts_print_process(FILE *out, const struct report *report, const struct series *series)
+{
+	const struct process_figures *process = &report->figures.process;
+	struct chart chart = { "CPUs", "", .limit = process->cpu_limit, .limit_name = "quota" };
+
+	begin_over_time(&chart, report, series);
+	add_line(&chart, NAME("used"), series, SERIES_CPU_NS, SERIES_COUNTED_NS, 1);
+	add_line(&chart, NAME("waited for"), series, SERIES_CPU_WAIT_NS, SERIES_COUNTED_NS, 1);
+	svg_print_chart(out, &chart);
+
+	chart = (struct chart){ "Held back by the kernel", "%", .top = 100 };
+	begin_over_time(&chart, report, series);
+	add_line(&chart, NAME("throttled"), series, SERIES_THROTTLED_NS, SERIES_SECONDS,
+		 100.0 / NS_PER_S);
+	add_line(&chart, NAME("stopped"), series, SERIES_STOPPED_NS, SERIES_SECONDS,
+		 100.0 / NS_PER_S);
+	if (process->throttled_ns > 0 || process->stopped_ns > 0)
+		svg_print_chart(out, &chart);
+
+	chart = (struct chart){ "Memory of the process", "MB",
+				.limit = MB * value_real(process->memory_limit_bytes),
+				.limit_name = "limit" };
+	begin_over_time(&chart, report, series);
+	add_line(&chart, NAME("resident"), series, SERIES_RESIDENT, SERIES_VALUES, MB);
+	if (report->details.evidence.pressure.most_swapped_bytes)
+		add_line(&chart, NAME("swapped"), series, SERIES_SWAPPED, SERIES_VALUES, MB);
 	svg_print_chart(out, &chart);
 }
 

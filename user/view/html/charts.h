@@ -9,6 +9,7 @@
 
 void charts_print_pauses(FILE *out, const struct report *report, const struct series *series);
 void charts_print_heap(FILE *out, const struct report *report, const struct series *series);
+void charts_print_process(FILE *out, const struct report *report, const struct series *series);
 void charts_print_queues(FILE *out, const struct report *report, const struct series *series);
 void charts_print_cards(FILE *out, const struct report *report, const struct series *series);
 

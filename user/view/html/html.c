@@ -1,11 +1,14 @@
 #include "view/html/html.h"
 
 #include "diagnosis/findings.h"
+#include "view/comparison_tables.h"
 #include "view/html/charts.h"
+#include "view/lost_bar.h"
 #include "view/sections.h"
 #include "view/wording.h"
 
 #define LISTED_COMPILES 10
+#define BAR_THOUSANDTHS 1000
 
 static const char head[] =
 	"<!DOCTYPE html>\n<html lang=en><meta charset=utf-8>\n"
@@ -20,7 +23,7 @@ static const char head[] =
 	"max-width:1040px;margin:2em auto;padding:0 1em;overflow-wrap:anywhere}\n"
 	"h1{font-size:1.5em;margin:0}h1~h1{margin-top:2em;padding-top:1em;border-top:4px solid "
 	"var(--rule)}\n"
-	"h1+p,.finding p+p{color:var(--faint)}h1+p{margin-top:.2em}\n"
+	"h1+p,.so{color:var(--faint)}h1+p{margin-top:.2em}\n"
 	"h2{font-size:1.15em;margin:1.8em 0 .4em;border-bottom:1px solid var(--rule)}\n"
 	".finding{--c:#2e9e5b;border-left:5px solid var(--c);background:#8881;padding:.5em "
 	"1em;margin:.6em 0}\n"
@@ -46,6 +49,10 @@ static const char head[] =
 	"\n"
 	".step rect{fill:transparent}.step text{display:none;fill:var(--ink);font-size:13px}\n"
 	".step:hover rect{fill:#8885}.step:hover text{display:block}\n"
+	".lost{display:flex;height:1.4em;margin-top:.4em;background:#8882}.lost "
+	"i{background:var(--c)}\n"
+	".dots{stroke:var(--ink);stroke-width:7;stroke-linecap:round}figcaption "
+	".dots{--c:var(--ink)}\n"
 	"summary{cursor:pointer}pre{margin:.3em 0 .8em 1.2em;white-space:pre-wrap}\n"
 	"</style>\n";
 
@@ -80,8 +87,24 @@ static void print_table(FILE *out, const struct table *table)
 	fputs("</table>\n", out);
 }
 
+static void print_lost_time(FILE *out, const struct ledger *ledger, const struct report *report)
+{
+	struct lost_bar bar;
+
+	lost_bar_fill(&bar, ledger, report->watched_ns, BAR_THOUSANDTHS);
+	fprintf(out, "<figure><figcaption><b>Time lost: %s</b>", lost_words(ledger, report).text);
+	for (size_t i = 0; i < bar.count; i++)
+		fprintf(out, "<span class=c%zu>%s</span>", i, bar.parts[i].words.text);
+	fputs("</figcaption><div class=lost>", out);
+	for (size_t i = 0; i < bar.count; i++)
+		fprintf(out, "<i class=c%zu style=\"width:%.1f%%\"></i>", i,
+			100.0 * bar.parts[i].cells / BAR_THOUSANDTHS);
+	fputs("</div></figure>\n", out);
+}
+
 static void print_findings(FILE *out, const struct report *report)
 {
+	const struct finding *order[MAX_FINDINGS];
 	struct findings findings;
 
 	findings_judge(report, &findings);
@@ -90,14 +113,21 @@ static void print_findings(FILE *out, const struct report *report)
 			      findings.verdict.is_all_clear ? "<div class=finding><p>"
 							    : "<div class=\"finding info\"><p>",
 			      findings.verdict.sentence.text, "</p></div>\n");
-	for (const struct finding *finding = findings.list;
-	     finding < findings.list + findings.count; finding++) {
-		fprintf(out, "<div class=\"finding %s\" id=%s><p><b>%s</b>",
-			severity_name(finding->severity), finding->id,
-			severity_name(finding->severity));
-		print_element(out, "", finding->summary.text, "</p>");
-		print_element(out, "<p>", finding->advice.text, "</p></div>\n");
+	for (size_t i = 0, count = findings_fold(&findings, order); i < count; i++) {
+		const char *severity = severity_name(order[i]->severity);
+
+		if (order[i]->explained_by)
+			fprintf(out, "<p class=so id=%s>So: ", order[i]->id);
+		else
+			fprintf(out, "<div class=\"finding %s\" id=%s><p><b>%s</b>", severity,
+				order[i]->id, severity);
+		print_element(out, "", order[i]->summary.text, "</p>");
+		if (order[i]->advice.text[0])
+			print_element(out, "<p>To try: ", order[i]->advice.text, "</p>");
+		if (i + 1 == count || !order[i + 1]->explained_by)
+			fputs("</div>\n", out);
 	}
+	print_lost_time(out, &findings.ledger, report);
 }
 
 static void print_stack(FILE *out, const char *summary, struct pool_id id)
@@ -178,17 +208,20 @@ void html_print_report(FILE *out, const struct report *report, const struct seri
 	print_table(out, &table);
 	section_gaps(&table, report);
 	print_table(out, &table);
-	if (report->details.places.count)
-		print_places(out, report, &table);
-	fputs("<h2>Pauses</h2>\n", out);
-	charts_print_pauses(out, report, series);
-	section_operations(&table, report);
-	print_table(out, &table);
 	if (report->details.collections.count)
 		fputs("<h2>Heap</h2>\n", out);
 	charts_print_heap(out, report, series);
 	section_collections(&table, report);
 	print_table(out, &table);
+	if (target_measures(report->target, SUBJECT_PROCESS))
+		fputs("<h2>Process</h2>\n", out);
+	charts_print_process(out, report, series);
+	fputs("<h2>Pauses</h2>\n", out);
+	charts_print_pauses(out, report, series);
+	section_operations(&table, report);
+	print_table(out, &table);
+	if (report->details.places.count)
+		print_places(out, report, &table);
 	if (target_measures(report->target, SUBJECT_JIT))
 		print_jit(out, report, series, &table);
 	if (report->figures.cards[CARDS_SCAN].chunks > 0)
@@ -200,4 +233,28 @@ void html_print_report(FILE *out, const struct report *report, const struct seri
 	print_table(out, &table);
 	section_not_measured(&table, report);
 	print_table(out, &table);
+}
+
+static void print_side(FILE *out, const char *heading, const struct report *report)
+{
+	print_element(out, "<h2>", heading, "</h2>\n");
+	print_element(out, "<p>", wording_target(report->target).text, ", ");
+	print_element(out, "", wording_span(report).text, "</p>\n");
+	print_findings(out, report);
+}
+
+void html_print_comparison(FILE *out, const struct comparison *comparison)
+{
+	struct table table;
+
+	html_begin(out, comparison->after->target);
+	print_element(out, "<h1>Before and after</h1><p>", comparison_headline(comparison).text,
+		      "</p>\n");
+	comparison_flags_table(&table, comparison);
+	print_table(out, &table);
+	comparison_changes_table(&table, comparison);
+	print_table(out, &table);
+	print_side(out, "Before", comparison->before);
+	print_side(out, "After", comparison->after);
+	html_end(out);
 }

@@ -6,11 +6,13 @@
 #include <stdio.h>
 
 #include "analysis/series.h"
-#include "analysis/summary.h"
+#include "diagnosis/comparison.h"
 
 /* A page holds one report for each run, and takes its title from the first. */
 void html_begin(FILE *out, const struct target_info *target);
 void html_end(FILE *out);
 void html_print_report(FILE *out, const struct report *report, const struct series *series);
+/* A whole page. */
+void html_print_comparison(FILE *out, const struct comparison *comparison);
 
 #endif

@@ -65,7 +65,11 @@ static void print_line(FILE *out, const struct chart *chart, size_t index, doubl
 	double width = fmin(fmax(x_of(chart, 0.8) - LEFT, 2), 24);
 	bool begun = false;
 
-	fprintf(out, "<path class=\"%s c%zu\" d=\"", chart->bars ? "bars" : "line", index);
+	fprintf(out, "<path class=\"%s c%zu\" d=\"",
+		chart->bars		      ? "bars"
+		: chart->lines[index].is_dots ? "dots"
+					      : "line",
+		index);
 	for (size_t step = 0; step < chart->steps; step++) {
 		double value = chart->lines[index].values[step],
 		       x = x_of(chart, (double)step + 0.5);
@@ -78,7 +82,7 @@ static void print_line(FILE *out, const struct chart *chart, size_t index, doubl
 		else
 			fprintf(out, "%c%.1f %.1f%s", begun ? 'L' : 'M', x, y_of(value, top),
 				begun ? "" : "h0");
-		begun = true;
+		begun = !chart->lines[index].is_dots;
 	}
 	fputs("\"/>\n", out);
 }
@@ -117,7 +121,8 @@ void svg_print_chart(FILE *out, const struct chart *chart)
 	fprintf(out, "<figure><figcaption><b>%s</b>", chart->title);
 	for (size_t i = 0; i < chart->line_count; i++) {
 		if (!isnan(largest_of(&chart->lines[i], chart->steps)))
-			fprintf(out, "<span class=c%zu>%s</span>", i, chart->lines[i].name.text);
+			fprintf(out, "<span class=\"c%zu%s\">%s</span>", i,
+				chart->lines[i].is_dots ? " dots" : "", chart->lines[i].name.text);
 	}
 	fprintf(out, "</figcaption><svg viewBox=\"0 0 %d %d\" role=img aria-label=\"%s\">\n", WIDTH,
 		HEIGHT, chart->title);

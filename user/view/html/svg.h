@@ -13,6 +13,7 @@
 struct chart_line {
 	struct label name;
 	double values[SERIES_STEPS]; /* NAN where there is none */
+	bool is_dots; /* for single events, which no line joins */
 };
 
 /* All its text is our own, and is not escaped. */

@@ -25,12 +25,14 @@ static const struct entry entries[] = {
 	{ "1 to 7, tab", "Change the page. Up and down scroll; s sorts the pauses, and enter shows the selected one's stacks." },
 	{ "+, -", "Make the interval between samples longer or shorter." },
 	{ "", " " },
+	{ "Time lost", "The share of the last 15 to 30 seconds in which the application was paused, stalled or held back, by what one would have to change." },
 	{ "Pause", "The JVM stops every application thread, at a \"safepoint\", to collect garbage or for other work. Requests wait for as long." },
 	{ "To stop", "The part of a pause spent waiting for the last thread to stop. \"Held up by\" names that thread." },
 	{ "Asked for by", "The thread that requested the pause, as by System.gc() or a thread dump. An ordinary collection has none." },
 	{ "Without a CPU", "The part of a pause in which the JVM was ready to work but the machine, or its CPU quota (\"throttled\"), gave it no CPU." },
 	{ "Running", "The share of the last window, 1 s unless set, that was not paused. Its history shows the lowest value in each sample." },
 	{ "Budget", "How much more pause would bring that share down to the target. Negative when it is already below." },
+	{ "Slice left", "How much longer a pause could have been within that budget and the limit for one pause." },
 	{ "GC share", "The share of time spent in the last three garbage collection pauses. \"High\" suggests too small a heap." },
 	{ "Heap", "Memory still in use after the latest collection." },
 	{ "MMU", "The worst case so far: in any stretch of that length, the application ran for at least this share of it." },
@@ -83,11 +85,13 @@ static int add_all(struct scroller scroller, const struct screen *screen,
 		   const struct snapshot *snapshot)
 {
 	const struct findings *findings = &snapshot->findings;
+	const struct finding *order[MAX_FINDINGS];
 
-	for (const struct finding *finding = findings->list;
-	     finding < findings->list + findings->count; finding++) {
-		add_entry(&scroller, severity_name(finding->severity), finding->summary.text);
-		add_entry(&scroller, "", finding->advice.text);
+	for (size_t i = 0, count = findings_fold(findings, order); i < count; i++) {
+		add_entry(&scroller,
+			  order[i]->explained_by ? "  so" : severity_name(order[i]->severity),
+			  order[i]->summary.text);
+		add_entry(&scroller, "  to try", order[i]->advice.text);
 	}
 	if (!findings->count)
 		add_entry(&scroller, "Verdict", findings->verdict.sentence.text);

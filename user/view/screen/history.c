@@ -136,6 +136,7 @@ bool history_snapshot(const struct history *history, struct snapshot *snapshot)
 	if (!summary_report(history->whole, &snapshot->whole))
 		return false;
 	summary_report(history->older ? history->older : history->whole, &snapshot->recent);
+	snapshot->recent.details.evidence.heap = snapshot->whole.details.evidence.heap;
 	findings_judge(&snapshot->recent, &snapshot->findings);
 	snapshot->has_sample = history->samples;
 	snapshot->sample = history->sample;

@@ -1,4 +1,5 @@
 /* The first page: the answer, and then the figures behind it. */
+#include "view/lost_bar.h"
 #include "view/screen/pages.h"
 
 #define LABEL_WIDTH 22
@@ -7,36 +8,86 @@
 #define FINDING_ROWS 5
 #define SMALL_SCREEN_ROWS 22
 
-static void draw_findings(struct area area, const struct snapshot *snapshot)
+static int rows_of(const char *text, int width)
 {
-	const struct findings *findings = &snapshot->findings;
-	struct area marks = area_take_columns(&area, 2);
+	int rows = 0;
+
+	for (; *text && width > 0; rows++) {
+		size_t length = phrase_line_length(text, width);
+
+		text += length + (text[length] == ' ');
+	}
+	return rows;
+}
+
+/* Takes its rows off the area. Advice goes with each cause that has room for it. */
+static void draw_findings(struct area *area, const struct findings *findings)
+{
+	const struct finding *order[MAX_FINDINGS];
+	struct area marks = area_take_columns(area, 2);
 
 	if (!findings->count)
-		draw_paragraph(&area, findings->verdict.is_all_clear ? STYLE_GOOD : STYLE_STRONG,
+		draw_paragraph(area, findings->verdict.is_all_clear ? STYLE_GOOD : STYLE_STRONG,
 			       findings->verdict.sentence.text);
-	for (size_t i = 0; i < findings->count; i++) {
-		const struct finding *finding = &findings->list[i];
+	for (size_t i = 0, count = findings_fold(findings, order); i < count; i++) {
+		const struct finding *finding = order[i];
 		enum style style = finding->severity == SEVERITY_CRITICAL  ? STYLE_BAD
 				   : finding->severity == SEVERITY_WARNING ? STYLE_WARNING
 									   : STYLE_STRONG;
 
-		marks.top = area.top;
-		marks.height = area.height;
-		/* Half a sentence is worse than none. */
-		if (i > 0 && (table_text_width(finding->summary.text) + area.width - 1) /
-					     MAX(area.width, 1) >
-				     area.height) {
+		marks.top = area->top;
+		marks.height = area->height;
+		/* Half a sentence is worse than none, and the last row must be free to say that
+		 * there is more. */
+		if (i > 0 &&
+		    rows_of(finding->summary.text, area->width) > area->height - (i + 1 < count)) {
 			draw_text(marks, 0, STYLE_FAINT, "+");
-			draw_text(area, 0, STYLE_FAINT, "%zu more; ? lists them all",
-				  findings->count - i);
+			draw_text(area_take_rows(area, 1), 0, STYLE_FAINT,
+				  "%zu more; ? lists them all", count - i);
 			return;
 		}
-		draw_text(marks, 0, style, "!");
-		draw_paragraph(&area, style, finding->summary.text);
-		if (i == 0)
-			draw_paragraph(&area, STYLE_PLAIN, finding->advice.text);
+		draw_text(marks, 0, finding->explained_by ? STYLE_FAINT : style,
+			  finding->explained_by ? ">" : "!");
+		draw_paragraph(area, finding->explained_by ? STYLE_FAINT : style,
+			       finding->summary.text);
+		if (i == 0 || rows_of(finding->advice.text, area->width) < area->height)
+			draw_paragraph(area, STYLE_PLAIN, finding->advice.text);
 	}
+}
+
+static void draw_lost_time(struct area *area, const struct snapshot *snapshot, bool is_roomy)
+{
+	static const enum style styles[BAR_PARTS] = { STYLE_BAD, STYLE_WARNING, STYLE_ACCENT,
+						      STYLE_STRONG };
+	const struct ledger *ledger = &snapshot->findings.ledger;
+	struct area line = area_take_rows(area, 1), legend;
+	int column = LABEL_WIDTH;
+	struct lost_bar bar;
+
+	lost_bar_fill(&bar, ledger, snapshot->recent.watched_ns,
+		      line.width - LABEL_WIDTH - REMARK_WIDTH - 2);
+	draw_text(line, 0, STYLE_STRONG, "Time lost");
+	draw_text(line, 9, STYLE_PLAIN, "%7s",
+		  units_percent(100 * value_ratio(ledger->total_ns, snapshot->recent.watched_ns))
+			  .text);
+	for (size_t i = 0; i < bar.count; i++) {
+		for (int cell = 0; cell < bar.parts[i].cells; cell++)
+			column = draw_text(line, column, styles[i], "%c", bar.parts[i].mark);
+	}
+	for (int cell = 0; cell < bar.unlost_cells; cell++)
+		column = draw_text(line, column, STYLE_FAINT, "%c", UNLOST_MARK);
+	if (!is_roomy) {
+		if (bar.count)
+			draw_text(line, column + 2, styles[0], "%c %s", bar.parts[0].mark,
+				  bar.parts[0].words.text);
+		return;
+	}
+	draw_text(line, column + 2, STYLE_PLAIN, "%s", lost_words(ledger, &snapshot->recent).text);
+	legend = area_take_rows(area, 1);
+	column = LABEL_WIDTH;
+	for (size_t i = 0; i < bar.count; i++)
+		column = draw_text(legend, column, styles[i], "%c %s  ", bar.parts[i].mark,
+				   bar.parts[i].words.text);
 }
 
 static void draw_trend(struct area line, const struct snapshot *snapshot, enum trend trend,
@@ -59,8 +110,7 @@ static void draw_running(struct area line, const struct snapshot *snapshot)
 		  units_percent(percent).text);
 	draw_trend(line, snapshot, TREND_RUNNING, 1,
 		   isnan(utilization->jvm_current)
-			   ? label_printf("target %s  budget %s",
-					  units_percent(snapshot->whole.settings.goal_percent).text,
+			   ? label_printf("budget for pauses %s",
 					  units_duration(utilization->budget_ns).text)
 				     .text
 			   : label_printf("target %s  JVM says %s",
@@ -78,21 +128,42 @@ static void draw_gc_share(struct area line, const struct snapshot *snapshot)
 	draw_text(line, 9, gc->percent > high_percent ? STYLE_BAD : STYLE_PLAIN, "%7s %s",
 		  units_percent(gc->percent).text, gc->band ? gc->band : "");
 	draw_trend(line, snapshot, TREND_GC_SHARE, fmin(3 * high_percent, 100),
-		   label_printf("heap %s of %s", units_bytes(gc->heap_used_bytes).text,
-				units_bytes(snapshot->whole.target->heap_max_bytes).text)
+		   isnan(high_percent)
+			   ? ""
+			   : label_printf("high above %s", units_percent(high_percent).text).text);
+}
+
+/* An F stands in the place of each sample that had a full collection. */
+static void draw_heap(struct area line, const struct snapshot *snapshot)
+{
+	int64_t max_bytes = snapshot->whole.target->heap_max_bytes;
+	int end = line.width - REMARK_WIDTH - 2;
+
+	draw_text(line, 0, STYLE_STRONG, "Heap");
+	draw_text(line, 9, STYLE_PLAIN, "%7s",
+		  units_bytes(snapshot->sample.figures.gc.heap_used_bytes).text);
+	draw_trend(line, snapshot, TREND_HEAP, (double)MAX(max_bytes, 0),
+		   label_printf("of %s%s", units_bytes(max_bytes).text,
+				snapshot->whole.details.full_collections ? ", F is a full GC"
+									 : ", after GC")
 			   .text);
+	for (size_t age = 1; age <= snapshot->trend_length && end - (int)age >= LABEL_WIDTH;
+	     age++) {
+		if (snapshot->trends[TREND_FULL_COLLECTIONS][snapshot->trend_length - age] > 0)
+			draw_text(line, end - (int)age, STYLE_WARNING, "F");
+	}
 }
 
 static void draw_mmu(struct area line, const struct report *report)
 {
-	int column = 11;
+	int column = draw_text(line, 0, STYLE_STRONG, "MMU");
 
-	draw_text(line, 0, STYLE_STRONG, "MMU");
+	column = draw_text(line, column, STYLE_FAINT, ", least running in ");
 	/* Each third window is a power of ten. */
 	for (size_t i = line.width < 120 ? 3 : 0; i < MMU_WINDOWS; i += line.width < 190 ? 3 : 1) {
 		column = draw_text(line, column, STYLE_FAINT, "%s ",
 				   units_duration(report->mmu[i].window_ns).text);
-		column = draw_text(line, column, STYLE_PLAIN, "%s   ",
+		column = draw_text(line, column, STYLE_PLAIN, "%s  ",
 				   units_percent(100 * report->mmu[i].utilization).text);
 	}
 }
@@ -172,11 +243,14 @@ static void draw_latest_pauses(struct area area, struct snapshot *snapshot)
 void draw_overview(struct area area, struct screen *screen, struct snapshot *snapshot)
 {
 	bool is_roomy = area.height > SMALL_SCREEN_ROWS + 4;
+	struct area answer = area;
 
 	(void)screen;
-	draw_findings(
-		area_take_rows(&area, FINDING_ROWS + MAX(area.height - SMALL_SCREEN_ROWS, 0) / 10),
-		snapshot);
+	answer.height = MIN(FINDING_ROWS + MAX(area.height - SMALL_SCREEN_ROWS - 2, 0) * 2 / 3,
+			    area.height);
+	draw_findings(&answer, &snapshot->findings);
+	area_take_rows(&area, MAX(answer.top - area.top + is_roomy, FINDING_ROWS));
+	draw_lost_time(&area, snapshot, is_roomy);
 	if (!snapshot->has_sample) {
 		draw_line(&area, "Before",
 			  wording_since_start(&snapshot->whole.target->since_start));
@@ -184,6 +258,7 @@ void draw_overview(struct area area, struct screen *screen, struct snapshot *sna
 	}
 	draw_running(area_take_rows(&area, 1), snapshot);
 	draw_gc_share(area_take_rows(&area, 1), snapshot);
+	draw_heap(area_take_rows(&area, 1), snapshot);
 	draw_line(&area, "Memory",
 		  wording_memory(&snapshot->sample.figures.memory, snapshot->sample.interval_ns));
 	draw_line(&area, "Kernel", process_line(&snapshot->sample));

@@ -1,0 +1,306 @@
+/* The ledger's rules and thresholds, on made-up events. */
+#include "analysis_rig.h"
+
+#include "diagnosis/standing.h"
+
+static void begin_g1(const char *flags)
+{
+	begin(0, INT64_MAX);
+	TEXT_SET(run.target.vm, "hotspot");
+	TEXT_SET(run.target.collector, "g1");
+	TEXT_SET(run.target.flags, flags);
+	run.target.java_release = 21;
+	run.target.heap_max_bytes = 1000 * MB;
+}
+
+static struct pause *new_pause(struct event *event, const char *cause, int64_t ms)
+{
+	event_blank(event, EVENT_PAUSE);
+	event->pause.start_ns = run.tick.tick.time_ns;
+	event->pause.duration_ns = ms * MS;
+	event->pause.to_stop_ns = event->pause.cpu_wait_ns = event->pause.throttled_ns = 0;
+	event->pause.gc = cause != NULL;
+	event->pause.cause = pool_add_text(run.pool, cause ? cause : "");
+	event->pause.requested = cause && text_equal(cause, "System.gc()");
+	event->pause.operation = pool_add_text(run.pool, cause ? "G1CollectFull" : "Cleanup");
+	return &event->pause;
+}
+
+static void pass(const struct event *event)
+{
+	monitor_add(run.monitor, event);
+	tick_at(event_start_ns(event, 0) + event_duration_ns(event) + MS);
+}
+
+static void collect(const char *name, int64_t after_mb)
+{
+	struct event event;
+
+	event_blank(&event, EVENT_COLLECTION);
+	event.collection.start_ns = run.tick.tick.time_ns;
+	event.collection.duration_ns = MS;
+	event.collection.name = pool_add_text(run.pool, name);
+	event.collection.heap_after_bytes = after_mb * MB;
+	monitor_add(run.monitor, &event);
+}
+
+/* "cause, symptom<cause", worst first. */
+static void assert_findings(const char *expected)
+{
+	struct phrase ids = { "" };
+
+	verdict();
+	for (const struct finding *finding = run.findings.list;
+	     finding < run.findings.list + run.findings.count; finding++)
+		phrase_item(&ids, "%s%s%s", finding->id, finding->explained_by ? "<" : "",
+			    finding->explained_by ? finding->explained_by : "");
+	assert_string_equal(ids.text, expected);
+}
+
+#define assert_lost(cause, ms) assert_int_equal(run.findings.ledger.lost_ns[cause], (ms)*MS)
+
+TEST(test_wait_for_a_cpu_is_the_cause_only_if_the_rest_would_raise_nothing)
+{
+	struct event event;
+
+	begin_g1("");
+	new_pause(&event, "System.gc()", 400)->cpu_wait_ns = 300 * MS;
+	pass(&event);
+	tick_until(10 * S);
+	assert_findings("explicit_gc, cpu_starved<explicit_gc, long_pause<explicit_gc");
+	assert_lost(CAUSE_EXPLICIT_GC, 400);
+
+	begin_g1("");
+	new_pause(&event, "System.gc()", 400)->cpu_wait_ns = 390 * MS;
+	pass(&event);
+	tick_until(10 * S);
+	assert_findings("cpu_starved, long_pause<cpu_starved");
+	assert_lost(CAUSE_STARVED, 390);
+	assert_lost(CAUSE_EXPLICIT_GC, 10);
+}
+
+TEST(test_cause_is_as_severe_as_its_symptom_which_has_no_advice)
+{
+	struct event event;
+	struct pause *pause;
+
+	begin_g1("");
+	pause = new_pause(&event, "G1 Evacuation Pause", 1200);
+	pause->blocked_ns = 900 * MS;
+	pause->blocked_in = pool_add_text(run.pool, "page fault /tmp/hsperfdata_app/7");
+	pass(&event);
+	tick_until(10 * S);
+	assert_findings("blocked_in_pause, long_pause<blocked_in_pause");
+	assert_true(run.findings.list[0].severity == SEVERITY_CRITICAL &&
+		    !run.findings.list[1].advice.text[0]);
+	assert_non_null(strstr(run.findings.list[0].advice.text, "-XX:+PerfDisableSharedMem"));
+}
+
+TEST(test_advice_names_no_flag_that_is_set_and_none_without_evidence)
+{
+	struct event event;
+
+	begin_g1("ExplicitGCInvokesConcurrent=true ");
+	new_pause(&event, "System.gc()", 100);
+	pass(&event);
+	assert_findings("explicit_gc");
+	assert_string_equal(
+		run.findings.list[0].advice.text,
+		"Remove the call. -XX:+DisableExplicitGC makes the JVM ignore System.gc().");
+	begin_g1("");
+	new_pause(&event, NULL, 100);
+	pass(&event);
+	assert_findings("non_gc_pauses");
+	assert_string_equal(run.findings.list[0].advice.text, "");
+}
+
+TEST(test_stop_inside_a_pause_is_charged_once)
+{
+	struct tick *tick = &run.tick.tick;
+	struct event event;
+
+	begin_g1("");
+	new_pause(&event, "G1 Evacuation Pause", 2060);
+	tick->pause_start_ns = 0;
+	tick->pause_gc = 1;
+	tick->process.stopped_since_ns = 50 * MS;
+	for (int64_t ms = 100; ms <= 2000; ms += 100) {
+		tick->process.stopped_ns = (ms - 50) * MS;
+		tick_at(ms * MS);
+	}
+	assert_findings("process_stopped, long_pause<process_stopped");
+	monitor_add(run.monitor, &event);
+	tick->pause_start_ns = tick->process.stopped_since_ns = NOT_MEASURED;
+	tick->process.stopped_ns = 2 * S;
+	tick_until(5 * S);
+	assert_findings("process_stopped, long_pause<process_stopped");
+	assert_lost(CAUSE_STOPPED, 2000);
+	assert_lost(CAUSE_GC, 60);
+}
+
+static void wait_for_cpus(int64_t others_ppm)
+{
+	for (int second = 0; second < 5; second++) {
+		run.tick.tick.process.cpu_ns += S / 2;
+		run.tick.tick.process.cpu_wait_ns += S;
+		run.tick.tick.process.others_cpu_ppm = others_ppm;
+		tick_until((second + 1) * S);
+	}
+}
+
+TEST(test_neighbours_are_blamed_only_if_they_had_the_cpus_and_nothing_else_is_wrong)
+{
+	struct event event;
+
+	begin_g1("");
+	wait_for_cpus(0);
+	assert_findings("");
+	begin_g1("");
+	wait_for_cpus(1500000);
+	assert_findings("cpu_contended");
+	new_pause(&event, "System.gc()", 60);
+	pass(&event);
+	assert_findings("explicit_gc, cpu_contended");
+	assert_true(run.findings.list[1].severity == SEVERITY_INFO);
+	assert_lost(CAUSE_CONTENDED, 0);
+}
+
+static void collect_each_minute(const char *name, int64_t (*after_mb)(int64_t minute))
+{
+	begin_g1("");
+	for (int64_t minute = 1; minute <= 100; minute++) {
+		tick_at(minute * 60 * S);
+		collect(name, after_mb(minute));
+	}
+}
+
+static int64_t leak(int64_t minute)
+{
+	return 100 + 2 * minute;
+}
+
+static int64_t late_leak(int64_t minute)
+{
+	return 100 + 10 * MAX(minute - 70, 0);
+}
+
+static int64_t cache(int64_t minute)
+{
+	return 100 + 5 * MIN(minute, 70);
+}
+
+static int64_t saw(int64_t minute)
+{
+	return 100 + 10 * ((minute - 1) % 34);
+}
+
+TEST(test_leak_is_told_from_a_cache_and_from_garbage)
+{
+	collect_each_minute("G1 Full", leak);
+	assert_says(
+		"rose from 102 MB to 300 MB in 1h39m; at this rate its 1.0 GB are full in 5h50m");
+	assert_true(run.findings.list[0].severity == SEVERITY_WARNING);
+	collect_each_minute("G1 Full", late_leak);
+	assert_findings("heap_growth");
+	collect_each_minute("G1 Young", leak);
+	assert_findings("heap_growth");
+	assert_true(run.findings.list[0].severity == SEVERITY_INFO);
+	collect_each_minute("G1 Full", cache);
+	assert_findings("");
+	collect_each_minute("G1 Young", saw);
+	assert_findings("");
+}
+
+static void add_random_pause(uint64_t *seed)
+{
+	static const char *const causes[] = { NULL, "System.gc()", "Metadata GC Threshold",
+					      "G1 Humongous Allocation", "Allocation Failure" };
+	struct event event;
+	struct pause *pause = new_pause(&event, causes[random_below(seed, COUNT_OF(causes))],
+					1 + random_below(seed, 1 << random_below(seed, 10)));
+
+	pause->to_stop_ns = random_below(seed, pause->duration_ns) * random_below(seed, 2);
+	pause->cpu_wait_ns = random_below(seed, pause->duration_ns) * random_below(seed, 2);
+	pause->blocked_ns = random_below(seed, pause->duration_ns) * !random_below(seed, 5);
+	pass(&event);
+	tick_until(run.tick.tick.time_ns + random_below(seed, 500) * MS);
+}
+
+TEST(test_ledger_adds_up_to_the_time_paused_and_causes_come_first)
+{
+	uint64_t seed = 7;
+
+	for (int round = 0; round < 200; round++) {
+		const struct finding *order[MAX_FINDINGS];
+		bool is_raised[MAX_FINDINGS] = { false };
+
+		begin_g1("");
+		for (int64_t pauses = 1 + random_below(&seed, 30); pauses > 0; pauses--)
+			add_random_pause(&seed);
+		verdict();
+		assert_int_equal(run.findings.ledger.total_ns,
+				 run.report.figures.pauses.stopped_ns);
+		assert_int_equal(findings_fold(&run.findings, order), run.findings.count);
+		for (size_t i = 0; i < run.findings.count; i++) {
+			const struct finding *finding = &run.findings.list[i];
+
+			for (size_t before = 0; before < i && finding->explained_by; before++)
+				is_raised[i] |= text_equal(run.findings.list[before].id,
+							   finding->explained_by);
+			assert_true(is_raised[i] || !finding->explained_by);
+			assert_true(i == 0 || finding[-1].severity >= finding->severity);
+		}
+	}
+}
+
+static void on_judged(void *context, const struct observation *observation)
+{
+	struct judge *judge = context;
+	struct standing before = judge->standing;
+
+	judge_observe(judge, observation);
+	summary_add(run.summary, observation);
+	for (enum cause cause = 0; cause < CAUSES; cause++)
+		assert_true(judge->standing.lost_seconds[cause] >= before.lost_seconds[cause]);
+}
+
+TEST(test_counters_of_lost_time_never_fall_and_findings_lapse)
+{
+	struct judge judge = { &run.target, { S, S, 200 * MS, 70, 5, 13 } };
+	uint64_t seed = 3;
+	double sum = 0;
+
+	begin_g1("");
+	monitor_free(run.monitor);
+	run.monitor = monitor_new(&run.target, run.pool, &judge.settings,
+				  (struct observer){ on_judged, NULL, &judge });
+	tick_at(0);
+	for (int i = 0; i < 500; i++)
+		add_random_pause(&seed);
+	assert_true(judge.standing.findings.count > 0);
+	tick_until(run.tick.tick.time_ns + 80 * S);
+	verdict();
+	for (enum cause cause = 0; cause < CAUSES; cause++)
+		sum += judge.standing.lost_seconds[cause];
+	assert_true(fabs(sum - value_ratio(run.report.figures.pauses.stopped_ns, S)) < 1e-6);
+	assert_int_equal(judge.standing.findings.count, 0);
+	judge_free(&judge);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			test_wait_for_a_cpu_is_the_cause_only_if_the_rest_would_raise_nothing),
+		cmocka_unit_test(test_cause_is_as_severe_as_its_symptom_which_has_no_advice),
+		cmocka_unit_test(test_advice_names_no_flag_that_is_set_and_none_without_evidence),
+		cmocka_unit_test(test_stop_inside_a_pause_is_charged_once),
+		cmocka_unit_test(
+			test_neighbours_are_blamed_only_if_they_had_the_cpus_and_nothing_else_is_wrong),
+		cmocka_unit_test(test_leak_is_told_from_a_cache_and_from_garbage),
+		cmocka_unit_test(test_ledger_adds_up_to_the_time_paused_and_causes_come_first),
+		cmocka_unit_test(test_counters_of_lost_time_never_fall_and_findings_lapse),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

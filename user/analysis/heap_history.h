@@ -1,0 +1,22 @@
+/* heap_history.h: what the collections have left behind. A leak takes long to show, so this may
+ * outlive a summary. */
+#ifndef JVMLAG_HEAP_HISTORY_H
+#define JVMLAG_HEAP_HISTORY_H
+
+#include "analysis/floors.h"
+#include "event/event.h"
+
+/* Empty when zeroed. */
+struct heap_history {
+	struct floors after_any;
+	struct floors
+		after_thorough; /* after collections that free the old generation's garbage too */
+	int64_t latest_ns;
+	struct floors classes; /* its sizes are numbers of classes */
+	/* The JVM updates the metaspace's size only at collections. It had so many classes then. */
+	int64_t metaspace_bytes, metaspace_classes;
+};
+
+void heap_history_add(struct heap_history *history, const struct event *event);
+
+#endif
