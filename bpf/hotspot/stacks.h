@@ -73,7 +73,9 @@ static __always_inline bool take_credit(struct slot *slot, void *ring, __u64 pur
 	__u64 index = purpose % BEYOND_BUDGET;
 
 	barrier_var(index);
-	if (index >= STACK_PURPOSES || bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) >= ring_bytes / 2)
+	/* In a storm of short pauses, the pauses themselves need nearly all of the ring. */
+	if (index >= STACK_PURPOSES || bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) >=
+					       ring_bytes / (purpose & BEYOND_BUDGET ? 2 : 8))
 		return false;
 	if (purpose & BEYOND_BUDGET)
 		return true;

@@ -33,7 +33,7 @@ def test_screen_has_the_answer_the_bar_the_heap_and_its_pages(tmp_path, size):
     with Terminal(tmp_path, FIXTURES / "system-gc.jlag", size=size) as terminal:
         terminal.shows("jvmlag")
         terminal.press("G").shows(r"\[end\].*\n ! Collections on request(.*\n)+.*Remove the call")
-        terminal.shows(r"Time lost +[\d.]+ % +#+\.*(.*\n)+ Heap .*F .*F is a full GC")
+        terminal.shows(r"Lost +[\d.]+ % +#+\.*(.*\n)+ Heap .*F .*F is a full GC")
         terminal.press("2", "Enter").shows(r"at Collect\.run\(Collect\.java:\d+\)")
         terminal.press("5").shows(r"Metaspace(.*\n)+.*System\.gc\(\) +4 ")
         terminal.press("6").shows(r"CPUs used(.*\n)+.*MaxHeapSize")
@@ -95,7 +95,7 @@ def test_metrics_have_lost_time_findings_collections_and_the_pod(java):
         jvm.run("Retain 50", "Collect 1")
         with Exporter(jvm.pid, "-i", "200ms") as exporter:
             jvm.run("Collect 5")
-            wait_until(lambda: exporter.values("collections_total", 'cause="System.gc()"') == [5], "the collections")
+            wait_until(lambda: exporter.values("collections_total", r'cause="System.gc\(\)"') == [5], "the collections")
 
             def agrees():
                 lost = exporter.values("lost_seconds_total", 'cause="explicit_gc"')

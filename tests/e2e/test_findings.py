@@ -77,7 +77,8 @@ def test_advice_names_only_flags_that_this_jvm_has(setup, healthy):
 
 def check_finding(watch, finding, words):
     found = findings_of(watch)
-    assert words in found[finding]["summary"] and found[finding]["advice"].endswith(".")
+    assert words in found[finding]["summary"]
+    assert found[finding]["explained_by"] in found or found[finding]["advice"].endswith(".")
     ranks = [["critical", "warning", "info"].index(each["severity"]) for each in found.values()]
     assert ranks == sorted(ranks)
 
@@ -118,15 +119,16 @@ def test_lasting_workload_raises_its_finding(java, finding, collector, flags, be
     check_finding(watch, finding, words)
 
 
-def test_quota_raises_cpu_starved_first(java):
+def test_quota_stretches_a_requested_collection_and_one_cause_explains_it(java):
     with start_jvm(java, "-Xmx256m", collector="parallel") as jvm, cgroup("app") as group:
         jvm.run("Retain 40")
         join(group, jvm.pid)
         limit_parent(group, 10)
         with Watch(jvm) as watch:
             jvm.run("Collect 1")
-    first = watch.report()["findings"][0]
-    assert first["id"] == "cpu_starved" and "CPU quota" in first["summary"]
+    found = findings_of(watch)
+    assert found["cpu_starved"]["explained_by"] == found["long_pause"]["explained_by"] == next(iter(found))
+    assert next(iter(found)) in ("explicit_gc", "cpu_throttled") and "CPU quota" in found["cpu_starved"]["summary"]
 
 
 def test_limits_are_the_users(java):

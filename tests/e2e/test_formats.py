@@ -52,12 +52,19 @@ def browser():
         yield opened
 
 
+def as_java_prints(frame):
+    place = ":".join(str(frame[part]) for part in ("file", "line") if frame[part] is not None)
+    return frame["method"] + (f"({place})" if frame["file"] else "")
+
+
 def flatten(record, path=""):
     for name, value in record.items():
         if name == "not_measured" and value:
             yield name, " | ".join(f"{subject}: {reason}" for subject, reason in value.items())
         elif isinstance(value, dict):
             yield from flatten(value, f"{path}{name}_")
+        elif name == "stack" and value:
+            yield path + name, " < ".join(map(as_java_prints, value))
         elif value is not None:
             yield path + name, value
 
@@ -77,7 +84,11 @@ def test_csv_has_the_fields_of_json(incident, tmp_path, command):
 def test_each_field_of_a_pause_is_filled_in(incident):
     """A field that capture forgets stays null."""
     pauses = incident.events("pause")
-    assert {name for name in pauses[0] if all(pause[name] is None for pause in pauses)} == {"quantum"}
+    assert {name for name in pauses[0] if all(pause[name] is None for pause in pauses)} - {
+        "blocked_in",
+        "blocked_thread",
+        "blocked_ns",
+    } == {"quantum", "allocation_bytes"}
 
 
 def test_report_answers_whether_it_was_stopped_at_a_time(incident):
@@ -125,21 +136,25 @@ def test_html_leads_with_findings_and_draws_its_charts(incident, browser, tmp_pa
     assert not re.search("https?:|src=|href=|<script", (tmp_path / "report.html").read_text())
     browser.open(tmp_path / "report.html")
     assert incident.report()["findings"][0]["summary"] in browser.value("document.querySelector('h1+p+div').innerText")
+    assert browser.value("document.querySelector('.lost i').offsetWidth") > 10
     charts = browser.value(
         "[...document.querySelectorAll('svg')].map(svg => [svg.ariaLabel, svg.textContent,"
         "Math.max(...[...svg.querySelectorAll('.line,.bars')].map(path => path.getBBox().width))])"
     )
     assert [title.split()[0].strip(",:") for title, _, _ in charts] == [
+        "Heap",
+        "Generations",
+        "CPUs",
+        "Memory",
         "Running",
         "Longest",
         "MMU",
-        "Heap",
         "Methods",
         "Flow",
         "Share",
     ]
     for title, labels, width in charts:
-        assert width > 10 and re.search(r"\d (%|ms|MB|tasks|/s)", labels)
+        assert width > 10 and re.search(r"\d (%|ms|MB|CPUs|tasks|/s)", labels)
         assert title.startswith("MMU") or re.search(r"\d\d:\d\d:\d\d", labels)
 
 

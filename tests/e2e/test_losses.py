@@ -19,6 +19,7 @@ MIXED = ["Churn 500 11000 3", "Compile 300", "Unload 20", "Finalize 100", "Dumps
 # These depend on when each jvmlag attached and ticked, or on which cards it drew, or are no figures.
 OF_THE_OBSERVER = re.compile(
     r"^(time|duration_ns|target|cards|findings|verdict|not_measured|lost_events|gc\.percent|gc\.band|pauses\.longest)\b"
+    r"|^(places|lost|since_start\.uptime_ns|process\.stopped_\w+|handshakes\.\w+_ns)\b|counted_ns$|\.compiling\b"
     r"|^(gaps|watched_ns|code_cache\.used_bytes)\b|_per_s$|\.busy$|\.max_wait_ns$|\.threads$"
 )
 
@@ -87,7 +88,13 @@ def test_after_an_overflow_every_figure_is_exact_or_null(overflow):
     compared = [path for path, value in ours.items() if value is not None and witnessed.get(path) is not None]
     assert {path: ours[path] for path in compared} == {path: witnessed[path] for path in compared}
     assert {"pauses.count", "work.finalizable", "jit.c1.added", "code_cache.deopts"} <= set(compared)
-    assert report["gc"]["heap_used_bytes"] is report["pauses"]["p50_ns"] is report["min_utilization"] is None
+    assert (
+        report["collections"]
+        is report["gc"]["heap_used_bytes"]
+        is report["pauses"]["p50_ns"]
+        is report["min_utilization"]
+        is None
+    )
     assert {"pauses", "collections"} <= set(report["not_measured"])
     assert "lost_events" in [finding["id"] for finding in report["findings"]]
     assert report["gaps"] and all("the totals include them" in gap["reason"] for gap in report["gaps"])

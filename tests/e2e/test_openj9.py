@@ -245,6 +245,12 @@ def test_queue_matches_the_jits_verbose_log(openj9, tmp_path):
     assert queue["peak"] == pytest.approx(max(sizes), abs=1) and queue["max_wait_ns"] > 0
     compiling_us = sum(map(int, re.findall(r"^[+!] .* time=(\d+)us", log, re.MULTILINE)))
     assert queue["busy"] * report["duration_ns"] / 1000 == pytest.approx(compiling_us, rel=0.1)
+    logged = {
+        f"{holder.replace('/', '.')}::{name}"
+        for holder, name in re.findall(r"^[+!] \(.*?\) (\S+)\.([^.(]+)\(", log, re.MULTILINE)
+    }
+    named = {event["method"] for event in Recording(tmp_path / "run.jlag").events("compile")}
+    assert len(named & logged) > 0.95 * len(named) > 100, named - logged
 
 
 def test_it_is_listed_and_kill_9_leaves_no_breakpoint(openj9):

@@ -42,12 +42,13 @@ def figures(jvm, source=None, **options):
         "gc": report["pauses"]["gc_count"],
         "loaders": report["work"]["class_loaders_unloaded"],
         "compiles": bool(watch.events("compile")),
-        "missing": sorted(report["target"]["missing"]),
+        # From JDK 22 on G1 has no stalls, and from JDK 20 on evictions take the JVM's counters. JDK 8 has no handshakes.
+        "missing": sorted(set(report["target"]["missing"]) - {"stalls", "evictions", "handshakes"}),
         "lost": report["lost_events"],
     }
 
 
-PLAIN = {"dumps": 3, "gc": 2, "loaders": 7, "compiles": True, "missing": ["scanned_objects", "stalls"], "lost": 0}
+PLAIN = {"dumps": 3, "gc": 2, "loaders": 7, "compiles": True, "missing": ["scanned_objects"], "lost": 0}
 
 
 @pytest.fixture
@@ -120,7 +121,7 @@ def test_another_users_jvm_that_forbids_attaching(java, shared):
     with start_as(
         NOBODY, java, shared, "-XX:+DisableAttachMechanism", "-XX:+PerfDisableSharedMem", "-XX:-UsePerfData"
     ) as jvm:
-        assert figures(jvm) == PLAIN
+        assert figures(jvm) == {**PLAIN, "missing": ["memory", "scanned_objects", "since_start"]}
 
 
 @pytest.mark.parametrize("first_thread", [[], ["orphan"]], ids=["with-first-thread", "without"])

@@ -272,8 +272,8 @@ def test_output_that_stays_blocked_loses_whole_lines_and_says_so(jvm, tmp_path):
     command = [JVMLAG, "events", str(jvm.pid), "-f", "json", "--record", path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         assert "attached" in process.stderr.readline()
-        for batch in range(1, 5):
-            jvm.run("Safepoints 2500", "Dumps 1")
+        for batch in range(1, 8):
+            jvm.run("Safepoints 1500", "Dumps 1")
             await_dumps(path, batch)
         process.terminate()
         printed, messages = process.communicate(timeout=60)

@@ -93,7 +93,7 @@ def test_prometheus_sees_what_two_jvms_log_and_answers_the_dashboard(java, tmp_p
             assert total("jvmlag_utilization_min_ratio", jvm) <= 1 - longest_s
         stalls = second.read("gc.log").count("Allocation Stall (")
         wait_until(lambda: total("jvmlag_stalls_total", second) == stalls, "Prometheus to have the stalls")
-        assert not query(f'jvmlag_stalls_total{{pid="{first.pid}"}}')
+        assert not query(f'jvmlag_promoted_bytes_total{{pid="{second.pid}"}}')
 
         for panel in json.loads((ROOT / "packaging/prometheus/grafana-dashboard.json").read_text())["panels"]:
             for target in panel["targets"]:

@@ -135,6 +135,6 @@ def test_shenandoah_allocation_failures_are_stalls(setup):
 
 
 def test_stalls_are_null_where_threads_never_stall(java):
-    report = watch_workloads(java, [], "Churn 100", collector="parallel").report()
+    report = watch_workloads(java, [], "Paced 100", collector="epsilon").report()
     assert report["gc"]["stalls"] is None and report["work"]["work_packet_overflows"] is None
     assert {"stalls", "mark_overflows"} <= set(report["target"]["missing"])

@@ -6,6 +6,7 @@
 
 /* A side cause is only info beside a finding that has cost this many times as much. */
 #define FAR_LARGER 3
+#define NOTABLE_NS (10 * NS_PER_MS)
 
 /* Every rule's finding, raised or not. */
 struct docket {
@@ -50,7 +51,8 @@ static void hear(const struct rule *rule, struct draft *draft)
 			finding->explained_by = cause_id(ledger->heirs[cause]);
 		} else if (ledger->lost_ns[cause] && !finding->explained_by) {
 			finding->lost_ns = ledger->lost_ns[cause];
-			say_cost(draft, cause);
+			if (finding->lost_ns >= NOTABLE_NS)
+				say_cost(draft, cause);
 		}
 	}
 	SAY(".");

@@ -248,7 +248,8 @@ static struct json_object *of_report(const struct report *report)
 	add(object, "mmu", OF_LIST(schema_mmu_point, report->mmu, MMU_WINDOWS));
 	add(object, "gaps", OF_LIST(schema_gap, details->gaps.list, details->gaps.count));
 	add(object, "collections",
-	    target_measures(report->target, SUBJECT_COLLECTIONS)
+	    target_measures(report->target, SUBJECT_COLLECTIONS) &&
+			    !report_has_loss(report, SUBJECT_COLLECTIONS)
 		    ? OF_LIST(schema_collections, details->collections.entries,
 			      details->collections.count)
 		    : NULL);

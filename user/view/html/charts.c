@@ -126,7 +126,7 @@ void charts_print_heap(FILE *out, const struct report *report, const struct seri
 void charts_print_process(FILE *out, const struct report *report, const struct series *series)
 {
 	const struct process_figures *process = &report->figures.process;
-	struct chart chart = { "CPUs", "", .limit = process->cpu_limit, .limit_name = "quota" };
+	struct chart chart = { "CPUs", "CPUs", .limit = process->cpu_limit, .limit_name = "quota" };
 
 	begin_over_time(&chart, report, series);
 	add_line(&chart, NAME("used"), series, SERIES_CPU_NS, SERIES_COUNTED_NS, 1);

@@ -25,7 +25,7 @@ static const struct entry entries[] = {
 	{ "1 to 7, tab", "Change the page. Up and down scroll; s sorts the pauses, and enter shows the selected one's stacks." },
 	{ "+, -", "Make the interval between samples longer or shorter." },
 	{ "", " " },
-	{ "Time lost", "The share of the last 15 to 30 seconds in which the application was paused, stalled or held back, by what one would have to change." },
+	{ "Lost", "The share of the last 15 to 30 seconds in which the application was paused, stalled or held back, by what one would have to change." },
 	{ "Pause", "The JVM stops every application thread, at a \"safepoint\", to collect garbage or for other work. Requests wait for as long." },
 	{ "To stop", "The part of a pause spent waiting for the last thread to stop. \"Held up by\" names that thread." },
 	{ "Asked for by", "The thread that requested the pause, as by System.gc() or a thread dump. An ordinary collection has none." },

@@ -66,7 +66,7 @@ static void draw_lost_time(struct area *area, const struct snapshot *snapshot, b
 
 	lost_bar_fill(&bar, ledger, snapshot->recent.watched_ns,
 		      line.width - LABEL_WIDTH - REMARK_WIDTH - 2);
-	draw_text(line, 0, STYLE_STRONG, "Time lost");
+	draw_text(line, 0, STYLE_STRONG, "Lost");
 	draw_text(line, 9, STYLE_PLAIN, "%7s",
 		  units_percent(100 * value_ratio(ledger->total_ns, snapshot->recent.watched_ns))
 			  .text);

@@ -5,22 +5,21 @@
 #define DETAIL_ROWS 5
 #define SMALL_PANEL_ROWS 7
 #define WIDE_LIST 110
-
-/* Leaves a space before the next column. */
-static void draw_cell(struct area line, int from, int to, enum style style, const char *text)
-{
-	line.width = MIN(line.width, to - 1);
-	draw_text(line, from, style, "%s", text);
-}
+#define NUMBER_WIDTH 9
+#define LEAST_PANEL_WIDTH 16
 
 /* A long name of an operation pushes the rest along, so that it is never cut. */
 static void draw_cells(struct area *area, enum style style, const char *const cells[5])
 {
 	struct area line = area_take_rows(area, 1);
+	int column;
 
 	draw_fill(line, style);
-	draw_text(line, 0, style, "%-12s %8s %8s  %-*s %s", cells[0], cells[1], cells[2],
-		  area->width >= WIDE_LIST ? 31 : 22, cells[3], cells[4]);
+	column = draw_text(line, 0, style, "%-12s %8s %8s  %-*s ", cells[0], cells[1], cells[2],
+			   area->width >= WIDE_LIST ? 31 : 22, cells[3]);
+	if (column < line.width)
+		draw_text(line, column, style, "%.*s",
+			  (int)phrase_line_length(cells[4], line.width - column), cells[4]);
 }
 
 void draw_pause_heading(struct area *area)
@@ -128,10 +127,19 @@ static void draw_list(struct area area, struct screen *screen, struct snapshot *
 			     &snapshot->pauses[screen->selected]);
 }
 
+static int longest_name(const struct tally *operations)
+{
+	int longest = 0;
+
+	for (size_t i = 0; i < operations->count; i++)
+		longest = MAX(longest, table_text_width(operations->entries[i].name));
+	return longest;
+}
+
 static void draw_operations(struct area area, const struct tally *operations)
 {
-	bool wide = area.width >= 56;
-	int numbers = area.width - (wide ? 28 : 19);
+	bool wide = area.width >= longest_name(operations) + 3 * NUMBER_WIDTH + 1;
+	int numbers = area.width - (wide ? 3 : 2) * NUMBER_WIDTH - 1;
 
 	draw_text(area, 0, STYLE_STRONG, "By operation");
 	draw_text(area_take_rows(&area, 1), numbers, STYLE_STRONG, "%8s %8s %8s", "Count", "Total",
@@ -140,7 +148,7 @@ static void draw_operations(struct area area, const struct tally *operations)
 	     entry < operations->entries + operations->count; entry++) {
 		struct area line = area_take_rows(&area, 1);
 
-		draw_cell(line, 0, numbers + 1, STYLE_PLAIN, entry->name);
+		draw_text(line, 0, STYLE_PLAIN, "%s", entry->name);
 		draw_text(line, numbers, STYLE_PLAIN, "%8s %8s %8s", units_count(entry->count).text,
 			  units_duration(entry->total_ns).text,
 			  wide ? units_duration(entry->max_ns).text : "");
@@ -190,6 +198,7 @@ static void draw_mmu_curve(struct area area, const struct report *report)
 
 void draw_pauses_page(struct area area, struct screen *screen, struct snapshot *snapshot)
 {
+	const struct tally *operations = &snapshot->whole.details.operations;
 	int panel_rows = area.height >= 2 * (MMU_WINDOWS + 1) ? MMU_WINDOWS + 1 : SMALL_PANEL_ROWS;
 
 	if (screen->shows_stacks && snapshot->pause_count) {
@@ -199,8 +208,12 @@ void draw_pauses_page(struct area area, struct screen *screen, struct snapshot *
 		return;
 	}
 	draw_list(area_take_rows(&area, area.height - panel_rows), screen, snapshot);
-	draw_operations(area_take_columns(&area, MIN(area.width / 2, 64)),
-			&snapshot->whole.details.operations);
-	draw_histogram(area_take_columns(&area, area.width / 2), &snapshot->whole);
+	/* The histogram gives way to a long name of an operation. */
+	draw_operations(
+		area_take_columns(&area, MAX(MIN(area.width / 2, 64),
+					     longest_name(operations) + 2 * NUMBER_WIDTH + 1)),
+		operations);
+	if (area.width >= 2 * LEAST_PANEL_WIDTH)
+		draw_histogram(area_take_columns(&area, area.width / 2), &snapshot->whole);
 	draw_mmu_curve(area, &snapshot->whole);
 }

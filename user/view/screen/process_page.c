@@ -25,7 +25,7 @@ void draw_process_page(struct area area, struct screen *screen, struct snapshot 
 		       TREND_THROTTLED, 1, "held back by the quota");
 	draw_trend_row(&area, snapshot, "Stopped",
 		       units_percent(100 * value_ratio(process->stopped_ns, interval_ns)),
-		       TREND_STOPPED, 1, "by a signal, debugger, freezer");
+		       TREND_STOPPED, 1, "signal, debugger or freezer");
 	draw_trend_row(&area, snapshot, "Resident", units_bytes(process->resident_bytes),
 		       TREND_RESIDENT, value_real(process->memory_limit_bytes),
 		       measured(process->memory_limit_bytes)
