@@ -342,8 +342,8 @@ struct slot {
 	__u64 tallies[TALLY_KINDS];
 	struct wait_counts waits;
 	__u64 redefinitions;
-	__s32 stack_credits[STACK_PURPOSES]; /* each copy takes one, and user space adds some at
-						each tick */
+	/* Each copy takes one, and user space adds some at each tick. */
+	__s32 stack_credits[STACK_PURPOSES];
 	struct late_stack late_stack;
 	struct card_budget card_budget;
 	struct card_counts cards[PROBED_PHASES];
@@ -388,8 +388,10 @@ struct java_name {
 struct pause_waits {
 	__u64 probed_begin_ns; /* that of struct open_pause; 0 if the rest is not known */
 	__u64 vm_thread_ns, gc_worker_ns, throttled_ns;
-	/* If the last thread stopped as soon as it got a CPU: for how long it had none, asleep or
-	 * not. */
+	/*
+	 * If the last thread stopped as soon as it got a CPU: for how long it had none, asleep or
+	 * not.
+	 */
 	__u64 last_off_cpu_ns;
 	__u64 last_run_delay_ns; /* in all its life */
 };
@@ -419,8 +421,10 @@ struct collection_record {
 	__u64 work[PROBED_WORK];
 };
 
-/* Also of a handshake. A stack record of the same thread with the time `stack_ns` may come before
- * it. */
+/*
+ * Also of a handshake. A stack record of the same thread with the time `stack_ns` may come before
+ * it.
+ */
 struct stall_record {
 	struct record_header header;
 	__u64 duration_ns, stack_ns, thread;

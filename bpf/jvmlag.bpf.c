@@ -49,7 +49,8 @@ static __always_inline void dispatch(const struct hit *hit, __u64 compiled)
 		dispatch_hotspot(hit, compiled);
 }
 
-/* These maps stay empty, so a tail call into one does nothing. Each type of program needs its own.
+/*
+ * These maps stay empty, so a tail call into one does nothing. Each type of program needs its own.
  */
 struct program_list {
 	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);

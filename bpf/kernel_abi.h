@@ -7,7 +7,8 @@
 /* In place of an offset: this kernel has no such field. */
 #define NO_FIELD (~0U)
 
-/* The offsets that the probes need, from the kernel's BTF. user/kernel/layout.c names each field.
+/*
+ * The offsets that the probes need, from the kernel's BTF. user/kernel/layout.c names each field.
  */
 struct probe_offsets {
 	__u32 thread_pid, runtime, run_delay, last_arrival, major_faults,
@@ -20,8 +21,10 @@ struct probe_offsets {
 #define READ_COLUMNS 8
 #define READ_ROWS 256
 
-/* The word at `offset`; or, unless `then` is NO_FIELD, the word at `then` from where that one
- * points. */
+/*
+ * The word at `offset`; or, unless `then` is NO_FIELD, the word at `then` from where that one
+ * points.
+ */
 struct column {
 	__u32 offset, then;
 };

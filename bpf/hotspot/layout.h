@@ -36,8 +36,10 @@ struct java_thread_layout {
 	__u32 os_thread_id; /* in an OSThread */
 };
 
-/* JavaFrameAnchor (javaFrameAnchor.hpp): the innermost Java frame of a thread that has left Java
- * code. */
+/*
+ * JavaFrameAnchor (javaFrameAnchor.hpp): the innermost Java frame of a thread that has left Java
+ * code.
+ */
 struct frame_anchor {
 	__u64 sp, pc, fp;
 };
@@ -53,7 +55,8 @@ struct stack_layout {
 	__u64 large_words; /* a smaller allocation may be only a thread's new buffer */
 };
 
-/* A number that rises with the old generation's use: a space's top, or G1's count of old regions.
+/*
+ * A number that rises with the old generation's use: a space's top, or G1's count of old regions.
  */
 struct old_use_layout {
 	__u64 address;

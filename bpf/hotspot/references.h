@@ -1,5 +1,7 @@
-/* references.h: how HotSpot encodes a reference to a Java object, for the probes and for user
- * space. */
+/*
+ * references.h: how HotSpot encodes a reference to a Java object, for the probes and for user
+ * space.
+ */
 #ifndef JVMLAG_BPF_HOTSPOT_REFERENCES_H
 #define JVMLAG_BPF_HOTSPOT_REFERENCES_H
 

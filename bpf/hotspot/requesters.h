@@ -4,8 +4,10 @@
 
 #include "hotspot/stacks.h"
 
-/* VM_Operation::_calling_thread follows the virtual table. send_requester() checks what is found
- * there. */
+/*
+ * VM_Operation::_calling_thread follows the virtual table. send_requester() checks what is found
+ * there.
+ */
 #define CALLING_THREAD_OFFSET 8
 
 /* At a pause's start, since JDK 8 and 11 have forgotten the operation by its end. */

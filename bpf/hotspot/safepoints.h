@@ -97,7 +97,8 @@ static __always_inline struct arrival *arrival_in(struct slot *slot, __u32 lane)
 	return &slot->arrivals[(lane - 1) % ARRIVAL_LANES];
 }
 
-/* A thread that wakes, or returns from native code, while others are being waited for also stops.
+/*
+ * A thread that wakes, or returns from native code, while others are being waited for also stops.
  */
 static __always_inline bool may_be_awaited(const struct pause_watch_state *watch, __u64 begin_ns,
 					   __u64 thread)

@@ -13,7 +13,8 @@
 /* Added to a purpose: the event is so long that a copy is no part of it worth counting. */
 #define BEYOND_BUDGET 0x100
 #define BEYOND_BUDGET_NS 10000000
-/* The nth thread to stop is copied only after n times this long, which keeps all copies within 1 %.
+/*
+ * The nth thread to stop is copied only after n times this long, which keeps all copies within 1 %.
  */
 #define LATE_NS_PER_COPY 1000000
 

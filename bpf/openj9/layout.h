@@ -35,8 +35,8 @@ struct exclusive_layout {
 struct rom_layout {
 	__u32 bytecodes, constant_pool; /* in a J9Method */
 	__u32 pool_class, rom_class; /* J9ConstantPool::ramClass, J9Class::romClass */
-	__u32 rom_method_size; /* a J9ROMMethod lies just before the bytecodes, and begins with its
-				  name */
+	/* A J9ROMMethod lies just before the bytecodes, and begins with its name. */
+	__u32 rom_method_size;
 	__u32 class_name; /* in a J9ROMClass */
 };
 

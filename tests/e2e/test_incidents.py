@@ -15,7 +15,7 @@ FLAG = r"-Xm[xsn]\d+[mg]|-Xlog:async|-XX:[+-]\w+|-XX:\w+=[^\s,]*\w(?:,[^\s,]*\w)
 
 
 def stagings():
-    """Alone on the oldest JDK and the first collector, and beside a busy loop on the newest and the last; or else all."""
+    """Alone on the oldest JDK and first collector, and beside a busy loop on the newest and last. Or else all."""
     for incident in INCIDENTS:
         jdks = sorted(hotspots(), key=lambda jdk: jdk.release)
         pairs = [(jdk, name) for jdk in jdks for name in incident.collectors.split() if incident.fits(jdk, name)]

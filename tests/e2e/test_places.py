@@ -42,7 +42,7 @@ def figures(jvm, source=None, **options):
         "gc": report["pauses"]["gc_count"],
         "loaders": report["work"]["class_loaders_unloaded"],
         "compiles": bool(watch.events("compile")),
-        # From JDK 22 on G1 has no stalls, and from JDK 20 on evictions take the JVM's counters. JDK 8 has no handshakes.
+        # Whether these are missing depends on the JDK.
         "missing": sorted(set(report["target"]["missing"]) - {"stalls", "evictions", "handshakes"}),
         "lost": report["lost_events"],
     }

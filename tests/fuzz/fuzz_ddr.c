@@ -1,5 +1,7 @@
-/* OpenJ9's j9ddr.dat: as a whole file, and as its two areas, since few mutations keep a header
- * right. */
+/*
+ * OpenJ9's j9ddr.dat: as a whole file, and as its two areas, since few mutations keep a header
+ * right.
+ */
 #include "jvm/openj9/ddr.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,5 @@
-/* A library, its symbols and its notes. The same bytes also stand for any debug file that it names.
+/*
+ * A library, its symbols and its notes. The same bytes also stand for any debug file that it names.
  */
 #include <assert.h>
 #include <string.h>

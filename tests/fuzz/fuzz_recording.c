@@ -86,8 +86,10 @@ static void read_as(uint8_t version, const uint8_t *data, size_t size)
 	struct error error;
 	gzFile members;
 
-	/* Compressed here, since few mutations of a gzip member get past its checks. zlib leaves
-	 * gzip as it is. */
+	/*
+	 * Compressed here, since few mutations of a gzip member get past its checks. zlib leaves
+	 * gzip as it is.
+	 */
 	(void)!write(fd, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
 	(void)!write(fd, &version, sizeof(version));
 	members = gzdopen(dup(fd), size && data[0] == 0x1f ? "wT" : "w0");

@@ -1,5 +1,7 @@
-/* HotSpot's tables. The input is the process's memory, which repeats through the whole address
- * space. */
+/*
+ * HotSpot's tables. The input is the process's memory, which repeats through the whole address
+ * space.
+ */
 #include "jvm/hotspot/vmstructs.h"
 
 static const uint8_t *memory;

@@ -1,5 +1,7 @@
-/* Prints the advice of every finding for one kind of JVM, so that a test can check it on a real
- * one. */
+/*
+ * Prints the advice of every finding for one kind of JVM, so that a test can check it on a real
+ * one.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 

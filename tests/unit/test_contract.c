@@ -1,5 +1,7 @@
-/* A step that was forgotten in adding an event, a field, a figure, a subject or a finding fails
- * here. */
+/*
+ * A step that was forgotten in adding an event, a field, a figure, a subject or a finding fails
+ * here.
+ */
 #include "testing.h"
 
 #include <stdio.h>
@@ -24,7 +26,8 @@ static void assert_documented(const char *path, const char *name)
 		fail_msg("%s does not mention %s", path, quoted);
 }
 
-/* All members are multiples of 8 bytes, so a struct has no padding that its list could leave out.
+/*
+ * All members are multiples of 8 bytes, so a struct has no padding that its list could leave out.
  */
 static void assert_covered_once(struct fields fields, const char *what)
 {

@@ -1,5 +1,7 @@
-/* Usage: embedder LIBJVM CLASS_PATH [orphan]. Runs Driver in a JVM of its own making; as an orphan,
- * without its first thread. */
+/*
+ * Usage: embedder LIBJVM CLASS_PATH [orphan]. Runs Driver in a JVM of its own making; as an orphan,
+ * without its first thread.
+ */
 #include <dlfcn.h>
 #include <jni.h>
 #include <pthread.h>

@@ -81,7 +81,8 @@ static void follow_stop(struct accounts *accounts, const struct tick *before,
 	}
 }
 
-/* A pause that a stop lies in goes on until the stop ends, which is half a tick later on average.
+/*
+ * A pause that a stop lies in goes on until the stop ends, which is half a tick later on average.
  */
 static void follow_open_pause(struct accounts *accounts, const struct tick *before,
 			      const struct tick *tick)
@@ -200,8 +201,10 @@ void accounts_add(struct accounts *accounts, const struct observation *observati
 		add_collection(&accounts->contents, &event->collection);
 	else if (event->type == EVENT_STALL)
 		add_stall(accounts, observation);
-	/* A handshake without a Java stack may be the collector's, which no application thread
-	 * waits for. */
+	/*
+	 * A handshake without a Java stack may be the collector's, which no application thread
+	 * waits for.
+	 */
 	else if (event->type == EVENT_HANDSHAKE && pool_holds(event->handshake.thread.stack))
 		add_wait(accounts, CAUSE_HANDSHAKES, observation);
 	else if (event->type == EVENT_LOST_PAUSES && measured(event->lost_pauses.gc))

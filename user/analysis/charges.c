@@ -2,13 +2,17 @@
 
 #include "base/text.h"
 
-/* A thread that is late by less than this, or by less than this part of a pause, is merely the
- * last. */
+/*
+ * A thread that is late by less than this, or by less than this part of a pause, is merely the
+ * last.
+ */
 #define LATE_NS NS_PER_MS
 #define LATE_DIVISOR 10
 #define REFERENCES_DIVISOR 3
-/* Finalizers form one list, which a single worker copies. The JVM does not count that as processing
- * references. */
+/*
+ * Finalizers form one list, which a single worker copies. The JVM does not count that as processing
+ * references.
+ */
 #define NS_PER_FINALIZER 500
 #define COSTLY_FAILURE_NS (10 * NS_PER_MS)
 
@@ -37,8 +41,10 @@ static enum cause cause_of_work(const struct pause *pause, const struct pause_co
 	if (pause->requested == 1)
 		return CAUSE_EXPLICIT_GC;
 	cause = cause_of_collection(pool_text(pause->cause));
-	/* Large objects often take the last free region. That is their doing, unless the failure
-	 * itself takes time. */
+	/*
+	 * Large objects often take the last free region. That is their doing, unless the failure
+	 * itself takes time.
+	 */
 	if (contents->evacuation_failed &&
 	    (cause != CAUSE_HUMONGOUS || work_ns >= COSTLY_FAILURE_NS))
 		return CAUSE_EVACUATION;

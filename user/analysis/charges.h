@@ -1,4 +1,5 @@
-/* charges.h: lost time, by what it was spent on. diagnosis/ledger.h decides who is to blame for it.
+/*
+ * charges.h: lost time, by what it was spent on. diagnosis/ledger.h decides who is to blame for it.
  */
 #ifndef JVMLAG_CHARGES_H
 #define JVMLAG_CHARGES_H
@@ -32,8 +33,10 @@ enum cause {
 	CAUSES,
 };
 
-/* The three parts never overlap. The last two are waits for a CPU, without and with a quota's
- * doing. */
+/*
+ * The three parts never overlap. The last two are waits for a CPU, without and with a quota's
+ * doing.
+ */
 struct charge {
 	int64_t own_ns, waited_ns, throttled_ns;
 };

@@ -31,8 +31,8 @@ struct evidence {
 	int64_t longest_pause_ns, paused_ns;
 	struct charges longest_pause, second_now,
 		second_worst; /* the worst second is the most paused */
-	int64_t old_collections[CAUSES]; /* those that are not young, by cause_of_collection(),
-					    requested ones aside */
+	/* Those that are not young, by cause_of_collection(), requested ones aside. */
+	int64_t old_collections[CAUSES];
 	int64_t first_heap_bytes, most_heap_bytes; /* after the first collection, and before any */
 	int64_t largest_allocation_bytes, longest_references_ns;
 	struct heap_history heap;

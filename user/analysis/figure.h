@@ -51,8 +51,8 @@ enum worse {
 enum listing {
 	LISTED_NOWHERE,
 	LISTED, /* as a column of its group's table, or in its group's line */
-	LISTED_AS_PART, /* as that, and wherever an event is told of, if it is a notable part of it
-			 */
+	/* As that, and wherever an event is told of, if it is a notable part of it. */
+	LISTED_AS_PART,
 };
 
 /* A list of these ends with a figure that has no name. */
@@ -67,8 +67,10 @@ struct figure {
 	const char *metric; /* its name in base units, or NULL; metric_names.c explains groups */
 	const char *help; /* of the metric */
 	const struct figure *members;
-	/* 0 for the first release's figures. CSV puts the columns of each edition after all older
-	 * ones. */
+	/*
+	 * 0 for the first release's figures. CSV puts the columns of each edition after all older
+	 * ones.
+	 */
 	int edition;
 };
 

@@ -128,8 +128,10 @@ static inline double process_cpus(const struct process_figures *process, int64_t
 	return value_ratio(ns, process->counted_ns);
 }
 
-/* The share of a sample in which the application was neither paused nor held by the kernel, at
- * most. */
+/*
+ * The share of a sample in which the application was neither paused nor held by the kernel, at
+ * most.
+ */
 static inline double sample_running(const struct sample *sample, double utilization)
 {
 	const struct process_figures *process = &sample->figures.process;

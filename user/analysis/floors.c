@@ -107,7 +107,8 @@ static bool grows_over(const struct floor *list, size_t count, int64_t full_byte
 	return last.bytes > first.bytes && growth->length_ns >= LEAST_LENGTH_NS;
 }
 
-/* A leak may begin late. It must then pass all that came before, or it is just one tooth of a saw.
+/*
+ * A leak may begin late. It must then pass all that came before, or it is just one tooth of a saw.
  */
 bool floors_grow(const struct floors *floors, int64_t full_bytes, struct growth *growth)
 {

@@ -1,5 +1,7 @@
-/* floors.h: the least size of something in each part of a run, which shows a leak beneath the
- * garbage. */
+/*
+ * floors.h: the least size of something in each part of a run, which shows a leak beneath the
+ * garbage.
+ */
 #ifndef JVMLAG_FLOORS_H
 #define JVMLAG_FLOORS_H
 

@@ -1,5 +1,7 @@
-/* heap_history.h: what the collections have left behind. A leak takes long to show, so this may
- * outlive a summary. */
+/*
+ * heap_history.h: what the collections have left behind. A leak takes long to show, so this may
+ * outlive a summary.
+ */
 #ifndef JVMLAG_HEAP_HISTORY_H
 #define JVMLAG_HEAP_HISTORY_H
 
@@ -9,8 +11,8 @@
 /* Empty when zeroed. */
 struct heap_history {
 	struct floors after_any;
-	struct floors
-		after_thorough; /* after collections that free the old generation's garbage too */
+	/* After collections that free the old generation's garbage too. */
+	struct floors after_thorough;
 	int64_t latest_ns;
 	struct floors classes; /* its sizes are numbers of classes */
 	/* The JVM updates the metaspace's size only at collections. It had so many classes then. */

@@ -1,4 +1,5 @@
-/* memory_period.h: what a period allocated and promoted. Allocation is not counted at every tick.
+/*
+ * memory_period.h: what a period allocated and promoted. Allocation is not counted at every tick.
  */
 #ifndef JVMLAG_MEMORY_PERIOD_H
 #define JVMLAG_MEMORY_PERIOD_H

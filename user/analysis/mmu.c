@@ -31,8 +31,10 @@ void mmu_add(struct mmu *mmu, int64_t start_ns, int64_t end_ns)
 	for (size_t i = 0; i <= MMU_WINDOWS; i++) {
 		int64_t paused_ns;
 
-		/* A window cannot beat its worst before the difference has been paused, nor once it
-		 * was all pause. */
+		/*
+		 * A window cannot beat its worst before the difference has been paused, nor once it
+		 * was all pause.
+		 */
 		if (mmu->timeline.paused_ns <= mmu->next_look_ns[i] ||
 		    mmu->most_paused_ns[i] == mmu->windows_ns[i])
 			continue;

@@ -83,7 +83,8 @@ static void add_pause(struct period *period, const struct pause *pause)
 
 static void add_lost_pauses(struct period *period, const struct lost_pauses *lost)
 {
-	/* Pauses come in order, so a pause that was in progress at the start is the first of all.
+	/*
+	 * Pauses come in order, so a pause that was in progress at the start is the first of all.
 	 */
 	period->carried_pause_is_lost |= !measured(period->last_pause_end_ns);
 	count_pauses(&period->pauses, lost->count, lost->durations.total_ns, lost->durations.max_ns,

@@ -19,7 +19,8 @@ struct period {
 	int64_t from_ns, to_ns;
 	struct tick first, last;
 	int64_t longest_gap_ns;
-	/* The time in gaps, within the period and in all. The totals of `first` skip the gaps too.
+	/*
+	 * The time in gaps, within the period and in all. The totals of `first` skip the gaps too.
 	 */
 	int64_t unwatched_ns, skipped_ns;
 	bool is_in_gap;
@@ -29,8 +30,10 @@ struct period {
 	struct wait_period waits;
 	struct pause_figures pauses;
 	int64_t last_pause_end_ns, jvm_utilization_ppm;
-	/* Of a pause that was in progress at the start: how long it had lasted, and whether it was
-	 * lost. */
+	/*
+	 * Of a pause that was in progress at the start: how long it had lasted, and whether it was
+	 * lost.
+	 */
 	int64_t carried_ns;
 	bool carried_pause_is_lost;
 	uint64_t subjects_with_losses;

@@ -20,8 +20,10 @@ static void queue_figures(const struct period *period, enum queue queue,
 		.total_removed = last->removed,
 		.totals_since = period->target->totals_from_start ? "start" : "attach",
 		.threads = last->threads,
-		/* Where no tick can see a compile from before attaching, it is counted when it
-		   ends. */
+		/*
+		 * Where no tick can see a compile from before attaching, it is counted when it
+		 * ends.
+		 */
 		.busy = busy > 1 ? 1 : busy,
 		.max_wait_ns = period->max_wait_ns[queue],
 		.compiling.elapsed_ns = value_rise(last->compiling_since_ns, period->last.time_ns),

@@ -26,8 +26,10 @@ struct place {
 	struct thread thread;
 };
 
-/* By total time, then by count. Empty when zeroed. Once it is full, a new place takes that of the
- * last. */
+/*
+ * By total time, then by count. Empty when zeroed. Once it is full, a new place takes that of the
+ * last.
+ */
 struct places {
 	size_t count;
 	struct place list[MAX_PLACES];

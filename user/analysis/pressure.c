@@ -1,12 +1,16 @@
 #include "analysis/pressure.h"
 
-/* The share by which contention must slow a JVM. Compilers want CPUs too, but nobody waits for
- * them. */
+/*
+ * The share by which contention must slow a JVM. Compilers want CPUs too, but nobody waits for
+ * them.
+ */
 #define CONTENDED_SHARE 0.4
 #define CONTENDED_SHARE_WHILE_COMPILING 0.6
 #define LEAST_DENIED_CPUS 0.25
-/* Time over a quota counts as a wait for a CPU too, so a second with this much tells nothing of
- * neighbours. */
+/*
+ * Time over a quota counts as a wait for a CPU too, so a second with this much tells nothing of
+ * neighbours.
+ */
 #define THROTTLED_SHARE 0.05
 #define MANY_FAULTS_PER_S 50
 

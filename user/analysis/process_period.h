@@ -4,8 +4,10 @@
 
 #include "analysis/figures.h"
 
-/* The threads may be counted at only some ticks. These sums run from the first such tick to the
- * last. */
+/*
+ * The threads may be counted at only some ticks. These sums run from the first such tick to the
+ * last.
+ */
 struct process_period {
 	int64_t last_counted_ns; /* NOT_MEASURED before the first, and after a gap */
 	struct process_reading last_counted;

@@ -8,7 +8,8 @@
 #include "analysis/figure.h"
 
 #define SCHEMA_VERSION 1
-/* The highest edition of any figure. Raise it for the first figure that is added after a release.
+/*
+ * The highest edition of any figure. Raise it for the first figure that is added after a release.
  */
 #define SCHEMA_EDITION 1
 

@@ -1,5 +1,7 @@
-/* spans.h: how much time a number of spans cover together. They come roughly in the order of their
- * ends. */
+/*
+ * spans.h: how much time a number of spans cover together. They come roughly in the order of their
+ * ends.
+ */
 #ifndef JVMLAG_SPANS_H
 #define JVMLAG_SPANS_H
 

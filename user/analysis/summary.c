@@ -6,7 +6,8 @@
 #include "analysis/period.h"
 #include "base/text.h"
 
-/* Counters are read at ticks. A tick this far outside the range has counted much that is not in it.
+/*
+ * Counters are read at ticks. A tick this far outside the range has counted much that is not in it.
  */
 #define MAX_OVERHANG_NS NS_PER_S
 

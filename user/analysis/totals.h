@@ -19,8 +19,10 @@ struct length_counts {
 struct totals {
 	double values[MAX_METRICS]; /* NAN until measured */
 	const char *words[MAX_METRICS];
-	/* Negated where less is worse. -INFINITY before any value, and INFINITY after an unknown
-	 * one. */
+	/*
+	 * Negated where less is worse. -INFINITY before any value, and INFINITY after an unknown
+	 * one.
+	 */
 	double worst[WORST_PERIODS][MAX_METRICS];
 	uint64_t subjects_with_reasons[WORST_PERIODS];
 	int64_t period;

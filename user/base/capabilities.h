@@ -1,5 +1,7 @@
-/* capabilities.h: which of root's powers we have, so that a refusal can name the one that is
- * missing. */
+/*
+ * capabilities.h: which of root's powers we have, so that a refusal can name the one that is
+ * missing.
+ */
 #ifndef JVMLAG_CAPABILITIES_H
 #define JVMLAG_CAPABILITIES_H
 

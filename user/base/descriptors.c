@@ -27,7 +27,8 @@ int descriptors_explain_limit(struct error *error)
 			 (uintmax_t)limit());
 }
 
-/* Descriptors are given out from the lowest up, so the free ones are quickest to find from the top.
+/*
+ * Descriptors are given out from the lowest up, so the free ones are quickest to find from the top.
  */
 int descriptors_check_room(int count, struct error *error)
 {

@@ -55,8 +55,10 @@ static struct job *await_job(struct workers *workers)
 	return workers->stopping ? NULL : dequeue(workers);
 }
 
-/* Asking for the CPU time costs about as much as a brief job, so brief jobs are charged to the next
- * long one. */
+/*
+ * Asking for the CPU time costs about as much as a brief job, so brief jobs are charged to the next
+ * long one.
+ */
 static int64_t rest_until_ns(int64_t start_ns, int64_t *charged_ns)
 {
 	int64_t end_ns = clock_now_ns(CLOCK_MONOTONIC), before_ns = *charged_ns;

@@ -53,7 +53,8 @@ static void emit_values(struct intake *intake, struct card_counts *counts, int64
 	}
 }
 
-/* Inside pauses, all chunks have one size. Outside pauses, the collector chooses each chunk's size.
+/*
+ * Inside pauses, all chunks have one size. Outside pauses, the collector chooses each chunk's size.
  */
 static int64_t chunk_cards(struct card_tracker *tracker, size_t probed_phase)
 {

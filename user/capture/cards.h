@@ -1,4 +1,5 @@
-/* cards.h: card statistics from the slot, and the budget of scans that run beside the application.
+/*
+ * cards.h: card statistics from the slot, and the budget of scans that run beside the application.
  */
 #ifndef JVMLAG_CAPTURE_CARDS_H
 #define JVMLAG_CAPTURE_CARDS_H

@@ -93,8 +93,10 @@ static void emit(struct collection_tracker *tracker, struct open_collection *ope
 	event_emit(&intake->sink, &event);
 }
 
-/* A young collection that frees old regions too leaves the old generation smaller, and hides what
- * it promoted. */
+/*
+ * A young collection that frees old regions too leaves the old generation smaller, and hides what
+ * it promoted.
+ */
 static int64_t promoted_bytes(const struct intake *intake, const struct open_collection *open,
 			      const struct collection_record *mark)
 {
@@ -187,7 +189,8 @@ void collections_on_start(struct collection_tracker *tracker, const struct colle
 	intake->jvm->operations->name_collection(intake->jvm, mark, &kind);
 	end_given_up(tracker, mark, &kind);
 	open = find(tracker, 0);
-	/* No collector runs this many at once, so the table is full of collections that never end.
+	/*
+	 * No collector runs this many at once, so the table is full of collections that never end.
 	 */
 	if (!open) {
 		intake->dropped_events += OPEN_COLLECTIONS;

@@ -1,4 +1,5 @@
-/* collections.h: pairs the marks of collections, which nest and overlap, and gives pauses a cause.
+/*
+ * collections.h: pairs the marks of collections, which nest and overlap, and gives pauses a cause.
  */
 #ifndef JVMLAG_CAPTURE_COLLECTIONS_H
 #define JVMLAG_CAPTURE_COLLECTIONS_H

@@ -17,8 +17,10 @@ struct compiling_tracker {
 /* Gives each of the tick's queues its oldest compile. `is_due` is as in jit.h. */
 void compiling_read(struct compiling_tracker *tracker, const struct intake *intake, bool is_due,
 		    struct tick *tick);
-/* How many of a queue's compiles the probes do not know of, if they know of `probed` that are
- * running. */
+/*
+ * How many of a queue's compiles the probes do not know of, if they know of `probed` that are
+ * running.
+ */
 int64_t compiling_count_inherited(const struct compiling_tracker *tracker, enum queue queue,
 				  int64_t probed);
 

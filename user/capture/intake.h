@@ -22,13 +22,16 @@ struct intake {
 	struct target_info *target;
 	struct pool *pool;
 	struct event_sink sink; /* zeroed until the tick of time 0 is delivered */
-	/* An exiting process loses its memory, and every read then fails through no fault of ours.
+	/*
+	 * An exiting process loses its memory, and every read then fails through no fault of ours.
 	 */
 	bool (*jvm_is_exiting)(const struct intake *intake);
 
 	bool memory_is_locked; /* so every read of it fails, for now */
-	/* Costly figures are read at the ends of samples, and at each tick only while that is
-	 * cheap. */
+	/*
+	 * Costly figures are read at the ends of samples, and at each tick only while that is
+	 * cheap.
+	 */
 	bool ends_sample, wants_each_tick;
 	int64_t now_ns; /* when the tick that is being made began */
 	int64_t dropped_events; /* by the trackers; the probes count their losses in the slot */
@@ -37,7 +40,8 @@ struct intake {
 	struct loss losses[SUBJECT_COUNT]; /* since the last tick */
 };
 
-/* A tracker's probes that may cost too much. The tracker wishes, and capture.c acts after the tick.
+/*
+ * A tracker's probes that may cost too much. The tracker wishes, and capture.c acts after the tick.
  */
 struct probe_switch {
 	bool is_wanted, is_on;

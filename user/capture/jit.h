@@ -11,8 +11,8 @@ struct queue_tracker {
 	bool sized; /* its size has been read once */
 	int64_t most_removes_without_add;
 	int64_t unreadable_ticks;
-	int64_t stopped_ns, stopped_busy_ns; /* the process's total, and how much of that the
-						compilers had tasks for */
+	/* The process's total, and how much of that the compilers had tasks for. */
+	int64_t stopped_ns, stopped_busy_ns;
 };
 
 struct jit_tracker {

@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 
-/* Looks come more often than this, or than a tenth of the pause so far, unless jvmlag is held up.
+/*
+ * Looks come more often than this, or than a tenth of the pause so far, unless jvmlag is held up.
  */
 #define LONGEST_SEEN_NS (15 * NS_PER_MS)
 #define SEEN_DIVISOR 10
@@ -175,8 +176,10 @@ void pause_looks_explain(const struct pause_looks *looks, const struct pause_rec
 	struct intake *intake = names->intake;
 	const struct late_wait *last = looks ? last_late(looks, record) : NULL;
 
-	/* A thread that stops by leaving for native code, or by waiting for a lock, passes no
-	 * probe. */
+	/*
+	 * A thread that stops by leaving for native code, or by waiting for a lock, passes no
+	 * probe.
+	 */
 	if (last && !measured(pause->last_thread.tid) &&
 	    target_measures(intake->target, SUBJECT_LAST_THREAD))
 		thread_names_describe(names, last->thread.tid, last->thread.name, NULL,

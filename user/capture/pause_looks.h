@@ -26,16 +26,16 @@ struct late_wait {
 
 /* Ready when zeroed but for its first three members. */
 struct pause_looks {
-	uint64_t key; /* the pause's start, as the probe noted it; 0 for a pause from before
-			 attaching */
+	/* The pause's start, as the probe noted it; 0 for a pause from before attaching. */
+	uint64_t key;
 	int64_t begin_ns;
 	int64_t last_look_ns; /* before the first look, the pause's start */
 	int64_t blocked_ns;
 	int64_t unseen_ns; /* between looks that were too far apart */
 	struct blocked_place places[BLOCKED_PLACES];
 	size_t place_now; /* 1 more than an index; 0 unless it was blocked at the last look */
-	uint64_t polling_wait_ns; /* the VM thread's wait for a CPU while other threads were late
-				     anyway */
+	/* The VM thread's wait for a CPU while other threads were late anyway. */
+	uint64_t polling_wait_ns;
 	size_t late_count;
 	struct late_wait late[MAX_LATE_THREADS];
 };

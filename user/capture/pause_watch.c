@@ -208,7 +208,8 @@ static bool follow_pause(struct pause_watch *watch, uint64_t key, int64_t begin_
 	return false;
 }
 
-/* The pause that woke us may be over already. Resting then bounds how often short pauses wake us.
+/*
+ * The pause that woke us may be over already. Resting then bounds how often short pauses wake us.
  */
 static bool await_pause(struct pause_watch *watch)
 {

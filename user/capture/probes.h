@@ -16,7 +16,8 @@ typedef void record_handler(void *context, const struct record_header *record);
 struct probes_options {
 	size_t max_jvms;
 	uint64_t site_kinds; /* a bit for each enum site_kind that may be attached */
-	/* Set this if the JVM's first thread has exited: uprobe_multi links depend on that thread.
+	/*
+	 * Set this if the JVM's first thread has exited: uprobe_multi links depend on that thread.
 	 */
 	bool perf_only;
 };

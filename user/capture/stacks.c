@@ -46,8 +46,10 @@ void stacks_on_record(struct stack_tracker *tracker, const struct stack_record *
 				     &stack->thread);
 	stack->thread.stack = intake->jvm->operations->unwind(intake->jvm, &record->head,
 							      record + 1, intake->pool);
-	/* A redefinition since the copy may have freed old methods, and given their memory to
-	 * others. */
+	/*
+	 * A redefinition since the copy may have freed old methods, and given their memory to
+	 * others.
+	 */
 	if (LOAD(intake->slot->redefinitions) != record->head.redefinitions)
 		stack->thread.stack = (struct pool_id){ 0 };
 }

@@ -6,7 +6,8 @@
 #include "capture/thread_names.h"
 #include "process/thread_table.h"
 
-/* Beside room for many methods. If that runs out, frames have no names, and so stacks are left out.
+/*
+ * Beside room for many methods. If that runs out, frames have no names, and so stacks are left out.
  */
 #define POOL_ENTRIES_PER_THREAD 8
 

@@ -107,7 +107,8 @@ void thread_names_describe(struct name_tracker *tracker, uint32_t tid,
 			return;
 		}
 	}
-	/* The JVM names the threads that it starts, but the main thread keeps the launcher's name.
+	/*
+	 * The JVM names the threads that it starts, but the main thread keeps the launcher's name.
 	 */
 	if (tid == tracker->intake->plan->main_tid &&
 	    strncmp(kernel_name, tracker->intake->plan->launcher_name, KEPT_BYTES) == 0)

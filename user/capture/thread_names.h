@@ -8,7 +8,8 @@ struct name_tracker {
 	struct intake *intake;
 	bool java_names_hold; /* some thread's Java name has agreed with its kernel name */
 	bool has_tried_first_threads;
-	/* Finds a thread by its id in the JVM's pid namespace. Returns the id that users see, or 0.
+	/*
+	 * Finds a thread by its id in the JVM's pid namespace. Returns the id that users see, or 0.
 	 */
 	uint32_t (*find_thread)(void *context, uint32_t inner_tid,
 				char kernel_name[KERNEL_NAME_SIZE]);

@@ -14,8 +14,8 @@ struct trackers {
 	struct intake intake;
 	struct event last_tick; /* the caller keeps its wall_origin_ns up to date */
 	bool jvm_has_exited; /* the caller sets this before the last tick */
-	bool each_tick_ends_sample; /* the caller sets this for short intervals, and before the last
-				       tick */
+	/* The caller sets this for short intervals, and before the last tick. */
+	bool each_tick_ends_sample;
 	bool has_reported_end;
 	struct name_tracker names;
 	struct pause_tracker pauses;

@@ -6,7 +6,8 @@
 
 /* An item that is not measured becomes NOT_MEASURED. */
 void work_convert(const struct intake *intake, const __u64 counts[PROBED_WORK], struct work *work);
-/* Updates the last tick's running totals. They come from the slot, so no lost record affects them.
+/*
+ * Updates the last tick's running totals. They come from the slot, so no lost record affects them.
  */
 void work_read_totals(struct intake *intake, struct work *totals);
 

@@ -27,8 +27,8 @@ struct reporting {
 	size_t printed;
 	/* Of the runs so far, on the wall clock. */
 	int64_t first_wall_ns, last_wall_ns;
-	const char *gap_reason; /* for the time since last_wall_ns; NULL if a run was not read to
-				   its end */
+	/* For the time since last_wall_ns; NULL if a run was not read to its end. */
+	const char *gap_reason;
 	int64_t empty_from_wall_ns; /* where the range begins, if it ends no later; else 0 */
 
 	/* Of the present run. */

@@ -35,8 +35,10 @@ enum remedy {
 	REMEDIES,
 };
 
-/* A sentence, which may be a format for one size. Empty if this JVM has no such remedy, or uses it
- * already. */
+/*
+ * A sentence, which may be a format for one size. Empty if this JVM has no such remedy, or uses it
+ * already.
+ */
 const char *advice_choose(enum remedy remedy, const struct target_info *target);
 
 #endif

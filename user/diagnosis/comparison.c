@@ -6,8 +6,10 @@
 #define LEAST_FACTOR 1.3
 #define STANDARD_ERRORS 4
 #define LEAST_SAMPLES 3
-/* Rare events make samples vary widely, so this factor counts whatever they do, if it is far above
- * the least. */
+/*
+ * Rare events make samples vary widely, so this factor counts whatever they do, if it is far above
+ * the least.
+ */
 #define SURE_FACTOR 4
 #define SURE_TIMES_LEAST 2
 /* A maximum or a size is one value, whose noise is unknown. */
@@ -17,8 +19,10 @@
 #define MB (1 << 20)
 #define AT(member) offsetof(struct figures, member)
 
-/* More is worse in all of these. CPU time and allocation are left out, since they also rise when
- * more work gets done. */
+/*
+ * More is worse in all of these. CPU time and allocation are left out, since they also rise when
+ * more work gets done.
+ */
 /* clang-format off */
 static const struct row {
 	const char *figure, *title;

@@ -1,4 +1,5 @@
-/* comparison.h: two runs side by side. docs/commands.md says when a difference counts as a change.
+/*
+ * comparison.h: two runs side by side. docs/commands.md says when a difference counts as a change.
  */
 #ifndef JVMLAG_COMPARISON_H
 #define JVMLAG_COMPARISON_H

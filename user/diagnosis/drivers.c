@@ -76,8 +76,10 @@ static enum severity metaspace_pressure(struct draft *draft)
 	struct growth classes;
 	bool grows = floors_grow(&history->classes, INT64_MAX, &classes) &&
 		     classes.to_bytes - classes.from_bytes >= MANY_CLASSES;
-	/* The classes that have come since its size was known are taken to be like the earlier
-	 * ones. */
+	/*
+	 * The classes that have come since its size was known are taken to be like the earlier
+	 * ones.
+	 */
 	bool runs_out = value_ratio(history->metaspace_bytes, limit_bytes) *
 				fmax(collections ? value_ratio(memory->classes_loaded,
 							       history->metaspace_classes)

@@ -58,8 +58,10 @@ static void hear(const struct rule *rule, struct draft *draft)
 	SAY(".");
 }
 
-/* Ordinary collections have no finding of their own, so the first symptom that they raise speaks
- * for them. */
+/*
+ * Ordinary collections have no finding of their own, so the first symptom that they raise speaks
+ * for them.
+ */
 static const char *speaker_for_gc(const struct docket *docket)
 {
 	static const char *const ids[] = { "gc_overhead", "long_pause" };
@@ -74,8 +76,10 @@ static const char *speaker_for_gc(const struct docket *docket)
 	return NULL;
 }
 
-/* A backlog of compiles costs no time that the ledger could follow, so it goes to whatever holds
- * the compilers. */
+/*
+ * A backlog of compiles costs no time that the ledger could follow, so it goes to whatever holds
+ * the compilers.
+ */
 static void explain_by_presence(const struct docket *docket)
 {
 	static const char *const pairs[][2] = {
@@ -145,7 +149,8 @@ static int64_t standing(const struct docket *docket, size_t index)
 											      : 2);
 }
 
-/* The rules come by rank, which this sort keeps among equals. Returns how many findings are raised.
+/*
+ * The rules come by rank, which this sort keeps among equals. Returns how many findings are raised.
  */
 static size_t sort(struct docket *docket)
 {

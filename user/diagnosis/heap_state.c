@@ -6,8 +6,10 @@
 #define TIGHT_SHARE 0.8
 #define TIGHT_SHARE_OF_OLD 0.9
 #define GROWTH_SHARE 0.05
-/* Until the old generation is collected, its garbage looks like a leak. So such growth must be
- * larger, and fast. */
+/*
+ * Until the old generation is collected, its garbage looks like a leak. So such growth must be
+ * larger, and fast.
+ */
 #define UNPROVEN_GROWTH_SHARE 0.1
 #define UNPROVEN_SECONDS_LEFT 600
 #define NOTABLE_GROWTH_BYTES (32 << 20)

@@ -5,8 +5,8 @@
 #include "analysis/summary.h"
 
 struct heap_state {
-	int64_t floor_bytes; /* the least that collections have lately left; NOT_MEASURED without
-				any */
+	/* The least that collections have lately left; NOT_MEASURED without any. */
+	int64_t floor_bytes;
 	bool is_tight; /* the live data hardly fits */
 	bool grows, grows_fast;
 	bool growth_is_live; /* it has outlasted collections of the old generation */

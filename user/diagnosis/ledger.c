@@ -4,8 +4,10 @@
 
 #define THROTTLED_PERCENT 5
 #define PACED_PERCENT 5
-/* The metaspace grows by two thirds after each such collection, so even a large application starts
- * with four. */
+/*
+ * The metaspace grows by two thirds after each such collection, so even a large application starts
+ * with four.
+ */
 #define MANY_METADATA_COLLECTIONS 5
 #define MANY_HUMONGOUS_PAUSES 10
 #define NS_PER_FINALIZABLE 1000
@@ -127,8 +129,10 @@ static void judge_machine(const struct report *report, struct ledger *ledger)
 	const struct process_figures *process = &report->figures.process;
 	bool is_alone = true;
 
-	/* Any program faults while it reads its files for the first time, so faults alone need to
-	 * last. */
+	/*
+	 * Any program faults while it reads its files for the first time, so faults alone need to
+	 * last.
+	 */
 	ledger->stands[CAUSE_PAGING] |=
 		pressure->faults >= LEAST_FAULTS &&
 		(pressure->most_swapped_bytes > 0 ||
@@ -169,8 +173,10 @@ static void choose_heirs(const struct report *report, struct ledger *ledger)
 		    report->details.evidence.accounts.charges.of[CAUSE_GC].own_ns /
 			    NS_PER_FINALIZABLE)
 		heirs[CAUSE_GC] = CAUSE_REFERENCES;
-	/* In a heap without room, evacuations must fail. But large objects may be why it has none,
-	 * since each wastes part of a region. */
+	/*
+	 * In a heap without room, evacuations must fail. But large objects may be why it has none,
+	 * since each wastes part of a region.
+	 */
 	if (heap->is_tight && (is_filling || report->details.evidence.gc_worst.length_ns))
 		heirs[CAUSE_EVACUATION] = heirs[CAUSE_FULL_GC];
 	if (heap->is_tight && is_filling)
@@ -248,8 +254,10 @@ static void split_open_pause(const struct report *report, struct charges *charge
 		left_ns;
 }
 
-/* The kernel does not say when a quota held the process. It is taken to have held waiting threads
- * like any other. */
+/*
+ * The kernel does not say when a quota held the process. It is taken to have held waiting threads
+ * like any other.
+ */
 static void charge_machine(const struct report *report, struct ledger *ledger,
 			   int64_t kept_throttled_ns)
 {

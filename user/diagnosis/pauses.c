@@ -77,8 +77,10 @@ static enum severity blocked_in_pause(struct draft *draft)
 	return severity_of_cause(draft, CAUSE_BLOCKED);
 }
 
-/* The names are those of VM_OPS_DO in vmOperation.hpp. An operation that is not here gets no
- * advice. */
+/*
+ * The names are those of VM_OPS_DO in vmOperation.hpp. An operation that is not here gets no
+ * advice.
+ */
 static void advise_on_operation(struct draft *draft, const char *operation)
 {
 	static const char *const dumps = "Each thread dump stops all threads: have the code or "

@@ -16,8 +16,10 @@ struct draft {
 
 enum rule_kind {
 	RULE_CAUSE,
-	/* A cause that a JVM with another fault shows in passing. Beside a far larger loss, it is
-	 * only info. */
+	/*
+	 * A cause that a JVM with another fault shows in passing. Beside a far larger loss, it is
+	 * only info.
+	 */
 	RULE_SIDE_CAUSE,
 	RULE_SYMPTOM,
 };
@@ -50,14 +52,18 @@ size_t rules_list(const struct rule *rules[MAX_FINDINGS]);
 enum severity severity_by_length(const struct report *report, int64_t ns);
 /* SEVERITY_NONE unless the cause stands in the ledger. */
 enum severity severity_of_cause(const struct draft *draft, enum cause cause);
-/* Whether the report begins in the JVM's first minute, when it is expected to load and compile
- * much. */
+/*
+ * Whether the report begins in the JVM's first minute, when it is expected to load and compile
+ * much.
+ */
 bool is_warming_up(const struct report *report);
 
 /* Makes the finding a symptom of whatever gets most of these charges, and returns that. */
 enum cause explain_by_charges(struct draft *draft, const struct charges *charges);
-/* Says ", asked for by exec-7 in Report.build(Report.java:42)", if it is known who asked for
- * `what`. */
+/*
+ * Says ", asked for by exec-7 in Report.build(Report.java:42)", if it is known who asked for
+ * `what`.
+ */
 void say_requester(struct draft *draft, const char *what, const struct thread *otherwise);
 /* Returns whether this JVM has the remedy. */
 bool advise_remedy(struct draft *draft, enum remedy remedy, const char *size);

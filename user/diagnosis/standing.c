@@ -7,8 +7,10 @@
 #define AFTER_NEWS_NS NS_PER_S
 #define WITHOUT_NEWS_NS (5 * NS_PER_S)
 
-/* Later evidence may move time from one cause to another. A counter cannot give time back, so the
- * new cause gets only new time. */
+/*
+ * Later evidence may move time from one cause to another. A counter cannot give time back, so the
+ * new cause gets only new time.
+ */
 static void credit(struct judge *judge, const struct ledger *ledger)
 {
 	int64_t owed_ns = 0, new_ns = 0;

@@ -1,5 +1,7 @@
-/* standing.h: the findings that hold now, and all time lost so far, for a scraper that may come at
- * any time. */
+/*
+ * standing.h: the findings that hold now, and all time lost so far, for a scraper that may come at
+ * any time.
+ */
 #ifndef JVMLAG_STANDING_H
 #define JVMLAG_STANDING_H
 

@@ -1,5 +1,7 @@
-/* Findings that pauses take too long or come too often. They have advice only if no cause explains
- * them. */
+/*
+ * Findings that pauses take too long or come too often. They have advice only if no cause explains
+ * them.
+ */
 #include "base/text.h"
 #include "diagnosis/jvm_end.h"
 #include "diagnosis/rule.h"

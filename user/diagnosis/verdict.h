@@ -7,8 +7,8 @@
 
 struct verdict {
 	struct phrase sentence;
-	bool is_all_clear; /* nothing was found, and every subject that could show lag was measured
-			    */
+	/* Nothing was found, and every subject that could show lag was measured. */
+	bool is_all_clear;
 };
 
 struct verdict verdict_without_findings(const struct report *report);

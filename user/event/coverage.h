@@ -14,8 +14,8 @@ enum coverage_state {
 	COVERAGE_MEASURED = 1,
 	COVERAGE_PARTIAL = 2, /* some of its figures are null */
 	COVERAGE_MISSING = 3,
-	COVERAGE_NO_SUCH_THING =
-		4, /* it cannot happen in this JVM, so it cannot be a cause of lag */
+	/* It cannot happen in this JVM, so it cannot be a cause of lag. */
+	COVERAGE_NO_SUCH_THING = 4,
 	COVERAGE_STATES,
 };
 

@@ -257,8 +257,8 @@ struct process_reading {
 	struct pool_id stopped_by;
 	int64_t cpu_limit_ppm, resident_bytes, swapped_bytes, memory_limit_bytes;
 	int64_t cpus; /* that it may run on */
-	int64_t others_cpu_ppm; /* what other processes used of those in the last second, if it
-				   waited for them */
+	/* What other processes used of those in the last second, if it waited for them. */
+	int64_t others_cpu_ppm;
 };
 
 /*

@@ -1,4 +1,5 @@
-/* thread_dump.h: what each Java thread of a live JVM is doing. It is no part of a stream of events.
+/*
+ * thread_dump.h: what each Java thread of a live JVM is doing. It is no part of a stream of events.
  */
 #ifndef JVMLAG_THREAD_DUMP_H
 #define JVMLAG_THREAD_DUMP_H

@@ -24,8 +24,8 @@ struct census {
 
 /* How a look at a process has ended. */
 struct census_result {
-	const char
-		*refusal; /* why the JVM cannot be watched; NULL if it is watched, or is no JVM */
+	/* Why the JVM cannot be watched; NULL if it is watched, or is no JVM. */
+	const char *refusal;
 	bool lacks_room; /* that is the only obstacle known */
 	int64_t rest_until_ns; /* on CLOCK_MONOTONIC; no look comes sooner, whatever happens */
 };

@@ -74,7 +74,8 @@ static void find_name(const struct process *process, struct target_info *target)
 		text_clean(target->name, sizeof(target->name), name, (size_t)length - 1);
 }
 
-/* The kubelet names a pod's cgroup after its UID, under systemd with underscores for the hyphens.
+/*
+ * The kubelet names a pod's cgroup after its UID, under systemd with underscores for the hyphens.
  */
 static void find_pod(const char *groups, struct target_info *target)
 {

@@ -13,8 +13,8 @@ struct jvm {
 struct pause_kind {
 	char operation[NAME_SIZE];
 	bool gc;
-	bool of_older_cycle; /* if two concurrent cycles are running, it belongs to the one that
-				began first */
+	/* If two concurrent cycles are running, it belongs to the one that began first. */
+	bool of_older_cycle;
 	bool ends_jvm; /* the JVM is exiting, so this does not count as a pause */
 	const char *takes_over; /* if set, the open concurrent cycle turned into this collection */
 };
@@ -38,8 +38,8 @@ struct collection_kind {
 	bool may_skip_id; /* an abandoned collection may have used up the previous id */
 	bool started_by_previous; /* it takes the cause of the previous collection */
 	bool heap_follows_end; /* the heap after the collection is reported after its end */
-	bool is_young; /* it may promote, and frees nothing old unless it is one of G1's mixed ones
-			*/
+	/* It may promote, and frees nothing old unless it is one of G1's mixed ones. */
+	bool is_young;
 	bool does_no_work; /* work that is counted meanwhile belongs to an overlapping cycle */
 };
 
@@ -76,8 +76,8 @@ struct java_thread {
 	struct java_name name;
 	const char *state; /* as in struct dumped_thread */
 	struct pool_id stack;
-	uint64_t blocker; /* the address of the thread that holds the monitor that it waits for, or
-			     0 */
+	/* The address of the thread that holds the monitor that it waits for, or 0. */
+	uint64_t blocker;
 };
 
 /* Returns whether to go on. */
@@ -123,8 +123,10 @@ struct jvm_operations {
 	int64_t (*count_deopts)(struct jvm *jvm);
 	/* Updates the tick's code cache. False, with the tick as it was, if that cannot be read. */
 	bool (*read_code_cache)(struct jvm *jvm, struct tick *tick);
-	/* Compiled methods freed since the JVM's start, but for a constant. Only its rise means
-	 * anything. */
+	/*
+	 * Compiled methods freed since the JVM's start, but for a constant. Only its rise means
+	 * anything.
+	 */
 	int64_t (*count_evictions)(struct jvm *jvm, int64_t new_wrappers);
 	size_t (*list_compiles)(struct jvm *jvm, bool has_new_threads,
 				struct compile_in_progress list[MAX_LISTED_COMPILES]);
@@ -142,8 +144,10 @@ struct jvm_operations {
 	/* The id of nothing if not even the innermost frame is beyond doubt. */
 	struct pool_id (*unwind)(struct jvm *jvm, const struct stack_head *head, const void *bytes,
 				 struct pool *pool);
-	/* False if the list of threads could not be read to its end. NULL if this JVM has none to
-	 * read. */
+	/*
+	 * False if the list of threads could not be read to its end. NULL if this JVM has none to
+	 * read.
+	 */
 	bool (*read_threads)(struct jvm *jvm, enum thread_choice choice, struct pool *pool,
 			     java_thread_reader *take, void *context);
 };

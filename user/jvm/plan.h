@@ -41,8 +41,8 @@ struct plan {
 	/* Globs for the kernel names of the GC workers, and the most workers that there can be. */
 	const char *const *gc_thread_names;
 	size_t gc_thread_count;
-	uint32_t pause_thread; /* the one that runs every pause, by its id in the JVM's pid
-				  namespace */
+	/* The one that runs every pause, by its id in the JVM's pid namespace. */
+	uint32_t pause_thread;
 	/* Objects move outside pauses, so a Java name counts only if the kernel name agrees. */
 	bool names_may_be_stale;
 	/* The thread that created the JVM, or 0, and the kernel name that it inherited. */

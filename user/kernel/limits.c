@@ -106,8 +106,10 @@ void limits_check_queues(struct kernel_memory *memory, struct quota_watch *watch
 	watch->queue_count = watch->checked_count;
 }
 
-/* A mem_cgroup begins with the cgroup_subsys_state that the css_set points to. Its counter counts
- * pages. */
+/*
+ * A mem_cgroup begins with the cgroup_subsys_state that the css_set points to. Its counter counts
+ * pages.
+ */
 int64_t limits_read_memory(struct kernel_memory *memory, uint64_t task)
 {
 	const struct kernel_layout *layout = &memory->layout;

@@ -15,7 +15,8 @@ struct quota_watch {
 	size_t depth;
 	uint64_t groups[MAX_CGROUP_DEPTH]; /* the task's task_group, and its ancestors */
 	uint64_t summed_ns; /* their throttled time, which the kernel sums over CPUs */
-	/* The group's queues on the CPUs where threads have been seen, with their throttled time.
+	/*
+	 * The group's queues on the CPUs where threads have been seen, with their throttled time.
 	 */
 	size_t queue_count, checked_count;
 	uint64_t queues[MAX_RUN_QUEUES], queue_ns[MAX_RUN_QUEUES];
@@ -33,7 +34,8 @@ void limits_read_quota(struct kernel_memory *memory, uint64_t task, struct quota
 void limits_note_queue(struct quota_watch *watch, uint64_t queue);
 void limits_check_queues(struct kernel_memory *memory, struct quota_watch *watch);
 
-/* The least limit of the task's memory cgroup and its ancestors, or NOT_MEASURED if there is none.
+/*
+ * The least limit of the task's memory cgroup and its ancestors, or NOT_MEASURED if there is none.
  */
 int64_t limits_read_memory(struct kernel_memory *memory, uint64_t task);
 

@@ -15,7 +15,8 @@
 
 /* TASK_INTERRUPTIBLE and TASK_UNINTERRUPTIBLE, from include/linux/sched.h. */
 #define TASK_ASLEEP 0x3
-/* /proc/PID/syscall gives this number for a thread that an exception has brought into the kernel.
+/*
+ * /proc/PID/syscall gives this number for a thread that an exception has brought into the kernel.
  */
 #define NO_SYSTEM_CALL (-1)
 

@@ -1,5 +1,7 @@
-/* sleep.h: whether a thread sleeps in the kernel, since when, and in what system call or page
- * fault. */
+/*
+ * sleep.h: whether a thread sleeps in the kernel, since when, and in what system call or page
+ * fault.
+ */
 #ifndef JVMLAG_KERNEL_SLEEP_H
 #define JVMLAG_KERNEL_SLEEP_H
 

@@ -7,16 +7,20 @@
 
 #define WALK_ATTEMPTS 4
 
-/* From include/linux/sched.h. Cgroup v1's freezer sets the state from Linux 6.1 on, and before that
- * the flag. */
+/*
+ * From include/linux/sched.h. Cgroup v1's freezer sets the state from Linux 6.1 on, and before that
+ * the flag.
+ */
 #define TASK_UNINTERRUPTIBLE 0x2
 #define TASK_STOPPED 0x4
 #define TASK_TRACED 0x8
 #define TASK_FROZEN 0x8000
 #define PF_FROZEN 0x10000
 
-/* RWSEM_WRITER_LOCKED and RWSEM_FLAG_WAITERS, from kernel/locking/rwsem.c. The other bits count
- * readers. */
+/*
+ * RWSEM_WRITER_LOCKED and RWSEM_FLAG_WAITERS, from kernel/locking/rwsem.c. The other bits count
+ * readers.
+ */
 #define LOCK_BLOCKS_READERS 0x3
 #define LOCK_POLL_NS (500 * NS_PER_US)
 

@@ -1,5 +1,7 @@
-/* tasks.h: a process and its threads, from the kernel's own lists. A task is a task_struct's
- * address. */
+/*
+ * tasks.h: a process and its threads, from the kernel's own lists. A task is a task_struct's
+ * address.
+ */
 #ifndef JVMLAG_KERNEL_TASKS_H
 #define JVMLAG_KERNEL_TASKS_H
 
@@ -64,8 +66,10 @@ enum map_lock {
 	MAP_LOCK_BLOCKING = 2,
 };
 
-/* Whether the lock is at most this taken, now or within `patience_ns`. It is often held for a
- * moment. */
+/*
+ * Whether the lock is at most this taken, now or within `patience_ns`. It is often held for a
+ * moment.
+ */
 bool tasks_await_map_lock(const struct kernel_process *process, enum map_lock most,
 			  int64_t patience_ns);
 

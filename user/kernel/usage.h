@@ -33,8 +33,8 @@ struct usage_reading {
 	const char *stopper; /* see tasks_stopper() */
 	struct quota_reading quota;
 	bool has_totals;
-	struct thread_totals
-		totals; /* only their rise means anything, and they may fall short for a moment */
+	/* Only their rise means anything, and they may fall short for a moment. */
+	struct thread_totals totals;
 	bool has_memory;
 	int64_t resident_bytes, swapped_bytes, memory_limit_bytes;
 	int64_t cpus, others_cpu_ppm; /* beside its memory: see neighbours_read() */

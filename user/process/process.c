@@ -221,8 +221,10 @@ static int64_t read_stat_field(const struct process *process, int number)
 	return field ? strtoll(field, NULL, 10) : 0;
 }
 
-/* When one thread ends a process, the kernel's zap_other_threads() leaves SIGKILL pending for the
- * rest. */
+/*
+ * When one thread ends a process, the kernel's zap_other_threads() leaves SIGKILL pending for the
+ * rest.
+ */
 bool process_is_exiting(const struct process *process)
 {
 	return read_stat_field(process, STAT_PENDING_SIGNALS) & 1 << (SIGKILL - 1) ||

@@ -110,7 +110,8 @@ static uint64_t refer(void *context, struct pool_id id)
 
 	if (!pool_holds(id))
 		return REFERENCE_TO_NOTHING;
-	/* A compile's method is mostly new. With this code such records look alike, and compress.
+	/*
+	 * A compile's method is mostly new. With this code such records look alike, and compress.
 	 */
 	if (definition_of(writer, id)->number + 1 == writer->defined)
 		return REFERENCE_TO_NEWEST;
@@ -203,7 +204,8 @@ static void add_checked(void *context, const struct event *event)
 		add_tick(writer, event);
 	else
 		add_event(writer, event);
-	/* Only events that cannot be dropped get this far. A cut file is better than a damaged one.
+	/*
+	 * Only events that cannot be dropped get this far. A cut file is better than a damaged one.
 	 */
 	if (writer->bytes_since_tick > MAX_BYTES_PER_TICK - 8 * RECORD_MAX_SIZE)
 		writer->failure = -EOVERFLOW;

@@ -54,7 +54,8 @@ int member_attach(struct commons *commons, struct source *source, struct member 
 /* A guest is a JVM whose events the caller gives to member_observer(). NULL without memory. */
 struct member *member_new_guest(struct commons *commons, const struct target_info *target);
 struct observer member_observer(struct member *member);
-/* Whether a tick has found that the JVM exited, and closed its files. Not while a tick is pending.
+/*
+ * Whether a tick has found that the JVM exited, and closed its files. Not while a tick is pending.
  */
 bool member_has_exited(const struct member *member);
 /* Gives its seat back. */

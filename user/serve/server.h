@@ -1,4 +1,5 @@
-/* server.h: serves a fleet's metrics over HTTP, until its JVMs have exited or we are interrupted.
+/*
+ * server.h: serves a fleet's metrics over HTTP, until its JVMs have exited or we are interrupted.
  */
 #ifndef JVMLAG_SERVER_H
 #define JVMLAG_SERVER_H

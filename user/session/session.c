@@ -203,7 +203,8 @@ static void end_stream(struct session *session)
 		console_warn(
 			"the output was blocked, and lacks %s lines; read them from the recording",
 			units_count(dropped_lines).text);
-	/* A command's own end is no news to whoever started it, unless it was cut short in a pause.
+	/*
+	 * A command's own end is no news to whoever started it, unless it was cut short in a pause.
 	 */
 	if (measured(session->jvm_ended.end_ns) && !session->failure && !session->is_on_screen &&
 	    (!is_own_command || measured(session->jvm_ended.pause_ns)) &&

@@ -17,8 +17,10 @@ struct lookout {
 
 /* Fails if no JVM could be watched, so that this does not come out only when one appears. */
 int lookout_check_kernel(struct error *error);
-/* Call several times a second. -ENOENT while there is no such JVM, and -EEXIST if there are
- * several. */
+/*
+ * Call several times a second. -ENOENT while there is no such JVM, and -EEXIST if there are
+ * several.
+ */
 int lookout_scan(struct lookout *lookout, pid_t *pid, struct error *error);
 /* Frees its memory. The next scan, if any, looks at every process again. */
 void lookout_forget(struct lookout *lookout);

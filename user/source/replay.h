@@ -14,7 +14,8 @@ int replay_open(const struct source_options *options, struct target_info *target
 void replay_close(struct replay *replay);
 int replay_rewind(struct replay *replay, struct error *error);
 
-/* Gives the sink the events up to the next tick. 1, 0 at the end of the run, or a negative errno.
+/*
+ * Gives the sink the events up to the next tick. 1, 0 at the end of the run, or a negative errno.
  */
 int replay_advance(struct replay *replay, const struct event_sink *sink, struct error *error);
 bool replay_has_later_run(const struct replay *replay);

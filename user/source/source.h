@@ -63,7 +63,8 @@ int source_plan(struct source *source, const struct plan_options *options, struc
 /* Loads probes for this JVM alone if `shared` is NULL, or cannot serve the JVM. */
 int source_attach(struct source *source, struct shared_probes *shared, struct error *error);
 
-/* Needs only the plan. CPU times count from the dump `before`, which may be NULL. NULL on failure.
+/*
+ * Needs only the plan. CPU times count from the dump `before`, which may be NULL. NULL on failure.
  */
 struct thread_dump *source_dump_threads(struct source *source, const struct thread_dump *before,
 					struct error *error);
@@ -84,7 +85,8 @@ int source_step(struct source *source, struct pollfd *other, struct error *error
 bool source_step_now(struct source *source);
 /* The same, but cheaper, since it does not ask whether the JVM has exited. */
 void source_tick(struct source *source);
-/* Ends the stream of a live source with a last tick, which takes in all that the probes have seen.
+/*
+ * Ends the stream of a live source with a last tick, which takes in all that the probes have seen.
  */
 void source_finish(struct source *source);
 

@@ -55,7 +55,8 @@ static bool may_overwrite(int pinned, const struct stat *status, enum overwrite 
 	return true;
 }
 
-/* Anyone who may read a file can take a read lock, so only a write lock counts as another writer.
+/*
+ * Anyone who may read a file can take a read lock, so only a write lock counts as another writer.
  */
 static bool lock_as_writer(int fd)
 {
@@ -133,7 +134,8 @@ static int open_file(struct output *output, const char *path, const struct openi
 			path);
 	}
 	output->is_terminal = isatty(fd);
-	/* With appending, a file that someone empties does not go on with a hole of its old size.
+	/*
+	 * With appending, a file that someone empties does not go on with a hole of its old size.
 	 */
 	output->file = fdopen(fd, "a");
 	return output->file ? 0 : error_no_memory(error);

@@ -29,7 +29,8 @@ struct output {
 	int failure; /* the first, since errno no longer has it at the next flush */
 };
 
-/* NULL and "-" are stdout. A regular file is locked, and refused if another jvmlag has locked it.
+/*
+ * NULL and "-" are stdout. A regular file is locked, and refused if another jvmlag has locked it.
  */
 int output_open(struct output *output, const char *path, enum overwrite overwrite,
 		struct error *error);

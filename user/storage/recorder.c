@@ -101,8 +101,10 @@ static enum fate fate_of_file(const struct recorder *recorder)
 		return FATE_REMOVED;
 	if (recorder->writer && ours.st_size != writer_size(recorder->writer))
 		return FATE_EMPTIED;
-	/* Without rotation the name is not needed again, and the recording goes on where it was
-	 * moved to. */
+	/*
+	 * Without rotation the name is not needed again, and the recording goes on where it was
+	 * moved to.
+	 */
 	if (recorder_options_rotate(&recorder->options) &&
 	    (fstatat(recorder->rotation.directory, basename(recorder->path), &named,
 		     AT_SYMLINK_NOFOLLOW) ||

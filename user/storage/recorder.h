@@ -1,5 +1,7 @@
-/* recorder.h: a recording on disk, which goes on in a new file if its file is full, emptied or
- * removed. */
+/*
+ * recorder.h: a recording on disk, which goes on in a new file if its file is full, emptied or
+ * removed.
+ */
 #ifndef JVMLAG_RECORDER_H
 #define JVMLAG_RECORDER_H
 
@@ -37,7 +39,8 @@ struct recorder {
 /* With rotation, a recording that is there already is moved away once the new recording begins. */
 int recorder_open(struct recorder *recorder, const char *path,
 		  const struct recorder_options *options, struct error *error);
-/* The recording begins with the next tick. The target and the pool must last until it is stopped.
+/*
+ * The recording begins with the next tick. The target and the pool must last until it is stopped.
  */
 void recorder_start(struct recorder *recorder, const struct target_info *target, struct pool *pool);
 int recorder_add(struct recorder *recorder, const struct event *event, struct error *error);

@@ -13,7 +13,8 @@ struct rotation {
 	int64_t keep; /* how many files, in all */
 };
 
-/* Refuses older files that rotation must not replace. Without `force`, that is all but recordings.
+/*
+ * Refuses older files that rotation must not replace. Without `force`, that is all but recordings.
  */
 int rotation_check(const struct rotation *rotation, bool force, struct error *error);
 /* Frees the newest name. The oldest file is lost only if every name is in use. */

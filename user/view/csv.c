@@ -137,7 +137,8 @@ static const struct figure *find(const struct figure *figures, const char *name)
 	return figures->name ? figures : NULL;
 }
 
-/* Events share a column by name. It stands where the name is oldest, and then where it comes first.
+/*
+ * Events share a column by name. It stands where the name is oldest, and then where it comes first.
  */
 static bool gives_the_column(size_t type, const struct figure *figure)
 {

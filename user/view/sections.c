@@ -145,7 +145,8 @@ void section_overview(struct table *table, const struct report *report)
 	add_line(table, "Missed", lost);
 }
 
-/* The first column holds the rows' names, and the listed figures follow, and then `last`, if any.
+/*
+ * The first column holds the rows' names, and the listed figures follow, and then `last`, if any.
  */
 static void begin_listing(struct table *table, const char *title, const char *first,
 			  const struct figure *figures, const char *last)

@@ -1,4 +1,5 @@
-/* thread_groups.h: the threads of a dump, with those together that do the same, as lines of text.
+/*
+ * thread_groups.h: the threads of a dump, with those together that do the same, as lines of text.
  */
 #ifndef JVMLAG_VIEW_THREAD_GROUPS_H
 #define JVMLAG_VIEW_THREAD_GROUPS_H

@@ -1,4 +1,5 @@
-/* A small library for fuzz_elf.c to begin with: code, data, a USDT note, and names that it seeks.
+/*
+ * A small library for fuzz_elf.c to begin with: code, data, a USDT note, and names that it seeks.
  */
 int seed_variable = 1;
 

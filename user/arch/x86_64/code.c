@@ -191,11 +191,12 @@ struct place_search {
 	enum code_place kind;
 	uint64_t callee, *places;
 	size_t count;
-	uint64_t epilogue_next; /* the next instruction, if the code before it has popped the frame
-				 */
+	/* The next instruction, if the code before it has popped the frame. */
+	uint64_t epilogue_next;
 };
 
-/* A jump out of the function is a tail call only after the epilogue. Else it leads to a cold part.
+/*
+ * A jump out of the function is a tail call only after the epilogue. Else it leads to a cold part.
  */
 static bool is_exit(struct place_search *search, const cs_insn *instruction)
 {

@@ -10,14 +10,18 @@
 #define MAX_THREAD_BYTES 2048
 /* No buffer is larger, so a larger difference is a buffer that was being replaced. */
 #define MAX_BUFFER_BYTES (INT64_C(1) << 32)
-/* A read takes a microsecond or two. Threads that have long been idle are read in turns of this
- * many. */
+/*
+ * A read takes a microsecond or two. Threads that have long been idle are read in turns of this
+ * many.
+ */
 #define THREADS_PER_TURN 256
 #define IDLE_COUNTS 30
 /* A new thread may have the address of one that has exited, and so pass for it. */
 #define NEWEST_THREADS 64
-/* In JavaThread::TerminatedTypes, at most this many values follow _not_terminated while it is
- * listed. */
+/*
+ * In JavaThread::TerminatedTypes, at most this many values follow _not_terminated while it is
+ * listed.
+ */
 #define EXITING_STATES 2
 
 void hotspot_plan_allocation(struct hotspot *hotspot, struct planner *planner)
@@ -48,7 +52,8 @@ static int64_t word_at(const char *bytes, uint32_t offset)
 	return word;
 }
 
-/* 0 if that memory no longer holds a thread. An exiting thread counts until it has left the list.
+/*
+ * 0 if that memory no longer holds a thread. An exiting thread counts until it has left the list.
  */
 static int64_t read_thread(const struct hotspot *hotspot, uint64_t thread)
 {
@@ -117,8 +122,10 @@ int64_t hotspot_count_allocation(struct jvm *jvm, size_t *thread_count)
 		    i + NEWEST_THREADS >= count->count) {
 			int64_t bytes = read_thread(hotspot, thread->address);
 
-			/* An old thread of a large JVM starts out as idle, so that attaching is not
-			 * costly for long. */
+			/*
+			 * An old thread of a large JVM starts out as idle, so that attaching is not
+			 * costly for long.
+			 */
 			if (bytes != thread->bytes)
 				thread->idle_counts = measured(thread->bytes) ? 0 : IDLE_COUNTS - 2;
 			thread->bytes = bytes;

@@ -134,8 +134,10 @@ int64_t hotspot_count_evictions(struct jvm *jvm, int64_t new_wrappers)
 
 	if (hotspot->methods_reclaimed)
 		return process_number(jvm->process, hotspot->methods_reclaimed, 4);
-	/* CompileBroker makes this counter just after its queues, so a JVM that we start may not
-	 * have it yet. */
+	/*
+	 * CompileBroker makes this counter just after its queues, so a JVM that we start may not
+	 * have it yet.
+	 */
 	if (!*compiles && hotspot_flag(hotspot, "UseCompiler", 1))
 		counters_find(jvm->process, hotspot->vmstructs, &hotspot->counters);
 	count = value_add(*compiles ? process_number(jvm->process, *compiles, 8) : 0, new_wrappers);

@@ -1,5 +1,7 @@
-/* The flags that are not at their default, from HotSpot's own table (jvmFlag.hpp; globals.hpp in
- * JDK 8). */
+/*
+ * The flags that are not at their default, from HotSpot's own table (jvmFlag.hpp; globals.hpp in
+ * JDK 8).
+ */
 #include "event/flags.h"
 
 #include <inttypes.h>
@@ -17,7 +19,8 @@
 #define ORIGIN_ERGONOMIC 5
 #define ORIGIN_INTERNAL 7
 
-/* In the order of JVMFlag::FlagType, from JDK 17 on. The types of text follow, and are never read.
+/*
+ * In the order of JVMFlag::FlagType, from JDK 17 on. The types of text follow, and are never read.
  */
 static const struct flag_type {
 	const char *name;

@@ -80,7 +80,8 @@ struct name_list {
 	uint64_t strings[128];
 };
 
-/* The way to each JavaThread, and its fields. All are from VMStructs, and NOT_MEASURED if absent.
+/*
+ * The way to each JavaThread, and its fields. All are from VMStructs, and NOT_MEASURED if absent.
  */
 struct thread_layout {
 	int64_t array, array_length, array_threads; /* ThreadsSMRSupport::_java_thread_list */

@@ -21,7 +21,8 @@ static void plan_promotion(const struct hotspot *hotspot, struct planner *planne
 		};
 		plan->old_use_bytes = 1;
 	} else if (hotspot->traits & G1) {
-		/* Humongous regions are in a set of their own, so freeing them hides no promotion.
+		/*
+		 * Humongous regions are in a set of their own, so freeing them hides no promotion.
 		 */
 		regions = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap") +
 			  hotspot_need(hotspot, planner, "G1CollectedHeap::_old_set");

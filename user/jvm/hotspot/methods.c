@@ -104,7 +104,8 @@ static int64_t read_signed(struct page_cache *memory, const struct method_layout
 	return number & 1 ? -(int64_t)(number >> 1) - 1 : (int64_t)(number >> 1);
 }
 
-/* As Method::line_number_from_bci(), on the table of CompressedLineNumberReadStream (method.cpp).
+/*
+ * As Method::line_number_from_bci(), on the table of CompressedLineNumberReadStream (method.cpp).
  */
 int64_t method_line(struct page_cache *memory, const struct method_layout *layout,
 		    const struct method *method, uint64_t bci)

@@ -2,7 +2,8 @@
 #include "jvm/hotspot/internal.h"
 
 #define NEED(names) hotspot_offset(hotspot, planner, names)
-/* ConstMethodFlags::_misc_is_hidden, two bits above the last that VMStructs gives, in JDK 21 to 27.
+/*
+ * ConstMethodFlags::_misc_is_hidden, two bits above the last that VMStructs gives, in JDK 21 to 27.
  */
 #define HIDDEN_AFTER_ANNOTATIONS 2
 #define CLASS_WORDS 40
@@ -83,8 +84,10 @@ static void plan_nmethods(const struct hotspot *hotspot, struct planner *planner
 	layout->deopt_handlers[1] = pointer_or_offset(
 		hotspot, "CompiledMethod::_deopt_mh_handler_begin",
 		"nmethod::_deoptimize_mh_offset|nmethod::_deopt_mh_handler_offset");
-	/* From JDK 23 on, descriptions and scopes lie outside the code cache, and from 25 on the
-	 * metadata too. */
+	/*
+	 * From JDK 23 on, descriptions and scopes lie outside the code cache, and from 25 on the
+	 * metadata too.
+	 */
 	layout->descriptions =
 		(struct code_place_layout){ immutable, NEED("nmethod::_scopes_pcs_offset") };
 	layout->descriptions_end = (struct code_place_layout){
@@ -153,8 +156,10 @@ static bool read_known_class(const struct hotspot *hotspot, const char *name,
 			    words, CLASS_WORDS * sizeof(words[0]));
 }
 
-/* JFR's id of a class is in no table. It is the one word that rises over three classes that load in
- * this order. */
+/*
+ * JFR's id of a class is in no table. It is the one word that rises over three classes that load in
+ * this order.
+ */
 static uint32_t find_class_id(const struct hotspot *hotspot, uint64_t counter)
 {
 	uint64_t object[CLASS_WORDS], string[CLASS_WORDS], thread[CLASS_WORDS],
@@ -222,8 +227,10 @@ void hotspot_plan_stacks(struct hotspot *hotspot, struct planner *planner)
 	if (planner->options->without_stacks)
 		target_lacks(planner->target, SUBJECT_STACKS,
 			     "they were turned off; leave out --stacks off");
-	/* A thread that is read where it stands keeps its code and classes alive, and needs no
-	 * symbol. */
+	/*
+	 * A thread that is read where it stands keeps its code and classes alive, and needs no
+	 * symbol.
+	 */
 	hotspot->can_unwind = target_measures(planner->target, SUBJECT_STACKS);
 	plan_probes(hotspot, planner);
 }

@@ -1,5 +1,7 @@
-/* The waits of single threads: for a concurrent collector, for a JNI critical region, for a
- * handshake. */
+/*
+ * The waits of single threads: for a concurrent collector, for a JNI critical region, for a
+ * handshake.
+ */
 #include "jvm/hotspot/internal.h"
 
 static void plan_critical_regions(struct hotspot *hotspot, struct planner *planner)

@@ -14,7 +14,8 @@
 #define FIRST_UNSAFE_STATE 6
 #define LAST_UNSAFE_STATE 9
 
-/* A thread keeps its Thread under pthread key 0, which glibc stores in the thread's own descriptor.
+/*
+ * A thread keeps its Thread under pthread key 0, which glibc stores in the thread's own descriptor.
  */
 static int32_t find_own_slot(const struct hotspot *hotspot, uint64_t vm_thread)
 {
@@ -29,8 +30,10 @@ static int32_t find_own_slot(const struct hotspot *hotspot, uint64_t vm_thread)
 	if (!HAS_PTHREAD_AT_THREAD_POINTER ||
 	    !process_read(process, descriptor, words, sizeof(words)))
 		return 0;
-	/* Each key's value follows its sequence number, which is 1. That tells it from the thread's
-	 * argument. */
+	/*
+	 * Each key's value follows its sequence number, which is 1. That tells it from the thread's
+	 * argument.
+	 */
 	for (size_t i = 1; i < DESCRIPTOR_WORDS; i++) {
 		if (words[i] == vm_thread && words[i - 1] == 1)
 			return (int32_t)(i * sizeof(words[0]));
@@ -179,7 +182,8 @@ static bool add_if_late(void *context, uint64_t thread)
 	return true;
 }
 
-/* Once threads are being stopped, none that has stopped runs on, so a whole list can only shrink.
+/*
+ * Once threads are being stopped, none that has stopped runs on, so a whole list can only shrink.
  */
 void hotspot_find_late_threads(const struct jvm *jvm, struct late_threads *late)
 {

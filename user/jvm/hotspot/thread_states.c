@@ -9,8 +9,10 @@
 #define IN_JAVA 8
 #define BLOCKED 10
 #define MAX_COPY_BYTES (256 << 10)
-/* ObjectMonitor::ANONYMOUS_OWNER: the owner has the object on its LockStack, and has not claimed
- * the monitor. */
+/*
+ * ObjectMonitor::ANONYMOUS_OWNER: the owner has the object on its LockStack, and has not claimed
+ * the monitor.
+ */
 #define ANONYMOUS_OWNER 1
 #define LOCK_STACK_CAPACITY 8
 
@@ -98,8 +100,10 @@ struct owner_search {
 	uint64_t owner, object, found;
 };
 
-/* ObjectMonitor::_owner is a thread's id from JDK 24 on. Before, it is the thread, or a lock on its
- * stack. */
+/*
+ * ObjectMonitor::_owner is a thread's id from JDK 24 on. Before, it is the thread, or a lock on its
+ * stack.
+ */
 static bool note_if_owner(void *context, uint64_t thread)
 {
 	struct owner_search *search = context;

@@ -117,8 +117,10 @@ static uint64_t find_name_array(const struct hotspot *hotspot, uint64_t thread,
 	return read_field(hotspot, string, names->value);
 }
 
-/* As read_java_name() in bpf/hotspot/java_names.h. Here a collection may move the name, so it is
- * sought twice. */
+/*
+ * As read_java_name() in bpf/hotspot/java_names.h. Here a collection may move the name, so it is
+ * sought twice.
+ */
 void hotspot_read_thread_name(const struct hotspot *hotspot, uint64_t thread,
 			      struct java_name *name)
 {

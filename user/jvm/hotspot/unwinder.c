@@ -142,7 +142,8 @@ static uint64_t place_in(const struct walk *walk, uint64_t blob,
 				  : 0);
 }
 
-/* The scope of the PcDesc for exactly this pc, or 0. The nearest would be wrong for replaced code.
+/*
+ * The scope of the PcDesc for exactly this pc, or 0. The nearest would be wrong for replaced code.
  */
 static int64_t find_scope(const struct walk *walk, uint64_t blob, uint64_t pc)
 {
@@ -167,8 +168,10 @@ static int64_t find_scope(const struct walk *walk, uint64_t blob, uint64_t pc)
 	return 0;
 }
 
-/* A scope is the offset of its caller's, an index into the metadata, and its bci plus 1: see
- * ScopeDesc. */
+/*
+ * A scope is the offset of its caller's, an index into the metadata, and its bci plus 1: see
+ * ScopeDesc.
+ */
 static bool add_scopes(struct walk *walk, uint64_t blob, int64_t scope)
 {
 	const struct frame_layout *layout = walk->layout;
@@ -242,8 +245,10 @@ static uint64_t pc_before_deopt(struct walk *walk, uint64_t blob)
 	return walk->at.pc;
 }
 
-/* A method whose loop has no poll stops as it returns, with its frame gone. The JVM's own dump
- * misses it. */
+/*
+ * A method whose loop has no poll stops as it returns, with its frame gone. The JVM's own dump
+ * misses it.
+ */
 static bool add_returning_method(struct walk *walk)
 {
 	uint64_t blob = find_blob(walk, walk->head->saved_exception_pc);
@@ -260,7 +265,8 @@ static bool add_blob(struct walk *walk, uint64_t blob)
 		       has_lasted(walk, blob);
 	if (is_named(walk, blob, "native nmethod"))
 		return add_own_method(walk, blob) && has_lasted(walk, blob);
-	/* A stub is no Java frame, and is only ever entered from Java code on the way into the JVM.
+	/*
+	 * A stub is no Java frame, and is only ever entered from Java code on the way into the JVM.
 	 */
 	if (!walk->is_at_anchor)
 		return false;
@@ -290,7 +296,8 @@ static void enter_anchor(struct walk *walk, struct frame_anchor anchor)
 		walk->at.pc = stack_slot(walk, anchor.sp, -1);
 }
 
-/* The JVM called Java here, and its JavaCallWrapper has the anchor of the Java frames further out.
+/*
+ * The JVM called Java here, and its JavaCallWrapper has the anchor of the Java frames further out.
  */
 static bool step_entry(struct walk *walk)
 {
@@ -315,8 +322,10 @@ static bool walk_frames(struct walk *walk)
 		uint64_t pc = walk->at.pc &= CODE_ADDRESS_MASK;
 		bool is_entry = pc == layout->call_stub_return;
 
-		/* After a virtual thread has parked, its older frames lie in the heap, behind this
-		 * barrier. */
+		/*
+		 * After a virtual thread has parked, its older frames lie in the heap, behind this
+		 * barrier.
+		 */
 		if (pc == layout->return_barrier ||
 		    !(is_entry ? step_entry(walk)
 		      : pc - layout->interpreter_start < layout->interpreter_size
@@ -339,7 +348,8 @@ static bool is_live_loader(const struct walk *walk, uint64_t wanted)
 	return loader && loader == wanted;
 }
 
-/* Whether the class was there at the copy, and still is. Its memory may be another class's by now.
+/*
+ * Whether the class was there at the copy, and still is. Its memory may be another class's by now.
  */
 static bool class_has_lasted(const struct walk *walk, uint64_t holder, uint64_t *known_loader)
 {

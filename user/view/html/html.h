@@ -1,5 +1,7 @@
-/* html.h: a report as one file, with no script and nothing to fetch, so that any ticket system
- * shows it. */
+/*
+ * html.h: a report as one file, with no script and nothing to fetch, so that any ticket system
+ * shows it.
+ */
 #ifndef JVMLAG_VIEW_HTML_H
 #define JVMLAG_VIEW_HTML_H
 

@@ -8,8 +8,10 @@
 #define BOTTOM 174
 #define GRID_LINES 4
 
-/* The least of 1, 2, 4, 6 or 8 times a power of ten that holds the value, so that its quarters are
- * round. */
+/*
+ * The least of 1, 2, 4, 6 or 8 times a power of ten that holds the value, so that its quarters are
+ * round.
+ */
 static double round_up(double value)
 {
 	double power = pow(10, floor(log10(value)));

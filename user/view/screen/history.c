@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A new summary begins this often. The summary before it is shown, and covers up to twice as long.
+/*
+ * A new summary begins this often. The summary before it is shown, and covers up to twice as long.
  */
 #define TURN_NS (15 * NS_PER_S)
 

@@ -1,4 +1,5 @@
-/* history.h: what the screen shows: the whole run, the last half minute, recent samples and pauses.
+/*
+ * history.h: what the screen shows: the whole run, the last half minute, recent samples and pauses.
  */
 #ifndef JVMLAG_HISTORY_H
 #define JVMLAG_HISTORY_H

@@ -37,8 +37,10 @@ static void draw_findings(struct area *area, const struct findings *findings)
 
 		marks.top = area->top;
 		marks.height = area->height;
-		/* Half a sentence is worse than none, and the last row must be free to say that
-		 * there is more. */
+		/*
+		 * Half a sentence is worse than none, and the last row must be free to say that
+		 * there is more.
+		 */
 		if (i > 0 &&
 		    rows_of(finding->summary.text, area->width) > area->height - (i + 1 < count)) {
 			draw_text(marks, 0, STYLE_FAINT, "+");

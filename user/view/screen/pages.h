@@ -21,8 +21,10 @@ void draw_pause_row(struct area *area, const struct observation *observation, en
 void draw_queues(struct area *area, const struct snapshot *snapshot);
 struct phrase code_cache_line(const struct snapshot *snapshot);
 
-/* A name, a value, its history and a remark, on one row. With a `top` of 0 the history fills the
- * row. */
+/*
+ * A name, a value, its history and a remark, on one row. With a `top` of 0 the history fills the
+ * row.
+ */
 void draw_trend_row(struct area *area, const struct snapshot *snapshot, const char *name,
 		    struct label value, enum trend trend, double top, const char *remark);
 /* A name and a sentence, if there is one. */

@@ -23,8 +23,8 @@ struct screen {
 	enum pause_order order;
 	int selected; /* the row of a list, or the first line of the help */
 	bool shows_stacks; /* of the selected pause, in place of the list */
-	const struct thread_dump
-		*threads; /* NULL unless their page is open, and they could be read */
+	/* NULL unless their page is open, and they could be read. */
+	const struct thread_dump *threads;
 	struct error threads_error;
 	bool is_replay;
 	bool repaint;

@@ -168,8 +168,10 @@ static void *paint(void *unused)
 	return unused;
 }
 
-/* Writing to a terminal that hangs would block us, so a thread does it. ncurses is that thread's
- * meanwhile. */
+/*
+ * Writing to a terminal that hangs would block us, so a thread does it. ncurses is that thread's
+ * meanwhile.
+ */
 void terminal_show(bool repaint)
 {
 	if (repaint)
