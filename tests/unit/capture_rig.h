@@ -251,7 +251,7 @@ static inline void attach(void)
 	trackers_deliver(&rig.trackers, (struct event_sink){ collect_event, NULL });
 }
 
-static inline uint64_t probe_ns(int64_t ms)
+static inline int64_t probe_ns(int64_t ms)
 {
 	return ORIGIN_NS + ms * MS;
 }

@@ -21,8 +21,10 @@ void floors_add(struct floors *floors, int64_t time_ns, int64_t bytes)
 
 	if (bytes <= 0)
 		return;
-	if (!floors->step_ns)
-		*floors = (struct floors){ time_ns, FIRST_STEP_NS };
+	if (!floors->step_ns) {
+		floors->start_ns = time_ns;
+		floors->step_ns = FIRST_STEP_NS;
+	}
 	time_ns = MAX(time_ns, floors->start_ns);
 	for (; (time_ns - floors->start_ns) / floors->step_ns >= FLOOR_STEPS;
 	     floors->step_ns *= 2) {

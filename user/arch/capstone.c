@@ -38,7 +38,8 @@ struct decoder {
 /* Capstone 4 sorts a global table on first use, with no lock: see X86_insn_reg_intel(). */
 static pthread_mutex_t decoding = PTHREAD_MUTEX_INITIALIZER;
 
-#define FIND(name) (decoder->name = decoder->library ? dlsym(decoder->library, #name) : (name))
+#define FIND(name) \
+	(decoder->name = decoder->library ? (typeof(&name))dlsym(decoder->library, #name) : (name))
 
 static bool find_functions(struct decoder *decoder)
 {

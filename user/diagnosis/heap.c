@@ -56,7 +56,7 @@ static enum severity heap_growth(struct draft *draft)
 	    BYTES(growth->to_bytes), DURATION(growth->length_ns));
 	if (heap->is_tight)
 		SAY(", and its %s are all but full", BYTES(max_bytes));
-	else if (left_s < (double)(DURATION_MAX_NS / NS_PER_S))
+	else if (left_s < value_ratio(DURATION_MAX_NS, NS_PER_S))
 		SAY("; at this rate its %s are full in %s", BYTES(max_bytes),
 		    DURATION(llround(left_s) * NS_PER_S));
 	ADVISE(heap->growth_is_live

@@ -112,7 +112,7 @@ static struct pool_id add(struct pool *pool, const void *bytes, size_t size, boo
 	pool->added_this_turn += 1 + size / POOL_TEXT_SIZE;
 	if (pool->added_this_turn > pool->entries_per_turn)
 		take_turn(pool);
-	copy = malloc(size);
+	copy = malloc(MAX(size, 1));
 	entry = copy ? take_entry(pool) : NULL;
 	if (!entry) {
 		free(copy);

@@ -357,7 +357,7 @@ int controller_run(const struct session_options *options)
 	struct session_options picked = *options;
 	struct error error;
 	struct label digits;
-	const char *name = digits.text;
+	const char *name;
 	int64_t pid;
 
 	if (session_options_have_source(options))
@@ -370,6 +370,7 @@ int controller_run(const struct session_options *options)
 		return EXIT_DONE;
 	}
 	digits = units_plain(pid);
+	name = digits.text;
 	picked.source.names = &name;
 	picked.source.name_count = 1;
 	return watch(&picked);

@@ -357,7 +357,7 @@ int64_t process_number(const struct process *process, uint64_t address, size_t s
 	size_t unused_bits = 64 - 8 * size;
 	uint64_t bits = 0;
 
-	if (!process_read(process, address, &bits, size))
+	if (!size || size > sizeof(bits) || !process_read(process, address, &bits, size))
 		return NOT_MEASURED;
 	return (int64_t)(bits << unused_bits) >> unused_bits;
 }

@@ -28,13 +28,14 @@ static int try_attach(struct follower *follower)
 {
 	struct source_options options = follower->session.options->source;
 	struct label digits;
-	const char *name = digits.text;
+	const char *name;
 	pid_t pid = 0;
 	int result = lookout_scan(&follower->lookout, &pid, &follower->session.error);
 
 	if (result)
 		return result;
 	digits = units_plain(pid);
+	name = digits.text;
 	options.names = &name;
 	return session_open_source(&follower->session, options);
 }

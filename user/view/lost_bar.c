@@ -8,7 +8,7 @@
 void lost_bar_fill(struct lost_bar *bar, const struct ledger *ledger, int64_t watched_ns, int width)
 {
 	static const char marks[BAR_PARTS] = { '#', '=', '+', '~' };
-	struct lost_time list[CAUSES];
+	struct lost_time list[CAUSES] = { 0 };
 	size_t count = watched_ns > 0 ? ledger_list(ledger, list) : 0;
 	int64_t shown_ns = 0;
 
