@@ -38,12 +38,21 @@ __noinline __u64 current_java_thread(__u32 slot_index)
 	return is_java_thread(&slot->layout.threads, thread) ? thread : 0;
 }
 
-/* The head's `bytes` is how many there are to copy. */
+/* How many there are to copy. 0 if the thread has no Java frames. */
+static __always_inline __u64 stack_bytes(const struct java_thread_layout *layout, __u64 thread)
+{
+	__u64 depth = READ_USER(__u64, thread + layout->stack_base) -
+		      READ_USER(__u64, thread + layout->anchor +
+					       __builtin_offsetof(struct frame_anchor, sp));
+
+	return depth < READ_USER(__u64, thread + layout->stack_size) ? depth + BELOW_ANCHOR_BYTES
+								     : 0;
+}
+
 static __always_inline void read_head(const struct slot *slot, __u64 thread,
 				      struct stack_head *head)
 {
 	const struct java_thread_layout *layout = &slot->layout.threads;
-	__u64 base = READ_USER(__u64, thread + layout->stack_base);
 
 	bpf_probe_read_user(&head->anchor, sizeof(head->anchor), (void *)(thread + layout->anchor));
 	head->saved_exception_pc = READ_USER(__u64, thread + layout->saved_exception_pc);
@@ -51,9 +60,7 @@ static __always_inline void read_head(const struct slot *slot, __u64 thread,
 	head->class_id = READ_USER(__u64, slot->layout.stacks.class_id);
 	head->classes_unloaded = READ_USER(__u64, slot->layout.classes_unloaded);
 	head->redefinitions = READ_ONCE(slot->redefinitions);
-	head->bytes = base - head->anchor.sp < READ_USER(__u64, thread + layout->stack_size)
-			      ? base - head->anchor.sp + BELOW_ANCHOR_BYTES
-			      : 0;
+	head->bytes = stack_bytes(layout, thread);
 }
 
 static __always_inline void copy_bytes(struct stack_head *head, void *out, __u64 room)
@@ -86,19 +93,6 @@ static __always_inline bool take_credit(struct slot *slot, void *ring, __u64 pur
 	return true;
 }
 
-/* The verifier needs each size of record as a constant. */
-static __always_inline struct stack_record *reserve_copy(void *ring, const struct stack_head *head,
-							 __u64 room)
-{
-	struct stack_record *record = bpf_ringbuf_reserve(ring, sizeof(*record) + room, 0);
-
-	if (record) {
-		record->head = *head;
-		copy_bytes(&record->head, record + 1, room);
-	}
-	return record;
-}
-
 /* The thread must be unable to move: it is the current thread, or waits for the current thread. */
 __noinline int send_stack(__u32 slot_index, __u64 purpose, __u64 thread, __u64 time_ns,
 			  __u64 allocation_words)
@@ -106,22 +100,21 @@ __noinline int send_stack(__u32 slot_index, __u64 purpose, __u64 thread, __u64 t
 	struct slot *slot = slot_at(slot_index);
 	void *ring = ring_at(slot_index);
 	struct stack_record *record;
-	struct stack_head head;
-	__u64 os_thread;
+	__u64 room, os_thread;
 
 	if (!slot || !ring || !thread || !slot->layout.stacks.is_wanted ||
 	    !take_credit(slot, ring, purpose))
 		return 0;
 	purpose %= BEYOND_BUDGET;
-	read_head(slot, thread, &head);
-	if (purpose == STACK_OF_DEOPT)
-		record = reserve_copy(ring, &head, SMALL_STACK_BYTES);
-	else if (head.bytes <= USUAL_STACK_BYTES)
-		record = reserve_copy(ring, &head, USUAL_STACK_BYTES);
-	else
-		record = reserve_copy(ring, &head, STACK_BYTES);
+	/* The verifier needs the size of a record as a constant on each path. */
+	room = purpose == STACK_OF_DEOPT					 ? SMALL_STACK_BYTES
+	       : stack_bytes(&slot->layout.threads, thread) <= USUAL_STACK_BYTES ? USUAL_STACK_BYTES
+										 : STACK_BYTES;
+	record = bpf_ringbuf_reserve(ring, sizeof(*record) + room, 0);
 	if (!record)
 		return 0;
+	read_head(slot, thread, &record->head);
+	copy_bytes(&record->head, record + 1, room);
 	record->header = (struct record_header){ RECORD_STACK, time_ns };
 	record->purpose = (__u32)purpose;
 	record->thread = thread;

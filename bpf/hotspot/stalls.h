@@ -22,35 +22,45 @@ __noinline int count_lost_stall(__u32 slot_index, __u64 duration_ns)
 	return 0;
 }
 
-/* Of the current thread. A stall that has only begun has the length UNKNOWN. */
-__noinline int report_stall(__u32 slot_index, __u32 kind, __u64 end_ns, __u64 duration_ns,
-			    __u64 token)
+/* Returns 1 if the ring is full. */
+__noinline int send_stall(__u32 slot_index, __u32 kind, __u64 end_ns, __u64 duration_ns,
+			  __u64 token)
 {
 	struct slot *slot = slot_at(slot_index);
-	__u64 thread = current_java_thread(slot_index);
 	void *ring = ring_at(slot_index);
 	struct stall_record *record;
 
 	if (!slot || !ring)
 		return 0;
-	send_stack(slot_index, STACK_OF_WAIT, thread, end_ns, 0);
 	record = bpf_ringbuf_reserve(ring, sizeof(*record), 0);
-	if (!record && kind == RECORD_HANDSHAKE)
-		count_loss(slot, LOST_HANDSHAKE);
-	else if (!record)
-		count_lost_stall(slot_index, duration_ns);
 	if (!record)
-		return 0;
+		return 1;
 	record->header = (struct record_header){ kind, end_ns };
 	record->duration_ns = duration_ns;
 	record->stack_ns = end_ns;
-	record->thread = thread;
+	record->thread = current_java_thread(slot_index);
 	record->token = token;
 	record->tid = tid_at(bpf_get_current_task(), slot->threads.pid_level);
 	bpf_get_current_comm(record->kernel_name, sizeof(record->kernel_name));
-	read_java_name(slot_index, &slot->layout.names, thread, &record->java_name);
+	read_java_name(slot_index, &slot->layout.names, record->thread, &record->java_name);
 	submit(record);
 	return 0;
+}
+
+/*
+ * Of the current thread. A stall that has only begun has the length UNKNOWN. These calls stand side
+ * by side, since all frames of a chain of calls together may take only 512 bytes.
+ */
+static __always_inline void report_stall(const struct hit *hit, __u32 kind, __u64 end_ns,
+					 __u64 duration_ns, __u64 token)
+{
+	send_stack(hit->site->slot, STACK_OF_WAIT, current_java_thread(hit->site->slot), end_ns, 0);
+	if (!send_stall(hit->site->slot, kind, end_ns, duration_ns, token))
+		return;
+	if (kind == RECORD_HANDSHAKE)
+		count_loss(hit->slot, LOST_HANDSHAKE);
+	else
+		count_lost_stall(hit->site->slot, duration_ns);
 }
 
 /*
@@ -65,7 +75,7 @@ static __always_inline void on_stall(const struct hit *hit)
 	if (operand(hit, 2) != operand(hit, 3))
 		return;
 	if (start && start <= end && hit->now_ns - end_ns < MAX_PROBE_DELAY_NS)
-		report_stall(hit->site->slot, RECORD_STALL, end_ns, end - start, STALL_ALLOCATION);
+		report_stall(hit, RECORD_STALL, end_ns, end - start, STALL_ALLOCATION);
 	else
 		count_lost_stall(hit->site->slot, UNKNOWN);
 }
@@ -78,8 +88,7 @@ static __always_inline void on_stall(const struct hit *hit)
 static __always_inline void on_stall_begin(const struct hit *hit)
 {
 	if (operand(hit, 0))
-		report_stall(hit->site->slot, RECORD_STALL_BEGIN, hit->now_ns, UNKNOWN,
-			     STALL_ALLOCATION);
+		report_stall(hit, RECORD_STALL_BEGIN, hit->now_ns, UNKNOWN, STALL_ALLOCATION);
 }
 
 #endif

@@ -82,9 +82,8 @@ static __always_inline void on_wait_end(const struct hit *hit)
 	else if (kind == WAIT_PACING)
 		is_recorded = count_pacing(hit, start_ns);
 	if (is_recorded)
-		report_stall(hit->site->slot,
-			     kind == WAIT_HANDSHAKE ? RECORD_HANDSHAKE : RECORD_STALL, hit->now_ns,
-			     duration_ns, token);
+		report_stall(hit, kind == WAIT_HANDSHAKE ? RECORD_HANDSHAKE : RECORD_STALL,
+			     hit->now_ns, duration_ns, token);
 	/* This comes last, so that user space finds the wait either open or in the ring. */
 	if (kind == WAIT_CRITICAL)
 		ADD(&hit->slot->waits.critical_ended, 1);
