@@ -93,20 +93,20 @@ static int64_t setting(const struct openj9 *openj9, const char *path, int64_t sc
 								 : NOT_MEASURED;
 }
 
-/* The probe reads them in one piece, in the order of enum probed_work. */
+/* The probe reads them in one piece, in the order of struct metronome_statistics. */
 static void check_quantum_statistics(const struct openj9 *openj9, struct planner *planner)
 {
 	static const char *const fields[] = {
-		[PROBED_LOADERS] = "MM_MetronomeStats.classLoaderUnloadedCount",
-		[PROBED_CLASSES] = "MM_MetronomeStats.classesUnloadedCount",
-		[PROBED_ANONYMOUS_CLASSES] = "MM_MetronomeStats.anonymousClassesUnloadedCount",
-		[PROBED_FINALIZABLE] = "MM_MetronomeStats.finalizableCount",
-		[PROBED_OVERFLOWS] = "MM_MetronomeStats._workPacketOverflowCount",
-		[PROBED_OBJECT_OVERFLOWS] = "MM_MetronomeStats._objectOverflowCount",
-		[PROBED_SWEEPS] = "MM_MetronomeStats.nonDeterministicSweepCount",
-		[PROBED_SWEEPS_CONSECUTIVE] = "MM_MetronomeStats.nonDeterministicSweepConsecutive",
-		[PROBED_SWEEP_DELAY] = "MM_MetronomeStats.nonDeterministicSweepDelay",
-		[PROBED_WORK] = "MM_MetronomeStats._microsToStopMutators",
+		"MM_MetronomeStats.classLoaderUnloadedCount",
+		"MM_MetronomeStats.classesUnloadedCount",
+		"MM_MetronomeStats.anonymousClassesUnloadedCount",
+		"MM_MetronomeStats.finalizableCount",
+		"MM_MetronomeStats._workPacketOverflowCount",
+		"MM_MetronomeStats._objectOverflowCount",
+		"MM_MetronomeStats.nonDeterministicSweepCount",
+		"MM_MetronomeStats.nonDeterministicSweepConsecutive",
+		"MM_MetronomeStats.nonDeterministicSweepDelay",
+		"MM_MetronomeStats._microsToStopMutators",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
