@@ -100,6 +100,8 @@ TEST(test_clock_times_become_offsets)
 
 TEST(test_units_read_well)
 {
+	assert_string_equal(units_counted(1, "pause").text, "1 pause");
+	assert_string_equal(units_counted(1000, "pause").text, "1,000 pauses");
 	assert_string_equal(units_count(-1234567).text, "-1,234,567");
 	assert_string_equal(units_duration(123456).text, "0.12 ms");
 	assert_string_equal(units_duration(6400).text, "0.006 ms");

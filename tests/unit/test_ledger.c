@@ -211,6 +211,25 @@ TEST(test_leak_is_told_from_a_cache_and_from_garbage)
 	assert_findings("");
 }
 
+TEST(test_larger_heap_is_not_advised_beside_a_leak)
+{
+	int64_t (*const shapes[])(int64_t) = { cache, leak };
+	struct event event;
+
+	for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+		collect_each_minute("G1 Full", shapes[i]);
+		event_blank(&event, EVENT_COLLECTION);
+		event.collection.start_ns = run.tick.tick.time_ns;
+		event.collection.duration_ns = 59 * MS;
+		event.collection.evacuation_failed = true;
+		monitor_add(run.monitor, &event);
+		new_pause(&event, "G1 Evacuation Pause", 60);
+		pass(&event);
+		assert_findings(i ? "evacuation_failure, heap_growth" : "evacuation_failure");
+		assert_int_equal(!strstr(run.findings.list[0].advice.text, "-Xmx"), i);
+	}
+}
+
 static void add_random_pause(uint64_t *seed)
 {
 	static const char *const causes[] = { NULL, "System.gc()", "Metadata GC Threshold",
@@ -298,6 +317,7 @@ int main(void)
 		cmocka_unit_test(
 			test_neighbours_are_blamed_only_if_they_had_the_cpus_and_nothing_else_is_wrong),
 		cmocka_unit_test(test_leak_is_told_from_a_cache_and_from_garbage),
+		cmocka_unit_test(test_larger_heap_is_not_advised_beside_a_leak),
 		cmocka_unit_test(test_ledger_adds_up_to_the_time_paused_and_causes_come_first),
 		cmocka_unit_test(test_counters_of_lost_time_never_fall_and_findings_lapse),
 	};

@@ -28,6 +28,11 @@ struct label units_count(int64_t count)
 	return grouped;
 }
 
+struct label units_counted(int64_t count, const char *noun)
+{
+	return label_printf("%s %s%s", units_count(count).text, noun, count == 1 ? "" : "s");
+}
+
 struct label units_fixed(double value, int decimals)
 {
 	return isnan(value) ? unknown : label_printf("%.*f", decimals, value);

@@ -7,6 +7,7 @@
 #include "base/label.h"
 
 struct label units_count(int64_t count); /* 18,440 */
+struct label units_counted(int64_t count, const char *noun); /* 1 pause, 18,440 pauses */
 struct label units_plain(int64_t count); /* 18440 */
 struct label units_fixed(double value, int decimals); /* 12.50 */
 struct label units_real(double value); /* 0.031, 1.5, 12, 1200 */

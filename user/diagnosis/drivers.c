@@ -148,8 +148,7 @@ static enum severity evacuation_failure(struct draft *draft)
 	    !(flags_number(target, "InitiatingHeapOccupancyPercent", 0) > USUAL_MARKING_PERCENT &&
 	      advise_remedy(draft, REMEDY_FREE_MARKING, ""))) {
 		ADVISE("It needs more free heap.");
-		advise_remedy(draft, REMEDY_LARGER_HEAP,
-			      flag_size(2 * value_real(target->heap_max_bytes)).text);
+		advise_larger_heap(draft, 2);
 	}
 	return MAX(severity_of_cause(draft, CAUSE_EVACUATION),
 		   account->count ? SEVERITY_INFO : SEVERITY_NONE);

@@ -87,7 +87,7 @@ static enum severity cpu_starved(struct draft *draft)
 		SAY("The JVM's own threads waited for CPUs during pauses");
 		return SEVERITY_NONE;
 	}
-	SAY("For %s of a %s pause at %s the JVM %s",
+	SAY("For %s of the %s pause at %s the JVM %s",
 	    DURATION(throttled ? pause->throttled_ns : pause->cpu_wait_ns),
 	    DURATION(pause->duration_ns), units_clock(starved->longest.wall_ns).text,
 	    throttled ? "was throttled by its CPU quota" : "was waiting for a CPU");

@@ -24,7 +24,7 @@ static enum severity slow_to_stop(struct draft *draft)
 		SAY("One thread");
 	if (stack)
 		SAY(", in %s,", frame_words(application_frame(pause->last_thread.stack)).text);
-	SAY(" kept all others waiting for %s of a %s pause at %s", DURATION(pause->to_stop_ns),
+	SAY(" kept all others waiting for %s of the %s pause at %s", DURATION(pause->to_stop_ns),
 	    DURATION(pause->duration_ns), units_clock(account->worst.wall_ns).text);
 	say_others(draft, account);
 	/* These run in the JVM or in its stubs, where no flag adds a safepoint. */
@@ -66,8 +66,9 @@ static enum severity blocked_in_pause(struct draft *draft)
 		SAY("The pause in progress has been blocked for %s in %s", DURATION(open_ns),
 		    blocked_in);
 	} else {
-		SAY("For %s of a %s pause at %s, %s was blocked in %s", DURATION(pause->blocked_ns),
-		    DURATION(pause->duration_ns), units_clock(account->worst.wall_ns).text,
+		SAY("For %s of the %s pause at %s, %s was blocked in %s",
+		    DURATION(pause->blocked_ns), DURATION(pause->duration_ns),
+		    units_clock(account->worst.wall_ns).text,
 		    pool_holds(pause->blocked_thread.name) ? pool_text(pause->blocked_thread.name)
 							   : "a thread",
 		    blocked_in);

@@ -87,6 +87,15 @@ bool advise_remedy(struct draft *draft, enum remedy remedy, const char *size)
 	return *text;
 }
 
+void advise_larger_heap(struct draft *draft, double factor)
+{
+	int64_t max_bytes = draft->report->target->heap_max_bytes;
+
+	if (measured(max_bytes) && !draft->ledger->heap.grows_fast)
+		advise_remedy(draft, REMEDY_LARGER_HEAP,
+			      flag_size(factor * (double)max_bytes).text);
+}
+
 struct label flag_size(double bytes)
 {
 	double megabytes = ceil(bytes / (1 << 20));

@@ -67,6 +67,8 @@ enum cause explain_by_charges(struct draft *draft, const struct charges *charges
 void say_requester(struct draft *draft, const char *what, const struct thread *otherwise);
 /* Returns whether this JVM has the remedy. */
 bool advise_remedy(struct draft *draft, enum remedy remedy, const char *size);
+/* Says nothing beside a leak, which a larger heap would only put off. */
+void advise_larger_heap(struct draft *draft, double factor);
 /* As a flag takes it, rounded up: "256m", "4g". */
 struct label flag_size(double bytes);
 bool flag_is_given(const struct target_info *target, const char *name);

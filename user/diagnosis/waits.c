@@ -21,11 +21,7 @@ static enum severity allocation_stalls(struct draft *draft)
 	if (place)
 		SAY(", mostly %s", thread_words(&place->thread).text);
 	ADVISE("The collector does not keep up with allocation.");
-	if (measured(report->target->heap_max_bytes))
-		advise_remedy(draft, REMEDY_LARGER_HEAP,
-			      flag_size((draft->ledger->heap.is_tight ? 2 : 4) *
-					(double)report->target->heap_max_bytes)
-				      .text);
+	advise_larger_heap(draft, draft->ledger->heap.is_tight ? 2 : 4);
 	if (report->target->generational == 0)
 		advise_remedy(draft, REMEDY_KEEP_UP, "");
 	return draft->ledger->stands[CAUSE_STALLS]
@@ -63,8 +59,8 @@ static enum severity handshakes(struct draft *draft)
 						  : draft->evidence->accounts.handshake_operation);
 
 	if (measured(figures->count))
-		SAY("Threads waited for %s handshakes of up to %s", COUNT(figures->count),
-		    DURATION(figures->max_ns));
+		SAY("Threads waited for %s handshake%s of up to %s", COUNT(figures->count),
+		    PLURAL(figures->count), DURATION(figures->max_ns));
 	else
 		SAY("Threads waited for too many handshakes to count them all, for %s of the time "
 		    "that was sampled",

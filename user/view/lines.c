@@ -114,8 +114,8 @@ void lines_print_sample(struct sample_lines *lines, const struct sample *sample)
 	if (measured(sample->figures.jvm_ended.end_ns))
 		phrase_item(&notes, "the JVM %s", jvm_end_words(&sample->figures.jvm_ended).text);
 	if (sample->figures.lost_events > 0)
-		phrase_item(&notes, "%s events lost",
-			    units_count(sample->figures.lost_events).text);
+		phrase_item(&notes, "%s lost",
+			    units_counted(sample->figures.lost_events, "event").text);
 	note_new_reasons(lines, &sample->figures.not_measured, &notes);
 	fprintf(out, "%s%s\n", notes.text[0] ? "  " : "", notes.text);
 }

@@ -48,7 +48,8 @@ static struct phrase gc_line(const struct report *report)
 	phrase_item(&line, "%s", units_percent(gc->percent).text);
 	if (gc->band)
 		phrase_append(&line, " (%s)", gc->band);
-	phrase_append(&line, " in %s pauses", units_count(report->figures.pauses.gc_count).text);
+	phrase_append(&line, " in %s",
+		      units_counted(report->figures.pauses.gc_count, "pause").text);
 	if (!isnan(gc->jvm_percent))
 		phrase_item(&line, "by the JVM's own figure %s",
 			    units_percent(gc->jvm_percent).text);
@@ -103,12 +104,12 @@ static struct phrase cache_line(const struct code_cache_figures *code)
 	struct phrase line = { "" };
 
 	if (measured(code->used_bytes))
-		phrase_item(&line, "%s of %s, full %s times, %s deoptimizations",
-			    units_bytes(code->used_bytes).text,
+		phrase_item(&line, "%s of %s, full %s, %s", units_bytes(code->used_bytes).text,
 			    units_bytes(code->capacity_bytes).text,
-			    units_count(code->full_count).text, units_count(code->deopts).text);
+			    units_counted(code->full_count, "time").text,
+			    units_counted(code->deopts, "deoptimization").text);
 	if (code->evicted > 0)
-		phrase_item(&line, "%s methods evicted", units_count(code->evicted).text);
+		phrase_item(&line, "%s evicted", units_counted(code->evicted, "method").text);
 	return line;
 }
 

@@ -145,7 +145,8 @@ struct phrase wording_holds(const struct process_figures *process, int64_t lengt
 			&phrase, "throttled %s",
 			units_percent(100 * value_ratio(process->throttled_ns, length_ns)).text);
 	if (process->major_faults > 0)
-		phrase_item(&phrase, "%s major faults", units_count(process->major_faults).text);
+		phrase_item(&phrase, "%s",
+			    units_counted(process->major_faults, "major fault").text);
 	return phrase;
 }
 
@@ -217,7 +218,7 @@ struct phrase wording_since_start(const struct since_start *totals)
 			    units_count(totals->full_collections).text,
 			    units_count(totals->young_collections).text);
 	else
-		phrase_item(&phrase, "%s pauses", units_count(totals->pauses).text);
+		phrase_item(&phrase, "%s", units_counted(totals->pauses, "pause").text);
 	phrase_item(&phrase, "paused %s of %s", units_duration(totals->stopped_ns).text,
 		    units_duration(totals->uptime_ns).text);
 	if (totals->last_gc_cause[0])

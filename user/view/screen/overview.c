@@ -49,7 +49,9 @@ static void draw_findings(struct area *area, const struct findings *findings)
 			return;
 		}
 		draw_text(marks, 0, finding->explained_by ? STYLE_FAINT : style,
-			  finding->explained_by ? ">" : "!");
+			  finding->explained_by		       ? ">"
+			  : finding->severity == SEVERITY_INFO ? "i"
+							       : "!");
 		draw_paragraph(area, finding->explained_by ? STYLE_FAINT : style,
 			       finding->summary.text);
 		if (i == 0 || rows_of(finding->advice.text, area->width) < area->height)
@@ -200,14 +202,15 @@ static struct phrase work_line(const struct figures *figures)
 	struct phrase line = { "" }, work = wording_work(&figures->work);
 
 	if (figures->gc.stalls > 0)
-		phrase_item(&line, "%s stalls of up to %s", units_count(figures->gc.stalls).text,
+		phrase_item(&line, "%s of up to %s",
+			    units_counted(figures->gc.stalls, "stall").text,
 			    units_duration(figures->gc.max_stall_ns).text);
 	if (figures->handshakes.total_ns >= NS_PER_MS)
-		phrase_item(&line, "%s handshakes of %s in all",
-			    units_count(figures->handshakes.count).text,
+		phrase_item(&line, "%s of %s in all",
+			    units_counted(figures->handshakes.count, "handshake").text,
 			    units_duration(figures->handshakes.total_ns).text);
 	if (figures->lost_events > 0)
-		phrase_item(&line, "%s events lost", units_count(figures->lost_events).text);
+		phrase_item(&line, "%s lost", units_counted(figures->lost_events, "event").text);
 	if (work.text[0])
 		phrase_item(&line, "%s", work.text);
 	return line;

@@ -117,8 +117,9 @@ static void draw_list(struct area area, struct screen *screen, struct snapshot *
 
 	snapshot_sort_pauses(snapshot, screen->order);
 	draw_text(title, 0, STYLE_FAINT,
-		  "%s pauses, %s first. s sorts, arrows select, enter shows stacks.",
-		  units_count(snapshot->whole.figures.pauses.count).text, orders[screen->order]);
+		  "%s, %s first. s sorts, arrows select, enter shows stacks.",
+		  units_counted(snapshot->whole.figures.pauses.count, "pause").text,
+		  orders[screen->order]);
 	draw_pause_heading(&list);
 	for (int i = first; i < count && list.height > 0; i++)
 		draw_pause_row(&list, &snapshot->pauses[i],
