@@ -53,8 +53,8 @@ $(BUILD)/jvmlag: $(OBJECTS)
 demo:
 	scripts/packages install demo
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
-	@if [ -t 1 ]; then set -- 3600; else set -- 10; fi; \
-	$(BUILD)/jvmlag -- java -Xmx256m -XX:+UseParallelGC -cp $(BUILD)/workloads Demo $$1
+	@if [ -t 1 ]; then set -- top 3600; else set -- report 10; fi; \
+	$(BUILD)/jvmlag $$1 -- java -Xmx256m -XX:+UseParallelGC -cp $(BUILD)/workloads Demo $$2
 
 clean:
 	rm -rf $(BUILD)

@@ -21,6 +21,10 @@ def attaches(program, jvm):
     return watch.report()["pauses"]["by_operation"]["ThreadDump"]["count"] == 2
 
 
+def test_demo_names_a_cause(java):
+    assert "Thread report-builder" in run("make", "-s", "demo", cwd=ROOT)
+
+
 def test_install_honours_prefix_and_destdir(jvm, tmp_path):
     run("make", "install", "PREFIX=/opt/tools", f"DESTDIR={tmp_path}", cwd=ROOT)
     prefix = tmp_path / "opt/tools"

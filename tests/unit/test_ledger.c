@@ -79,6 +79,18 @@ TEST(test_wait_for_a_cpu_is_the_cause_only_if_the_rest_would_raise_nothing)
 	assert_lost(CAUSE_EXPLICIT_GC, 10);
 }
 
+TEST(test_summary_has_the_longest_pause_though_another_did_more_work)
+{
+	struct event event;
+
+	begin_g1("");
+	new_pause(&event, "System.gc()", 100);
+	pass(&event);
+	new_pause(&event, "System.gc()", 120)->cpu_wait_ns = 30 * MS;
+	pass(&event);
+	assert_says("2 pauses of up to 120 ms");
+}
+
 TEST(test_cause_is_as_severe_as_its_symptom_which_has_no_advice)
 {
 	struct event event;
@@ -311,6 +323,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			test_wait_for_a_cpu_is_the_cause_only_if_the_rest_would_raise_nothing),
+		cmocka_unit_test(test_summary_has_the_longest_pause_though_another_did_more_work),
 		cmocka_unit_test(test_cause_is_as_severe_as_its_symptom_which_has_no_advice),
 		cmocka_unit_test(test_advice_names_no_flag_that_is_set_and_none_without_evidence),
 		cmocka_unit_test(test_stop_inside_a_pause_is_charged_once),

@@ -11,6 +11,8 @@ static void charge(struct accounts *accounts, enum cause cause, int64_t ns)
 static void note_event(struct account *account, const struct observation *observation,
 		       int64_t own_ns)
 {
+	account->longest_whole_ns =
+		MAX(account->longest_whole_ns, event_duration_ns(&observation->event));
 	if (account->count++ && own_ns <= account->longest_ns)
 		return;
 	account->longest_ns = own_ns;

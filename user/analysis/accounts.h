@@ -9,6 +9,7 @@
 struct account {
 	int64_t count; /* of events */
 	int64_t longest_ns; /* the most own time in one event, which is `worst` */
+	int64_t longest_whole_ns; /* of an event with its waits, which may be another one */
 	struct observation worst;
 };
 

@@ -31,7 +31,7 @@ static enum severity explicit_gc(struct draft *draft)
 
 	SAY("Collections on request (%s) made %s%s pause%s of up to %s", cause,
 	    at_least(draft->report), COUNT(account->count), PLURAL(account->count),
-	    DURATION(pause->duration_ns));
+	    DURATION(account->longest_whole_ns));
 	say_requester(draft, cause, &pause->requester);
 	/* Ignoring these calls would end in an OutOfMemoryError. */
 	if (has_frame(pause->requester.stack, "java.nio.Bits.reserveMemory")) {
@@ -141,8 +141,7 @@ static enum severity evacuation_failure(struct draft *draft)
 	const struct target_info *target = draft->report->target;
 
 	SAY("In %s pause%s of up to %s, the collector found no room to copy live objects to",
-	    COUNT(account->count), PLURAL(account->count),
-	    DURATION(account->worst.event.pause.duration_ns));
+	    COUNT(account->count), PLURAL(account->count), DURATION(account->longest_whole_ns));
 	if (!(given_young_bytes(target) >= target->heap_max_bytes / 3 &&
 	      advise_remedy(draft, REMEDY_FREE_YOUNG, "")) &&
 	    !(flags_number(target, "InitiatingHeapOccupancyPercent", 0) > USUAL_MARKING_PERCENT &&

@@ -124,7 +124,7 @@ static enum severity non_gc_pauses(struct draft *draft)
 		operation = most->name;
 	SAY("%s%s pause%s that no GC log shows took up to %s, mostly for %s",
 	    report_has_loss(draft->report, SUBJECT_PAUSES) ? "At least " : "",
-	    COUNT(account->count), PLURAL(account->count), DURATION(pause->duration_ns),
+	    COUNT(account->count), PLURAL(account->count), DURATION(account->longest_whole_ns),
 	    operation_of(operation));
 	say_requester(draft, operation,
 		      text_equal(operation, pool_text(pause->operation))
