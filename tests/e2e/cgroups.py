@@ -21,7 +21,7 @@ def own_cgroup(controller):
 def cgroup(name, controller="cpu"):
     """Yields a folder whose processes are moved back out at the end."""
     root = own_cgroup(controller)
-    outer = root / f"jvmlag-test-{os.getpid()}-{name}"
+    outer = root / f"jvmlag-test-{os.getpid()}-{Path(name).name}"
     try:
         (outer / name).mkdir(parents=True)
     except OSError as failure:
@@ -32,8 +32,8 @@ def cgroup(name, controller="cpu"):
         for pid in (outer / name / "cgroup.procs").read_text().split():
             with contextlib.suppress(ProcessLookupError):
                 (root / "cgroup.procs").write_text(pid)
-        (outer / name).rmdir()
-        outer.rmdir()
+        for folder, _, _ in os.walk(outer, topdown=False):
+            os.rmdir(folder)
 
 
 def join(group, pid):

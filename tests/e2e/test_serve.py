@@ -1,18 +1,13 @@
 """The exporter, scraped by a real Prometheus."""
-import contextlib
-import json
 import os
 import resource
 import select
-import shutil
 import socket
 import subprocess
-import urllib.error
-import urllib.parse
 
 import pytest
 
-from exporter import Exporter, fetch
+from exporter import Exporter
 from harness import (
     NO_PERIODIC_SAFEPOINTS,
     ROOT,
@@ -26,44 +21,7 @@ from harness import (
     wait_until,
 )
 from jvm_logs import log_flags, logged_pauses
-
-needs_prometheus = pytest.mark.skipif(not shutil.which("promtool"), reason="Prometheus is not installed")
-
-
-@contextlib.contextmanager
-def prometheus(folder, target_port):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        address = f"127.0.0.1:{spare.getsockname()[1]}"
-    (folder / "config.yml").write_text(
-        json.dumps(
-            {
-                "scrape_configs": [
-                    {
-                        "job_name": "jvmlag",
-                        "scrape_interval": "300ms",
-                        "static_configs": [{"targets": [f"127.0.0.1:{target_port}"]}],
-                    }
-                ]
-            }
-        )
-    )
-
-    def query(expression):
-        with contextlib.suppress(urllib.error.URLError):
-            return json.load(fetch(f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}"))["data"][
-                "result"
-            ]
-
-    with subprocess.Popen(
-        ["prometheus", "--config.file=config.yml", "--storage.tsdb.path=data", f"--web.listen-address={address}"],
-        cwd=folder,
-        stderr=subprocess.DEVNULL,
-    ) as server:
-        try:
-            wait_until(lambda: query("up == 1"), "the first scrape", 60)
-            yield query
-        finally:
-            server.kill()
+from prometheus import dashboard_queries, needs_prometheus, prometheus
 
 
 @needs_prometheus
@@ -75,7 +33,7 @@ def test_prometheus_sees_what_two_jvms_log_and_answers_the_dashboard(java, tmp_p
     with start_jvm(java, *flags, collector="g1") as first, start_jvm(
         java, "-Xmx80m", *flags, collector="zgc"
     ) as second, Exporter(first.pid, second.pid, "-i", "200ms") as exporter, prometheus(
-        tmp_path, exporter.port
+        tmp_path, {exporter.port: {}}
     ) as query:
         first.run("Churn 500", "Dumps 5")
         second.run_until(lambda: "Allocation Stall (" in second.read("gc.log"), "Churn 500 11000 3")
@@ -95,10 +53,8 @@ def test_prometheus_sees_what_two_jvms_log_and_answers_the_dashboard(java, tmp_p
         wait_until(lambda: total("jvmlag_stalls_total", second) == stalls, "Prometheus to have the stalls")
         assert not query(f'jvmlag_promoted_bytes_total{{pid="{second.pid}"}}')
 
-        for panel in json.loads((ROOT / "packaging/prometheus/grafana-dashboard.json").read_text())["panels"]:
-            for target in panel["targets"]:
-                expression = target["expr"].replace("$instance", ".*").replace("$name", ".*")
-                assert query(expression.replace("$__rate_interval", "1m")), expression
+        for expression in dashboard_queries():
+            assert query(expression), expression
         checked = subprocess.run(["promtool", "check", "metrics"], input=exporter.get(), text=True, capture_output=True)
         assert (checked.returncode, checked.stdout + checked.stderr) == (0, "")
         names = {line.split()[2] for line in exporter.get().splitlines() if line.startswith("# TYPE")}

@@ -83,28 +83,38 @@ void discover_free(struct jvm_list *list)
 	*list = (struct jvm_list){ 0 };
 }
 
-static bool is_whole_name(const char *candidate, const char *name)
+/* kubectl gives a container's id after the name of its runtime, as in containerd://0123. */
+static bool is_in_container(const struct target_info *jvm, const char *name)
 {
-	const char *dot = strrchr(candidate, '.');
+	const char *scheme_end = strstr(name, "://"), *id = scheme_end ? scheme_end + 3 : name;
 
-	return text_equal(candidate, name) || (dot && text_equal(dot + 1, name));
+	return (strlen(id) >= SHORT_ID_DIGITS && text_starts(jvm->container_id, id)) ||
+	       (jvm->pod_uid[0] && text_equal(jvm->pod_uid, name));
 }
 
-static bool is_part_of_name(const char *candidate, const char *name)
+static bool is_whole_name(const struct target_info *jvm, const char *name)
 {
-	return strcasestr(candidate, name);
+	const char *dot = strrchr(jvm->name, '.');
+
+	return text_equal(jvm->name, name) || (dot && text_equal(dot + 1, name)) ||
+	       is_in_container(jvm, name);
+}
+
+static bool is_part_of_name(const struct target_info *jvm, const char *name)
+{
+	return strcasestr(jvm->name, name);
 }
 
 static size_t match(const struct jvm_list *list, const char *name,
-		    bool (*matches)(const char *, const char *), pid_t *pid, char *found,
-		    size_t size)
+		    bool (*matches)(const struct target_info *, const char *), pid_t *pid,
+		    char *found, size_t size)
 {
 	size_t count = 0;
 
 	for (const struct target_info *jvm = list->jvms; jvm < list->jvms + list->count; jvm++) {
 		size_t used = strlen(found);
 
-		if (!matches(jvm->name, name))
+		if (!matches(jvm, name))
 			continue;
 		snprintf(found + used, size - used, "%s%" PRId64 " %s", count++ ? ", " : "",
 			 jvm->pid, jvm->name);
@@ -118,7 +128,13 @@ bool discover_bears_name(pid_t pid, const struct name_search *search)
 	struct target_info target;
 
 	return describe_from_outside(pid, &target) == 0 &&
-	       (search->is_whole ? is_whole_name : is_part_of_name)(target.name, search->name);
+	       (search->is_whole ? is_whole_name : is_part_of_name)(&target, search->name);
+}
+
+bool discover_is_pid(const char *source)
+{
+	/* A container's short id may happen to have no letter. */
+	return !source[strspn(source, "0123456789")] && strlen(source) != SHORT_ID_DIGITS;
 }
 
 int discover_by_name(struct name_search *search, pid_t *pid, struct error *error)

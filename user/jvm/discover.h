@@ -30,7 +30,12 @@ struct name_search {
 	bool is_whole; /* a JVM must bear the whole name; a search sets this if its JVM does */
 };
 
-/* The one JVM whose main class or jar is the name or, failing that, contains the name. */
+/* False if it is a name. */
+bool discover_is_pid(const char *source);
+/*
+ * The one JVM whose main class, jar, container or pod is the name. Failing that, the one whose main
+ * class or jar contains the name.
+ */
 int discover_by_name(struct name_search *search, pid_t *pid, struct error *error);
 /* Whether that search would count this process. */
 bool discover_bears_name(pid_t pid, const struct name_search *search);

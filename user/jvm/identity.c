@@ -6,9 +6,10 @@
 #include "base/value.h"
 
 #define COMMAND_LINE_MAX (256 << 10)
+/* Under cgroup v1 there are a dozen lines, each with a long path. */
+#define CGROUPS_MAX (16 << 10)
 #define POD_UID_LENGTH 36
 #define CONTAINER_ID_DIGITS 64
-#define SHORT_ID_DIGITS 12
 
 static bool takes_value(const char *option)
 {
@@ -91,7 +92,7 @@ static void find_pod(const char *groups, struct target_info *target)
 /* Docker, Podman, containerd and CRI-O all put the container's id into its cgroup's path. */
 static void find_container(const struct process *process, struct target_info *target)
 {
-	char groups[4096];
+	char groups[CGROUPS_MAX];
 
 	process_read_entry(process, "cgroup", groups, sizeof(groups));
 	find_pod(groups, target);

@@ -19,7 +19,7 @@ static int find_pid(const char *name, pid_t *pid, struct error *error)
 {
 	long long number = strtoll(name, NULL, 10);
 
-	if (name[strspn(name, "0123456789")])
+	if (!discover_is_pid(name))
 		return discover_by_name(&(struct name_search){ name }, pid, error);
 	if (number < 1 || number > INT_MAX)
 		return error_set(error, -ESRCH,

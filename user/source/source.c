@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "jvm/discover.h"
 #include "recording/reader.h"
 #include "source/live.h"
 #include "source/replay.h"
@@ -43,12 +44,15 @@ void source_free(struct source *source)
 	free(source);
 }
 
-/* A number is a pid, and app.jar is a JVM's name even if a file of that name lies here. */
+/*
+ * A number is a pid, and containerd://0123 a container. app.jar is a JVM's name even if a file of
+ * that name lies here.
+ */
 bool source_is_name_of_recording(const char *name)
 {
 	struct stat status;
 
-	if (!name[strspn(name, "0123456789")])
+	if (discover_is_pid(name) || (strstr(name, "://") && stat(name, &status) != 0))
 		return false;
 	return text_equal(name, "-") || strchr(name, '/') || strstr(name, ".jlag") ||
 	       (stat(name, &status) == 0 && !S_ISDIR(status.st_mode) &&
@@ -57,7 +61,7 @@ bool source_is_name_of_recording(const char *name)
 
 bool source_is_name_of_jvm(const char *name)
 {
-	return name[strspn(name, "0123456789")] && !source_is_name_of_recording(name);
+	return !discover_is_pid(name) && !source_is_name_of_recording(name);
 }
 
 int source_open(struct source *source, const struct source_options *options, struct error *error)
