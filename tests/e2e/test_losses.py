@@ -140,7 +140,7 @@ def test_each_sample_with_a_loss_says_why_and_the_trace_marks_it(overflow):
 
 def test_stripped_zgc_that_stalls_gets_no_all_clear(java, tmp_path):
     if not java.has_usdt():
-        pytest.skip("does not apply: a stripped JVM without USDT probes is refused")
+        pytest.skip("does not apply: test_stripped.py has the JVMs without USDT probes")
     flags = ["-Xmx80m", *log_flags(java)]
     with start_jvm(stripped_copy(java, tmp_path), *flags, collector="zgc") as jvm, Watch(jvm) as watch:
         jvm.run_until(lambda: "Allocation Stall (churn" in jvm.read("gc.log"), "Churn 700 11000 3")

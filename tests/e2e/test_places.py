@@ -158,20 +158,6 @@ def test_library_in_a_path_with_spaces_that_is_then_changed(java, tmp_path, chan
         assert figures(jvm) == PLAIN
 
 
-def test_stripped_library_has_usdt_or_nothing(jdk, tmp_path):
-    with start_jvm(stripped_copy(jdk, tmp_path), collector="g1") as jvm:
-        if not jdk.has_usdt():
-            assert f"openjdk-{jdk.release}-dbg" in complaint("stat", jvm.pid)
-            return
-        assert f"openjdk-{jdk.release}-dbg" in jvmlag("doctor", jvm.pid).stdout
-        with Watch(jvm) as watch:
-            jvm.run("Dumps 3", "Collect 4")
-    report, last = watch.report(), watch.samples()[-1]
-    assert (report["pauses"]["by_operation"]["ThreadDump"]["count"], report["pauses"]["gc_count"]) == (3, 4)
-    assert last["gc"]["percent"] > 0 and last["utilization"]["min"] < 1
-    assert last["pauses"]["max_to_stop_ns"] is None and last["jit"]["c1"] is None
-
-
 def test_site_that_never_runs_is_a_loss_and_no_frozen_jvm(java, tmp_path):
     """As if the end of a safepoint had been inlined: its name now stands on the JVM's crash handler."""
     copy = private_copy(java, tmp_path / "jdk")
@@ -196,7 +182,7 @@ def test_symbols_come_by_debug_link(java, tmp_path, wrong):
     with open(shutil.move(tmp_path / "libjvm.debug", copy.libjvm.parent), "ab") as debug:
         debug.write(b"x" * wrong)
     with start_jvm(copy, collector="g1") as jvm:
-        assert (figures(jvm) == PLAIN) != wrong
+        assert "stripped" in jvmlag("doctor", jvm.pid).stdout if wrong else figures(jvm) == PLAIN
 
 
 def test_symbols_come_by_build_id_from_the_jvms_own_root(java, tmp_path):

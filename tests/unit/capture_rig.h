@@ -57,6 +57,7 @@ static struct rig {
 	/* What the JVM's memory says. */
 	struct pause_reading jvm_pause;
 	struct queue_gauges gauges;
+	struct jvm_totals totals;
 	int64_t jvm_deopts, allocated_bytes, compiling_id;
 	bool pause_is_unreadable, cache_is_unreadable, is_exiting;
 
@@ -153,6 +154,19 @@ static inline int64_t fake_count_allocation(struct jvm *jvm, size_t *thread_coun
 	return rig.allocated_bytes;
 }
 
+static inline int64_t fake_count_compiles(struct jvm *jvm)
+{
+	(void)jvm;
+	return 0;
+}
+
+static inline bool fake_read_totals(struct jvm *jvm, struct jvm_totals *totals)
+{
+	(void)jvm;
+	*totals = rig.totals;
+	return true;
+}
+
 static inline int64_t fake_count_evictions(struct jvm *jvm, int64_t new_wrappers)
 {
 	(void)jvm;
@@ -212,6 +226,8 @@ static inline int set_up(void **state)
 		.read_memory = fake_read_memory,
 		.count_allocation = fake_count_allocation,
 		.count_evictions = fake_count_evictions,
+		.count_compiles = fake_count_compiles,
+		.read_totals = fake_read_totals,
 		.list_compiles = fake_list_compiles,
 		.name_compile = fake_name_compile,
 	};

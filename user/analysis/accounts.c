@@ -57,6 +57,41 @@ void accounts_add_pause(struct accounts *accounts, const struct observation *obs
 	accounts->open = (struct open_charges){ 0 };
 }
 
+void accounts_add_counted_pauses(struct accounts *accounts, const struct observation *observation,
+				 struct split_pause *split)
+{
+	const struct counted_pauses *counted = &observation->event.counted_pauses;
+	struct observation longest = *observation;
+	struct pause *pause = &longest.event.pause;
+	struct split_pause charged;
+
+	event_blank(&longest.event, EVENT_PAUSE);
+	pause->duration_ns = counted->total_ns;
+	pause->to_stop_ns = counted->to_stop_ns;
+	pause->gc = counted->gc;
+	pause->operation = counted->collection;
+	pause->cause = counted->cause;
+	pause->requested = counted->requested;
+	split_pause(pause, &accounts->contents, accounts->open.stopped_ns, split);
+	charged = *split;
+	pause->duration_ns = counted->longest_ns;
+	pause->start_ns = counted->end_ns - counted->longest_ns;
+	longest.wall_ns -= counted->longest_ns;
+	for (struct pause_part *part = charged.parts; part < charged.parts + PAUSE_PARTS; part++) {
+		struct account *account = &accounts->of[part->cause];
+
+		if (part->cause == CAUSE_STOPPED)
+			part->charge.own_ns = 0;
+		if (!part->charge.own_ns || !counted->count)
+			continue;
+		note_event(account, &longest, MIN(part->charge.own_ns, counted->longest_ns));
+		account->count = MIN(account->count + counted->count - 1, DURATION_MAX_NS);
+	}
+	charges_add(&accounts->charges, &charged, 1);
+	accounts->contents = (struct pause_contents){ 0 };
+	accounts->open = (struct open_charges){ 0 };
+}
+
 static void follow_stop(struct accounts *accounts, const struct tick *before,
 			const struct observation *observation)
 {

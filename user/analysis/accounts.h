@@ -37,6 +37,9 @@ struct accounts {
 	int64_t paused_in_tick_ns;
 };
 
+/* The same as the next, for pauses of which only the sum is known. */
+void accounts_add_counted_pauses(struct accounts *accounts, const struct observation *observation,
+				 struct split_pause *split);
 /* Also returns how the pause was split. */
 void accounts_add_pause(struct accounts *accounts, const struct observation *observation,
 			struct split_pause *split);

@@ -27,11 +27,46 @@ static void add_starved(struct starved_pauses *starved, const struct observation
 	charges_add(&starved->charges, split, 1);
 }
 
+static void note_longest(struct evidence *evidence, int64_t duration_ns,
+			 const struct split_pause *split)
+{
+	if (duration_ns <= evidence->longest_pause_ns)
+		return;
+	evidence->longest_pause_ns = duration_ns;
+	evidence->longest_pause = (struct charges){ 0 };
+	charges_add(&evidence->longest_pause, split, 1);
+}
+
+static void add_to_stretch(struct gc_stretch *stretch, int64_t end_ns, int64_t duration_ns,
+			   const struct split_pause *split)
+{
+	int64_t inside_ns;
+
+	if (!duration_ns || !measured(stretch->start_ns))
+		return;
+	inside_ns = value_clamp(end_ns - stretch->start_ns, 0, duration_ns);
+	stretch->gc_ns = value_add(stretch->gc_ns, inside_ns);
+	charges_add(&stretch->charges, split, value_ratio(inside_ns, duration_ns));
+}
+
+/* Pauses that may or may not be GC's are charged to nothing, rather than to a wrong cause. */
+static void add_counted_pauses(struct evidence *evidence, const struct observation *observation)
+{
+	const struct counted_pauses *counted = &observation->event.counted_pauses;
+	struct split_pause split = { 0 };
+
+	if (measured(counted->gc))
+		accounts_add_counted_pauses(&evidence->accounts, observation, &split);
+	evidence->paused_ns = MIN(evidence->paused_ns + counted->total_ns, DURATION_MAX_NS);
+	note_longest(evidence, counted->longest_ns, &split);
+	if (counted->gc == 1)
+		add_to_stretch(&evidence->gc_now, counted->end_ns, counted->total_ns, &split);
+}
+
 static void add_pause(struct evidence *evidence, const struct settings *settings,
 		      const struct observation *observation)
 {
 	const struct pause *pause = &observation->event.pause;
-	struct gc_stretch *stretch = &evidence->gc_now;
 	struct split_pause split;
 
 	accounts_add_pause(&evidence->accounts, observation, &split);
@@ -41,22 +76,13 @@ static void add_pause(struct evidence *evidence, const struct settings *settings
 	evidence->largest_allocation_bytes =
 		MAX(evidence->largest_allocation_bytes, pause->allocation_bytes);
 	charges_add(&evidence->second_now, &split, 1);
-	if (pause->duration_ns > evidence->longest_pause_ns) {
-		evidence->longest_pause_ns = pause->duration_ns;
-		evidence->longest_pause = (struct charges){ 0 };
-		charges_add(&evidence->longest_pause, &split, 1);
-	}
+	note_longest(evidence, pause->duration_ns, &split);
 	if (pause->duration_ns >= long_pause_ns(settings) &&
 	    pause->cpu_wait_ns >= pause->duration_ns / 2)
 		add_starved(&evidence->starved, observation, &split);
-	if (pause->gc && pause->duration_ns && measured(stretch->start_ns)) {
-		int64_t inside_ns =
-			value_clamp(pause->start_ns + pause->duration_ns - stretch->start_ns, 0,
-				    pause->duration_ns);
-
-		stretch->gc_ns = value_add(stretch->gc_ns, inside_ns);
-		charges_add(&stretch->charges, &split, value_ratio(inside_ns, pause->duration_ns));
-	}
+	if (pause->gc)
+		add_to_stretch(&evidence->gc_now, pause->start_ns + pause->duration_ns,
+			       pause->duration_ns, &split);
 }
 
 static void follow_gc_share(struct evidence *evidence, const struct settings *settings,
@@ -133,6 +159,8 @@ void evidence_add(struct evidence *evidence, const struct settings *settings,
 	heap_history_add(&evidence->heap, event);
 	if (event->type == EVENT_PAUSE)
 		add_pause(evidence, settings, observation);
+	else if (event->type == EVENT_COUNTED_PAUSES)
+		add_counted_pauses(evidence, observation);
 	else if (event->type == EVENT_LOST_PAUSES && event->lost_pauses.gc != 0)
 		evidence->gc_now = no_stretch;
 	else if (event->type == EVENT_COLLECTION)

@@ -65,7 +65,7 @@ struct card_figures {
 };
 
 struct code_cache_figures {
-	int64_t used_bytes, capacity_bytes, full_count, deopts, evicted;
+	int64_t used_bytes, capacity_bytes, full_count, deopts, evicted, compiled;
 };
 
 struct process_figures {

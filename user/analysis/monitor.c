@@ -12,7 +12,7 @@ struct monitor {
 	const struct pool *pool;
 	uint64_t pool_turns;
 	int64_t allowance_ns; /* of pause in a window that just meets the goal */
-	bool started, lost_pauses;
+	bool started, lost_pauses, sees_single_pauses;
 	int64_t sample_end_ns;
 	struct timeline timeline;
 	struct timeline_cursor cursor;
@@ -33,6 +33,7 @@ struct monitor *monitor_new(const struct target_info *target, const struct pool 
 	monitor->settings = *settings;
 	monitor->observer = observer;
 	monitor->pool = pool;
+	monitor->sees_single_pauses = target_sees_single_pauses(target);
 	monitor->allowance_ns =
 		llround((double)settings->window_ns * (100 - settings->goal_percent) / 100);
 	period_init(&monitor->period, target);
@@ -48,6 +49,8 @@ void monitor_free(struct monitor *monitor)
 
 static int64_t paused_in_window(struct monitor *monitor, int64_t end_ns, int64_t open_since_ns)
 {
+	if (!monitor->sees_single_pauses)
+		return NOT_MEASURED;
 	return timeline_paused_ns(&monitor->timeline, &monitor->cursor,
 				  end_ns - monitor->settings.window_ns, end_ns, open_since_ns);
 }
@@ -135,9 +138,11 @@ static void yield_sample(struct monitor *monitor)
 		.jvm_current = value_ratio(period->jvm_utilization_ppm, PPM),
 	};
 	period_figures(period, &sample.figures);
-	sample.figures.gc.percent = gc_share_percent(&monitor->gc_share, sample.end_ns);
+	sample.figures.gc.percent = monitor->sees_single_pauses
+					    ? gc_share_percent(&monitor->gc_share, sample.end_ns)
+					    : NAN;
 	sample.figures.gc.band = gc_share_band(&monitor->settings, sample.figures.gc.percent);
-	if (!measured(monitor->most_paused_ns) && !*pause_reason)
+	if (!measured(monitor->most_paused_ns) && !*pause_reason && monitor->sees_single_pauses)
 		*pause_reason = monitor->lost_pauses ? subject_info(SUBJECT_PAUSES)->after_loss
 						     : "the window reaches back before this file; "
 						       "give the rotation's earlier file too";
@@ -171,6 +176,12 @@ void monitor_add(struct monitor *monitor, const struct event *event)
 		monitor->lost_pauses = true;
 		if (event->lost_pauses.gc != 0)
 			monitor->gc_share = (struct gc_share){ 0 };
+	} else if (event->type == EVENT_COUNTED_PAUSES && event->counted_pauses.gc == 1) {
+		/* This share is too coarse to show, but it tells findings when a stretch begins. */
+		gc_share_add(&monitor->gc_share,
+			     MIN(monitor->period.last.time_ns,
+				 event->counted_pauses.end_ns - event->counted_pauses.total_ns),
+			     event->counted_pauses.total_ns);
 	} else if (event->type == EVENT_GAP) {
 		timeline_lose(&monitor->timeline, event->gap.end_ns);
 		monitor->gc_share = (struct gc_share){ 0 };

@@ -31,6 +31,12 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 	period->subjects_with_losses = 0;
 	period->pauses = (struct pause_figures){ .max_to_stop_ns = zero_if_measured(
 							 period, SUBJECT_TIME_TO_STOP) };
+	if (!target_sees_single_pauses(period->target))
+		period->pauses.max_ns = period->pauses.in_progress_ns = NOT_MEASURED;
+	if (!target_sees_single_pauses(period->target) &&
+	    !target_measures(period->target, SUBJECT_PAUSES))
+		period->pauses.count = period->pauses.gc_count = period->pauses.stopped_ns =
+			period->pauses.gc_ns = NOT_MEASURED;
 	period->last_pause_end_ns = period->jvm_utilization_ppm = NOT_MEASURED;
 	period->most_work = (struct work){ 0 };
 	for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
@@ -95,6 +101,12 @@ static void add_lost_pauses(struct period *period, const struct lost_pauses *los
 		period->most_work.items[item] = NOT_MEASURED;
 	period->jvm_utilization_ppm = NOT_MEASURED;
 	period->subjects_with_losses |= SUBJECT_BIT(SUBJECT_PAUSES);
+}
+
+static void add_counted_pauses(struct period *period, const struct counted_pauses *counted)
+{
+	period->carried_pause_is_lost = true;
+	count_pauses(&period->pauses, counted->count, counted->total_ns, NOT_MEASURED, counted->gc);
 }
 
 static void add_loss(struct period *period, const struct loss *loss)
@@ -176,6 +188,9 @@ void period_add(struct period *period, const struct event *event)
 		break;
 	case EVENT_LOST_PAUSES:
 		add_lost_pauses(period, &event->lost_pauses);
+		break;
+	case EVENT_COUNTED_PAUSES:
+		add_counted_pauses(period, &event->counted_pauses);
 		break;
 	case EVENT_LOSS:
 		add_loss(period, &event->loss);

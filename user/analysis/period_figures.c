@@ -122,6 +122,7 @@ void period_figures(const struct period *period, struct figures *figures)
 		last->code_full_count,
 		value_rise(first->deopts, last->deopts),
 		value_rise(first->code_evicted, last->code_evicted),
+		value_rise(first->code_compiled, last->code_compiled),
 	};
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++)
 		card_figures(period, phase, &figures->cards[phase]);

@@ -89,3 +89,10 @@ void tally_add_collection(struct tally *tally, const struct collection *collecti
 	TEXT_SET(cause, pool_text(collection->cause));
 	add(tally, pool_text(collection->name), cause, 1, stopped_ns, stopped_ns, true);
 }
+
+void tally_add_earlier_collections(struct tally *tally, const struct counted_pauses *counted)
+{
+	if (counted->earlier_collections)
+		add(tally, pool_text(counted->collection), "", counted->earlier_collections,
+		    counted->earlier_collection_ns, NOT_MEASURED, true);
+}

@@ -34,5 +34,6 @@ void ranking_keep(const struct ranking *ranking);
 void tally_add(struct tally *tally, const char *name, int64_t count, int64_t total_ns,
 	       int64_t max_ns, int64_t gc);
 void tally_add_collection(struct tally *tally, const struct collection *collection);
+void tally_add_earlier_collections(struct tally *tally, const struct counted_pauses *counted);
 
 #endif

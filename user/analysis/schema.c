@@ -13,6 +13,8 @@ const struct figure schema_target[] = {
 	NUMBER(heap_max_bytes, LEVEL, BYTES, NEITHER, "largest heap"),
 	OTHER("container", container, TEXT, "container"),
 	OTHER("inner_pid", inner_pid, LEVEL, "process id in its container"),
+	OTHER("container_id", container_id, TEXT, "whole id of its container"),
+	OTHER("pod_uid", pod_uid, TEXT, "pod"),
 	END,
 };
 #undef OWNER
@@ -185,6 +187,8 @@ static const struct figure code_cache[] = {
 		METRIC("deopts_total", "Deoptimizations: times that compiled code met a case it had left out")),
 	NUMBER(evicted, COUNT, THINGS, MORE, "evicted", .edition = 1,
 		METRIC("code_cache_evicted_total", "Compiled methods that the code cache freed")),
+	NUMBER(compiled, COUNT, THINGS, NEITHER, "compiled", .edition = 1,
+		METRIC("code_cache_compiled_total", "Compiles that the JVM itself has counted")),
 	END,
 };
 #undef OWNER

@@ -38,6 +38,9 @@ struct summary *summary_new(const struct target_info *target, const struct setti
 	summary->to_ns = summary->details.evidence.accounts.to_ns = to_ns;
 	summary->details.evidence.accounts.stalls_are_critical = collects_in_pauses(target);
 	mmu_init(&summary->mmu, settings->window_ns);
+	summary->lost_pauses = !target_sees_single_pauses(target);
+	if (summary->lost_pauses)
+		mmu_lose(&summary->mmu);
 	period_init(&summary->period, target);
 	return summary;
 }
@@ -90,6 +93,16 @@ static void add_pause(struct summary *summary, const struct observation *observa
 	ranking_add(&summary->details.longest_pauses, pause->duration_ns, observation);
 }
 
+static void add_counted_pauses(struct report_details *details, const struct counted_pauses *counted)
+{
+	tally_add(&details->operations, pool_text(counted->collection), counted->count,
+		  counted->total_ns, NOT_MEASURED, counted->gc);
+	tally_add_earlier_collections(&details->collections, counted);
+	if (collection_is_full(&(struct collection){ .name = counted->collection }))
+		details->full_collections =
+			value_add(details->full_collections, counted->earlier_collections);
+}
+
 static void add_details(struct summary *summary, const struct observation *observation)
 {
 	const struct event *event = &observation->event;
@@ -106,6 +119,9 @@ static void add_details(struct summary *summary, const struct observation *obser
 		mmu_lose(&summary->mmu);
 		tally_add(&summary->details.operations, pool_text(lost->operation), lost->count,
 			  lost->durations.total_ns, lost->durations.max_ns, lost->gc);
+		break;
+	case EVENT_COUNTED_PAUSES:
+		add_counted_pauses(&summary->details, &event->counted_pauses);
 		break;
 	case EVENT_COLLECTION:
 		tally_add_collection(&summary->details.collections, &event->collection);
@@ -220,7 +236,9 @@ void summary_add(struct summary *summary, const struct observation *observation)
 	}
 	if (summary->begun && !summary->ticks_done && event->type == EVENT_GAP)
 		add_gap(summary, event);
-	if (!summary->begun || start_ns >= summary->to_ns || event->type == EVENT_GAP)
+	/* Counted pauses bear the time of the tick that follows them, and so lie before it. */
+	if (!summary->begun || start_ns - (event->type == EVENT_COUNTED_PAUSES) >= summary->to_ns ||
+	    event->type == EVENT_GAP)
 		return;
 	/* The heap's size carries over from before. */
 	if (event->type == EVENT_COLLECTION ||
@@ -263,8 +281,8 @@ static void drop_overhanging_counters(const struct period *period, struct figure
 		figures->queues[queue].added = figures->queues[queue].max_wait_ns = NOT_MEASURED;
 	for (enum card_phase phase = 0; phase < CARD_PHASES; phase++)
 		figures->cards[phase].chunks = NOT_MEASURED;
-	figures->code_cache.deopts = figures->code_cache.evicted = figures->memory.allocated_bytes =
-		NOT_MEASURED;
+	figures->code_cache.deopts = figures->code_cache.evicted = figures->code_cache.compiled =
+		figures->memory.allocated_bytes = NOT_MEASURED;
 	figures->handshakes =
 		(struct handshake_figures){ NOT_MEASURED, NOT_MEASURED, NOT_MEASURED };
 	figures->process.cpu_ns = figures->process.cpu_wait_ns = figures->process.major_faults =

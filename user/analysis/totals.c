@@ -53,6 +53,9 @@ void totals_observe(struct totals *totals, const struct observation *observation
 		count_lost_lengths(&totals->to_stop, lost->count, &lost->to_stop);
 	} else if (observation->event.type == EVENT_COLLECTION) {
 		tally_add_collection(&totals->collections, &observation->event.collection);
+	} else if (observation->event.type == EVENT_COUNTED_PAUSES) {
+		tally_add_earlier_collections(&totals->collections,
+					      &observation->event.counted_pauses);
 	} else if (observation->event.type == EVENT_LOSS &&
 		   observation->event.loss.subject == SUBJECT_COLLECTIONS) {
 		totals->collections.count = 0;

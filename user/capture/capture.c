@@ -41,9 +41,12 @@ struct capture {
 /* An exiting process loses its memory some time before its pidfd says so. */
 static bool jvm_is_exiting(const struct intake *intake)
 {
+	const struct plan *plan = intake->plan;
+
 	return !intake->memory_is_locked &&
-	       !measured(process_number(intake->jvm->process, intake->plan->sites[0].site.address,
-					1));
+	       !measured(process_number(
+		       intake->jvm->process,
+		       plan->site_count ? plan->sites[0].site.address : plan->mapped_address, 1));
 }
 
 static void on_record(void *trackers, const struct record_header *record)
@@ -273,7 +276,8 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 	find_workers(capture);
 	watch_usage(capture);
 	attach_sites(capture);
-	if (!target_measures(intake->target, SUBJECT_PAUSES))
+	if (!target_measures(intake->target, SUBJECT_PAUSES) &&
+	    target_sees_single_pauses(intake->target))
 		return error_set(error, -ENOTSUP, "cannot see the pauses of process %d: %s", pid,
 				 target_reason(intake->target, SUBJECT_PAUSES));
 	return 0;

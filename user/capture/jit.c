@@ -221,6 +221,15 @@ static void read_evictions(struct jit_tracker *tracker, struct tick *tick)
 	tick->code_evicted = MAX(tick->code_evicted, value_rise(tracker->first_evictions, count));
 }
 
+static void read_compiles(struct jit_tracker *tracker, struct tick *tick)
+{
+	int64_t count = tracker->intake->jvm->operations->count_compiles(tracker->intake->jvm);
+
+	if (!measured(tick->code_compiled))
+		tracker->first_compiles = count;
+	tick->code_compiled = MAX(tick->code_compiled, value_rise(tracker->first_compiles, count));
+}
+
 static uint64_t count_hits(const struct slot *slot)
 {
 	uint64_t hits = LOAD(slot->deopts);
@@ -237,7 +246,8 @@ bool jit_is_due(struct jit_tracker *tracker)
 
 	tracker->quiet_ticks = hits == tracker->hits ? tracker->quiet_ticks + 1 : 0;
 	tracker->hits = hits;
-	return tracker->quiet_ticks <= 1 ||
+	/* Without probes, nothing tells that the compilers are quiet. */
+	return !target_sees_single_pauses(tracker->intake->target) || tracker->quiet_ticks <= 1 ||
 	       tracker->quiet_ticks % QUIET_TICKS_BETWEEN_READINGS == 0;
 }
 
@@ -252,5 +262,7 @@ void jit_read(struct jit_tracker *tracker, bool is_due, struct tick *tick)
 		read_code_cache(tracker, tick);
 	if (target_measures(intake->target, SUBJECT_EVICTIONS) && (is_due || intake->ends_sample))
 		read_evictions(tracker, tick);
+	if (target_measures(intake->target, SUBJECT_MEMORY) && (is_due || intake->ends_sample))
+		read_compiles(tracker, tick);
 	intake_lose(intake, SUBJECT_JIT, intake_new_losses(intake, LOST_COMPILE), NOT_MEASURED);
 }

@@ -19,7 +19,7 @@ struct jit_tracker {
 	struct intake *intake;
 	struct queue_tracker queues[QUEUE_COUNT];
 	uint64_t hits, quiet_ticks;
-	int64_t unreadable_cache_ticks, first_evictions;
+	int64_t unreadable_cache_ticks, first_evictions, first_compiles;
 	struct compiling_tracker compiling;
 };
 

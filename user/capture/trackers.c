@@ -13,7 +13,7 @@ void trackers_init(struct trackers *trackers)
 		intake;
 	trackers->stalls.intake = trackers->jit.intake = trackers->deopts.intake = intake;
 	trackers->usage.intake = trackers->stacks.intake = trackers->handshakes.intake =
-		trackers->memory.intake = intake;
+		trackers->memory.intake = trackers->totals.intake = intake;
 	trackers->stacks.names = &trackers->names;
 	trackers->stalls.stacks = trackers->deopts.stacks = trackers->handshakes.stacks =
 		&trackers->stacks;
@@ -103,8 +103,11 @@ static void read_counters(struct trackers *trackers, struct tick *tick)
 
 void trackers_start(struct trackers *trackers)
 {
-	open_pause_inherit(&trackers->open_pause);
 	trackers->last_tick.tick.time_ns = 0;
+	if (target_sees_single_pauses(trackers->intake.target))
+		open_pause_inherit(&trackers->open_pause);
+	else
+		jvm_totals_read(&trackers->totals, &trackers->last_tick.tick);
 	trackers->intake.ends_sample = true;
 	read_counters(trackers, &trackers->last_tick.tick);
 }
@@ -164,7 +167,10 @@ bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain 
 		tick->time_ns = MAX(tick->time_ns, last_tick_ns + NS_PER_MS);
 	lost_pauses_report_untimed(intake, intake_new_losses(intake, LOST_UNTIMED_PAUSE),
 				   NOT_MEASURED, tick->time_ns);
-	open_pause_show(&trackers->open_pause, &open, last_end_ns, tick);
+	if (target_sees_single_pauses(intake->target))
+		open_pause_show(&trackers->open_pause, &open, last_end_ns, tick);
+	else if (!trackers->has_reported_end)
+		jvm_totals_read(&trackers->totals, tick);
 	if (has_just_ended(trackers, tick)) {
 		jvm_end_report(intake, MAX(last_tick_ns, last_end_ns), tick);
 		trackers->has_reported_end = true;

@@ -6,6 +6,7 @@
 #include "capture/deopts.h"
 #include "capture/handshakes.h"
 #include "capture/jit.h"
+#include "capture/jvm_totals.h"
 #include "capture/memory.h"
 #include "capture/pauses.h"
 #include "capture/process_usage.h"
@@ -30,6 +31,7 @@ struct trackers {
 	struct stack_tracker stacks;
 	struct handshake_tracker handshakes;
 	struct memory_tracker memory;
+	struct totals_tracker totals;
 };
 
 /* Passes the records in the ring to trackers_on_record(). */

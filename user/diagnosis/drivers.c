@@ -29,9 +29,9 @@ static enum severity explicit_gc(struct draft *draft)
 	const char *cause = pool_text(pause->cause);
 	enum severity severity = severity_of_cause(draft, CAUSE_EXPLICIT_GC);
 
-	SAY("Collections on request (%s) made %s%s pause%s of up to %s", cause,
+	SAY("Collections on request (%s) made %s%s pause%s of %s %s", cause,
 	    at_least(draft->report), COUNT(account->count), PLURAL(account->count),
-	    DURATION(account->longest_whole_ns));
+	    up_to(draft->report), DURATION(account->longest_whole_ns));
 	say_requester(draft, cause, &pause->requester);
 	/* Ignoring these calls would end in an OutOfMemoryError. */
 	if (has_frame(pause->requester.stack, "java.nio.Bits.reserveMemory")) {

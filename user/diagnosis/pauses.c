@@ -122,10 +122,12 @@ static enum severity non_gc_pauses(struct draft *draft)
 	if (most < end &&
 	    account->longest_ns < draft->evidence->accounts.charges.of[CAUSE_NON_GC].own_ns / 2)
 		operation = most->name;
-	SAY("%s%s pause%s that no GC log shows took up to %s, mostly for %s",
+	SAY("%s%s pause%s that no GC log shows took %s %s",
 	    report_has_loss(draft->report, SUBJECT_PAUSES) ? "At least " : "",
-	    COUNT(account->count), PLURAL(account->count), DURATION(account->longest_whole_ns),
-	    operation_of(operation));
+	    COUNT(account->count), PLURAL(account->count), up_to(draft->report),
+	    DURATION(account->longest_whole_ns));
+	if (*operation)
+		SAY(", mostly for %s", operation);
 	say_requester(draft, operation,
 		      text_equal(operation, pool_text(pause->operation))
 			      ? &pause->requester

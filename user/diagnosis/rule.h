@@ -81,6 +81,12 @@ static inline const char *at_least(const struct report *report)
 	return report_has_loss(report, SUBJECT_PAUSES) ? "at least " : "";
 }
 
+/* Goes before the length of the longest pause. A JVM's own totals give only a lower bound. */
+static inline const char *up_to(const struct report *report)
+{
+	return target_sees_single_pauses(report->target) ? "up to" : "up to at least";
+}
+
 static inline const char *operation_of(const char *operation)
 {
 	return *operation ? operation : "an unknown operation";

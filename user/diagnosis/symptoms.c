@@ -26,7 +26,9 @@ static enum severity gc_overhead(struct draft *draft)
 	else if (!heap->grows && !isnan(full_percent))
 		SAY(", though it gets the heap down to %s full", PERCENT(full_percent));
 	explain_by_charges(draft, &stretch->charges);
-	advise_sizes(draft);
+	/* Without probes, too many other causes are hidden for a size to be more than a guess. */
+	if (heap->is_tight || target_sees_single_pauses(draft->report->target))
+		advise_sizes(draft);
 	return percent >= CRITICAL_GC_PERCENT || heap->is_tight ? SEVERITY_CRITICAL
 								: SEVERITY_WARNING;
 }
@@ -70,11 +72,14 @@ static enum severity over_the_limit(struct draft *draft, int64_t max_ns)
 {
 	const struct observation *longest = &draft->report->details.longest_pauses.entries[0];
 
-	SAY("A pause lasted %s, over the limit of %s", DURATION(max_ns),
+	SAY("A pause lasted %s%s, over the limit of %s",
+	    target_sees_single_pauses(draft->report->target) ? "" : "at least ", DURATION(max_ns),
 	    DURATION(draft->report->settings.max_slice_ns));
 	draft->finding.lost_ns = MIN(max_ns, draft->report->watched_ns);
-	/* Of a lost pause, nothing but its length is known. */
-	if (max_ns == draft->evidence->longest_pause_ns) {
+	/* Of a lost pause, nothing but its length is known, and of a counted one little more. */
+	if (!target_sees_single_pauses(draft->report->target)) {
+		explain_by_charges(draft, &draft->evidence->longest_pause);
+	} else if (max_ns == draft->evidence->longest_pause_ns) {
 		SAY(": %s at %s", operation_of(pool_text(longest->event.pause.operation)),
 		    units_clock(longest->wall_ns).text);
 		if (explain_by_charges(draft, &draft->evidence->longest_pause) == CAUSE_GC)

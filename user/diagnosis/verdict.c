@@ -47,7 +47,10 @@ static void sort_topics(const struct report *report, struct topics *topics)
 		if (lacking < SUBJECT_COUNT) {
 			if (!(named & SUBJECT_BIT(lacking)))
 				phrase_item(&topics->not_measured, "%s",
-					    subject_info(lacking)->title);
+					    lacking == SUBJECT_PAUSES &&
+							    target_measures(report->target, lacking)
+						    ? "single pauses"
+						    : subject_info(lacking)->title);
 			named |= SUBJECT_BIT(lacking);
 		} else if (rule->least_ns && (report->watched_ns < rule->least_ns - TICK_NS / 2 ||
 					      report->longest_gap_ns > LONGEST_HARMLESS_GAP_NS)) {
@@ -65,7 +68,12 @@ static void say_pauses(struct phrase *sentence, const struct report *report)
 	phrase_append(sentence, "the %s%s from %s", DURATION(report->watched_ns),
 		      report->watched_ns < report->duration_ns ? " recorded" : "",
 		      units_clock(report->wall_ns).text);
-	if (pauses->count == 0 && pauses->stopped_ns == 0)
+	if (!target_measures(report->target, SUBJECT_PAUSES) && !measured(pauses->stopped_ns))
+		phrase_append(sentence, " showed none");
+	else if (!target_sees_single_pauses(report->target))
+		phrase_append(sentence, " were %s paused, by the JVM's own totals",
+			      PERCENT(100 * value_ratio(pauses->stopped_ns, report->watched_ns)));
+	else if (pauses->count == 0 && pauses->stopped_ns == 0)
 		phrase_append(sentence, " had no pause");
 	else
 		phrase_append(sentence, " were %s paused, for %s at most",

@@ -63,6 +63,8 @@ int64_t event_start_ns(const struct event *event, int64_t otherwise_ns)
 		return event->pause.start_ns;
 	case EVENT_LOST_PAUSES:
 		return event->lost_pauses.end_ns;
+	case EVENT_COUNTED_PAUSES:
+		return event->counted_pauses.end_ns;
 	case EVENT_COLLECTION:
 		return event->collection.start_ns;
 	case EVENT_STALL:
@@ -103,6 +105,7 @@ int64_t event_duration_ns(const struct event *event)
 		return event->compile.duration_ns;
 	case EVENT_TICK:
 	case EVENT_LOST_PAUSES:
+	case EVENT_COUNTED_PAUSES:
 	case EVENT_DEOPT:
 	case EVENT_CARD_SCAN:
 	case EVENT_CARD_VALUE:

@@ -33,6 +33,7 @@ enum event_type {
 	EVENT_JVM_END = 13,
 	EVENT_GAP = 14,
 	EVENT_HANDSHAKE = 15,
+	EVENT_COUNTED_PAUSES = 16,
 };
 
 /* Every type's number is below this. */
@@ -144,6 +145,19 @@ struct lost_pauses {
 	struct pool_id operation;
 	int64_t gc;
 	struct lengths durations, to_stop;
+};
+
+/* Pauses of one kind, in a JVM that has no probes. All of it comes from the JVM's own totals. */
+struct counted_pauses {
+	int64_t end_ns; /* they ended after the previous tick, and by this time */
+	int64_t count, total_ns;
+	int64_t longest_ns; /* at least; the totals do not tell exactly */
+	int64_t to_stop_ns; /* if there was only one pause */
+	int64_t gc;
+	struct pool_id collection, cause; /* the cause is that of the last of them */
+	int64_t requested;
+	/* These have no event, since the JVM describes only its latest collection of a kind. */
+	int64_t earlier_collections, earlier_collection_ns;
 };
 
 /* Single events of another subject that were lost after the previous tick, and by end_ns. */
@@ -281,6 +295,7 @@ struct tick {
 	struct wait_reading waits;
 	int64_t code_evicted; /* a running total */
 	struct pool_id pause_blocked_in; /* if the pause in progress is blocked now */
+	int64_t code_compiled; /* a running total */
 };
 
 struct event {
@@ -300,6 +315,7 @@ struct event {
 		struct jvm_end jvm_end;
 		struct gap gap;
 		struct handshake handshake;
+		struct counted_pauses counted_pauses;
 	};
 };
 

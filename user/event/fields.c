@@ -66,7 +66,8 @@ static const struct field tick[] = {
 	TOTAL(tick.waits.handshakes), TOTAL(tick.waits.handshake_ns), TOTAL(tick.waits.own_handshake_ns),
 	SERIES(tick.waits.longest_handshake_ns), TEXT(tick.waits.own_operation),
 	TOTAL(tick.waits.paced_count), TOTAL(tick.waits.paced_ns), SERIES(tick.waits.longest_pacing_ns),
-	SERIES(tick.waits.stalled_since_ns), SERIES(tick.process.cpus), SERIES(tick.process.others_cpu_ppm), SERIES(tick.memory.metaspace_committed_bytes), END,
+	SERIES(tick.waits.stalled_since_ns), SERIES(tick.process.cpus), SERIES(tick.process.others_cpu_ppm),
+	SERIES(tick.memory.metaspace_committed_bytes), TOTAL(tick.code_compiled), END,
 };
 
 static const struct field pause[] = {
@@ -86,6 +87,13 @@ static const struct field lost_pauses[] = {
 	AMOUNT(lost_pauses.durations.max_ns), TEXT(lost_pauses.operation), WITHIN(lost_pauses.gc, 0, 1),
 	AMOUNT(lost_pauses.to_stop.total_ns), AMOUNT(lost_pauses.to_stop.max_ns),
 	BUCKETS(lost_pauses.durations), BUCKETS(lost_pauses.to_stop), END,
+};
+
+static const struct field counted_pauses[] = {
+	TIME(counted_pauses.end_ns), REQUIRED(counted_pauses.count), REQUIRED(counted_pauses.total_ns),
+	REQUIRED(counted_pauses.longest_ns), AMOUNT(counted_pauses.to_stop_ns), WITHIN(counted_pauses.gc, 0, 1),
+	TEXT(counted_pauses.collection), TEXT(counted_pauses.cause), WITHIN(counted_pauses.requested, 0, 1),
+	REQUIRED(counted_pauses.earlier_collections), REQUIRED(counted_pauses.earlier_collection_ns), END,
 };
 
 static const struct field collection[] = {
@@ -159,7 +167,8 @@ static const struct field target[] = {
 	WITHIN(jvm_band_high_percent, 0, 100), WITHIN(has_no_band, 0, 1),
 	AMOUNT(since_start.uptime_ns), AMOUNT(since_start.pauses), AMOUNT(since_start.stopped_ns),
 	AMOUNT(since_start.young_collections), AMOUNT(since_start.full_collections), AMOUNT(since_start.gc_ns),
-	CHARACTERS(since_start.last_gc_cause), CHARACTERS(flags), CHARACTERS(container_id), CHARACTERS(pod_uid), END,
+	CHARACTERS(since_start.last_gc_cause), CHARACTERS(flags), CHARACTERS(container_id), CHARACTERS(pod_uid),
+	WITHIN(has_only_totals, 0, 1), END,
 };
 
 #define FIELDS_OF(member) \
@@ -175,6 +184,8 @@ struct fields event_fields(enum event_type type)
 		return FIELDS_OF(pause);
 	case EVENT_LOST_PAUSES:
 		return FIELDS_OF(lost_pauses);
+	case EVENT_COUNTED_PAUSES:
+		return FIELDS_OF(counted_pauses);
 	case EVENT_COLLECTION:
 		return FIELDS_OF(collection);
 	case EVENT_STALL:

@@ -47,6 +47,8 @@ bool gate_drop(struct gate *gate, const struct event *event)
 		return drop_single(gate, SUBJECT_CARDS);
 	case EVENT_LOST_PAUSES:
 		return count_drops(gate, SUBJECT_PAUSES, event->lost_pauses.count);
+	case EVENT_COUNTED_PAUSES:
+		return count_drops(gate, SUBJECT_PAUSES, event->counted_pauses.count);
 	case EVENT_LOSS:
 		return (uint64_t)event->loss.subject >= SUBJECT_COUNT ||
 		       count_drops(gate, (enum subject)event->loss.subject, event->loss.count);

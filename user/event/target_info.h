@@ -37,6 +37,7 @@ struct target_info {
 	int64_t has_no_band; /* its collector is meant to take its share */
 	struct since_start since_start;
 	char flags[FLAGS_SIZE]; /* see flags.h */
+	int64_t has_only_totals; /* it has no probes, so no single pause is seen */
 
 	/* As of the latest event. The source keeps it up to date, by events of EVENT_COVERAGE. */
 	struct coverage coverage[SUBJECT_COUNT];
@@ -47,6 +48,11 @@ void target_info_init(struct target_info *target, int64_t pid);
 static inline bool target_measures(const struct target_info *target, enum subject subject)
 {
 	return coverage_measures(&target->coverage[subject]);
+}
+
+static inline bool target_sees_single_pauses(const struct target_info *target)
+{
+	return target->has_only_totals != 1;
 }
 
 /* NULL if the subject is wholly measured. */

@@ -49,6 +49,26 @@ struct queue_gauges {
 	int64_t peak, total_added; /* since the JVM's start */
 };
 
+#define COUNTED_COLLECTORS 3
+
+/* What a JVM counts by itself, since its start. Its times are on a clock of its own. */
+struct jvm_totals {
+	int64_t pauses; /* that have begun */
+	int64_t stopped_ns, to_stop_ns;
+	bool counts_all_gc; /* so a pause that no collector has counted is none of GC */
+	bool request_collects_young_first; /* in the same pause */
+	struct collector_totals {
+		const char *collection; /* NULL if it counts pauses, and no whole collections */
+		bool is_running;
+		int64_t count, total_ns; /* of those that have ended */
+		int64_t latest_start_ns, latest_end_ns;
+	} collectors[COUNTED_COLLECTORS];
+	/* Of the latest collection of all. */
+	char cause[NAME_SIZE];
+	bool requested;
+	int64_t heap_after_bytes;
+};
+
 #define MAX_LATE_THREADS 32
 
 /* The threads that a pause is still waiting for. */
@@ -135,6 +155,10 @@ struct jvm_operations {
 			     char name[POOL_TEXT_SIZE]);
 	void (*name_handshake)(struct jvm *jvm, uint64_t token, char name[NAME_SIZE]);
 
+	/* Compiles since the JVM's start. */
+	int64_t (*count_compiles)(struct jvm *jvm);
+	/* For a JVM without probes. False if they cannot be read now. */
+	bool (*read_totals)(struct jvm *jvm, struct jvm_totals *totals);
 	void (*read_since_start)(struct jvm *jvm, struct since_start *totals);
 	/* All but the allocation. What cannot be read stays as it was. */
 	void (*read_memory)(struct jvm *jvm, struct memory_reading *memory);

@@ -38,6 +38,7 @@ struct plan {
 	struct layout layout;
 	struct planned_site sites[MAX_SITES];
 	size_t site_count;
+	uint64_t mapped_address; /* can be read for as long as the JVM has its memory */
 	/* Globs for the kernel names of the GC workers, and the most workers that there can be. */
 	const char *const *gc_thread_names;
 	size_t gc_thread_count;

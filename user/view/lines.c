@@ -142,11 +142,17 @@ static struct phrase describe_collection(const struct collection *collection)
 {
 	struct phrase phrase = { "" }, work = wording_work(&collection->work);
 
-	phrase_item(&phrase, "GC(%s) %s", units_plain(collection->id).text,
-		    or_dash(pool_text(collection->name)));
+	if (measured(collection->id))
+		phrase_append(&phrase, "GC(%s) ", units_plain(collection->id).text);
+	phrase_append(&phrase, "%s", or_dash(pool_text(collection->name)));
 	phrase_item(&phrase, "%s", or_dash(pool_text(collection->cause)));
-	phrase_item(&phrase, "heap %s to %s", units_bytes(collection->heap_before_bytes).text,
-		    units_bytes(collection->heap_after_bytes).text);
+	if (measured(collection->heap_before_bytes))
+		phrase_item(&phrase, "heap %s to %s",
+			    units_bytes(collection->heap_before_bytes).text,
+			    units_bytes(collection->heap_after_bytes).text);
+	else
+		phrase_item(&phrase, "heap %s after",
+			    units_bytes(collection->heap_after_bytes).text);
 	if (collection->evacuation_failed == 1)
 		phrase_item(&phrase, "evacuation failed");
 	if (collection->promoted_bytes > 0)
@@ -204,6 +210,7 @@ static struct phrase describe(const struct observation *observation)
 		return phrase;
 	case EVENT_TICK:
 	case EVENT_LOST_PAUSES:
+	case EVENT_COUNTED_PAUSES:
 	case EVENT_CARD_SCAN:
 	case EVENT_CARD_VALUE:
 	case EVENT_COVERAGE:

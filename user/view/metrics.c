@@ -55,6 +55,8 @@ static void print_histograms(FILE *out, const struct exported_jvm *jvms)
 		      "The lengths of pauses, by whether they were for garbage collection", "");
 	EACH_JVM(jvm)
 	{
+		if (!target_sees_single_pauses(jvm->target))
+			continue;
 		print_lengths(out, "pause_seconds", jvm->labels, ",gc=\"false\"",
 			      &jvm->totals.pauses[false]);
 		print_lengths(out, "pause_seconds", jvm->labels, ",gc=\"true\"",

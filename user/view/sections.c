@@ -1,6 +1,7 @@
 #include "view/sections.h"
 
 #include "analysis/schema.h"
+#include "base/text.h"
 #include "event/flags.h"
 #include "view/wording.h"
 
@@ -28,6 +29,8 @@ static struct phrase pauses_line(const struct report *report)
 	phrase_item(&line, "%s", units_count(pauses->count).text);
 	phrase_item(&line, "%s in all (%s)", units_duration(pauses->stopped_ns).text,
 		    units_percent(100 * value_ratio(pauses->stopped_ns, report->watched_ns)).text);
+	if (!target_sees_single_pauses(report->target))
+		return line;
 	if (tells_percentile(pauses->count, 50))
 		phrase_item(&line, "median %s", units_duration(report->p50_ns).text);
 	if (tells_percentile(pauses->count, 99))
@@ -104,10 +107,13 @@ static struct phrase cache_line(const struct code_cache_figures *code)
 	struct phrase line = { "" };
 
 	if (measured(code->used_bytes))
-		phrase_item(&line, "%s of %s, full %s, %s", units_bytes(code->used_bytes).text,
+		phrase_item(&line, "%s of %s, full %s", units_bytes(code->used_bytes).text,
 			    units_bytes(code->capacity_bytes).text,
-			    units_counted(code->full_count, "time").text,
-			    units_counted(code->deopts, "deoptimization").text);
+			    units_counted(code->full_count, "time").text);
+	if (measured(code->deopts))
+		phrase_item(&line, "%s", units_counted(code->deopts, "deoptimization").text);
+	if (code->compiled > 0)
+		phrase_item(&line, "%s", units_counted(code->compiled, "compile").text);
 	if (code->evicted > 0)
 		phrase_item(&line, "%s evicted", units_counted(code->evicted, "method").text);
 	return line;
@@ -120,10 +126,11 @@ void section_overview(struct table *table, const struct report *report)
 		      held = wording_holds(&figures->process, report->watched_ns);
 
 	phrase_join(&held, wording_standstill(figures));
-	phrase_append(&running, "%s in the worst %s, against a target of %s",
-		      units_percent(100 * report->min_utilization).text,
-		      units_duration(report->settings.window_ns).text,
-		      units_percent(report->settings.goal_percent).text);
+	if (target_sees_single_pauses(report->target))
+		phrase_append(&running, "%s in the worst %s, against a target of %s",
+			      units_percent(100 * report->min_utilization).text,
+			      units_duration(report->settings.window_ns).text,
+			      units_percent(report->settings.goal_percent).text);
 	if (figures->lost_events > 0)
 		phrase_item(&lost, "%s events", units_count(figures->lost_events).text);
 	table_begin(table, "", "|", "ll");
@@ -345,14 +352,28 @@ void section_gaps(struct table *table, const struct report *report)
 	}
 }
 
+static bool share_reason(const char *const *reasons, enum subject one, enum subject other)
+{
+	return reasons[other] && text_equal(reasons[one], reasons[other]);
+}
+
+/* Subjects with the same reason stand together, and only the first row gives it. */
 void section_not_measured(struct table *table, const struct report *report)
 {
+	const char *const *reasons = report->figures.not_measured.reasons;
+	uint64_t listed = 0;
+
 	table_begin(table, "Not measured", "What|Why", "ll");
-	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
-		if (!report->figures.not_measured.reasons[subject])
+	for (enum subject first = 0; first < SUBJECT_COUNT; first++) {
+		if (!reasons[first] || listed & SUBJECT_BIT(first))
 			continue;
-		table_add(table, subject_info(subject)->figures);
-		table_add(table, report->figures.not_measured.reasons[subject]);
+		for (enum subject subject = first; subject < SUBJECT_COUNT; subject++) {
+			if (!share_reason(reasons, first, subject))
+				continue;
+			listed |= SUBJECT_BIT(subject);
+			table_add(table, subject_info(subject)->figures);
+			table_add(table, subject == first ? reasons[first] : "the same");
+		}
 	}
 }
 

@@ -87,7 +87,8 @@ void text_print_report(FILE *out, const struct report *report)
 	text_print_table(out, &table);
 	section_gaps(&table, report);
 	text_print_table(out, &table);
-	print_mmu(out, report);
+	if (target_sees_single_pauses(report->target))
+		print_mmu(out, report);
 	section_operations(&table, report);
 	text_print_table(out, &table);
 	section_longest_pauses(&table, report, LISTED_PAUSES);

@@ -124,6 +124,7 @@ static const char *name_of(const struct event *event)
 		return pool_text(event->deopt.reason);
 	case EVENT_TICK:
 	case EVENT_LOST_PAUSES:
+	case EVENT_COUNTED_PAUSES:
 	case EVENT_CARD_SCAN:
 	case EVENT_CARD_VALUE:
 	case EVENT_COVERAGE:

@@ -121,6 +121,20 @@ void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
 		target_depends(planner->target, SUBJECT_EVICTIONS, SUBJECT_MEMORY);
 }
 
+int64_t hotspot_count_compiles(struct jvm *jvm)
+{
+	struct hotspot *hotspot = hotspot_of(jvm);
+	const uint64_t *compiles = &hotspot->counters.addresses[COUNTER_COMPILES];
+
+	/*
+	 * CompileBroker makes this counter just after its queues, so a JVM that we start may not
+	 * have it yet.
+	 */
+	if (!*compiles && hotspot_flag(hotspot, "UseCompiler", 1))
+		counters_find(jvm->process, hotspot->vmstructs, &hotspot->counters);
+	return *compiles ? process_number(jvm->process, *compiles, 8) : 0;
+}
+
 /*
  * From JDK 20 on there is no sweeper to count them, and a probe for each would lengthen the pause
  * that frees them. So they are the methods that were made, less those that are there. The JVM
@@ -129,18 +143,11 @@ void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner)
 int64_t hotspot_count_evictions(struct jvm *jvm, int64_t new_wrappers)
 {
 	struct hotspot *hotspot = hotspot_of(jvm);
-	const uint64_t *compiles = &hotspot->counters.addresses[COUNTER_COMPILES];
 	int64_t count;
 
 	if (hotspot->methods_reclaimed)
 		return process_number(jvm->process, hotspot->methods_reclaimed, 4);
-	/*
-	 * CompileBroker makes this counter just after its queues, so a JVM that we start may not
-	 * have it yet.
-	 */
-	if (!*compiles && hotspot_flag(hotspot, "UseCompiler", 1))
-		counters_find(jvm->process, hotspot->vmstructs, &hotspot->counters);
-	count = value_add(*compiles ? process_number(jvm->process, *compiles, 8) : 0, new_wrappers);
+	count = value_add(hotspot_count_compiles(jvm), new_wrappers);
 	for (size_t i = 0; i < hotspot->code_heap_count; i++)
 		count = value_subtract(count,
 				       process_number(jvm->process,

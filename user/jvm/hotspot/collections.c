@@ -56,7 +56,7 @@ static bool find_cause(const struct hotspot *hotspot, uint64_t cause, char name[
 	return hotspot_listed_name(hotspot, &hotspot->cause_names, cause, name);
 }
 
-static bool is_requested(const char *cause)
+bool hotspot_is_request(const char *cause)
 {
 	return text_equal(cause, "System.gc()") || text_equal(cause, "Diagnostic Command") ||
 	       text_starts(cause, "JvmtiEnv") || text_starts(cause, "Heap Inspection") ||
@@ -69,7 +69,7 @@ static void sort_causes(const struct hotspot *hotspot, struct stack_layout *layo
 	char cause[NAME_SIZE];
 
 	for (uint64_t i = 0; find_cause(hotspot, i, cause); i++) {
-		if (is_requested(cause) || text_starts(cause, "GCLocker"))
+		if (hotspot_is_request(cause) || text_starts(cause, "GCLocker"))
 			layout->requested_causes |= 1ULL << i;
 		else if (strstr(cause, "Humongous"))
 			layout->humongous_causes |= 1ULL << i;
@@ -96,7 +96,7 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
 		kind->name = "G1 Full";
 	TEXT_SET(kind->cause,
 		 *cause ? cause : label_printf("cause %u", (unsigned int)start->cause).text);
-	kind->requested = is_requested(cause);
+	kind->requested = hotspot_is_request(cause);
 	/* GCId::_next_id (gcId.cpp) advances after the probe in JDK 8, and later before it. */
 	kind->id = (int64_t)start->id - (hotspot->release > 8);
 }

@@ -41,11 +41,19 @@ static const char *const names[COUNTERS] = {
 	[COUNTER_FREQUENCY] = "sun.os.hrt.frequency",
 	[COUNTER_PAUSES] = "sun.rt.safepoints",
 	[COUNTER_PAUSE_TICKS] = "sun.rt.safepointTime",
+	[COUNTER_TO_STOP_TICKS] = "sun.rt.safepointSyncTime",
 	[COUNTER_YOUNG_COLLECTIONS] = "sun.gc.collector.0.invocations",
 	[COUNTER_FULL_COLLECTIONS] = "sun.gc.collector.1.invocations",
+	[COUNTER_CYCLE_PAUSES] = "sun.gc.collector.2.invocations",
 	[COUNTER_YOUNG_TICKS] = "sun.gc.collector.0.time",
 	[COUNTER_FULL_TICKS] = "sun.gc.collector.1.time",
 	[COUNTER_CYCLE_TICKS] = "sun.gc.collector.2.time",
+	[COUNTER_YOUNG_START] = "sun.gc.collector.0.lastEntryTime",
+	[COUNTER_FULL_START] = "sun.gc.collector.1.lastEntryTime",
+	[COUNTER_CYCLE_START] = "sun.gc.collector.2.lastEntryTime",
+	[COUNTER_YOUNG_END] = "sun.gc.collector.0.lastExitTime",
+	[COUNTER_FULL_END] = "sun.gc.collector.1.lastExitTime",
+	[COUNTER_CYCLE_END] = "sun.gc.collector.2.lastExitTime",
 	[COUNTER_LAST_CAUSE] = "sun.gc.lastCause",
 	[COUNTER_COMPILES] = "sun.ci.totalCompiles",
 };
@@ -107,4 +115,12 @@ void counters_read(const struct process *process, const struct counters *counter
 		if (values[counter] < 0 || values[counter] > DURATION_MAX_NS)
 			values[counter] = NOT_MEASURED;
 	}
+}
+
+int64_t counters_ns(const int64_t values[COUNTERS], enum counter counter)
+{
+	/* On Linux a tick is a nanosecond, and the JVM's first months fit a double exactly. */
+	double ns = value_real(values[counter]) * value_ratio(NS_PER_S, values[COUNTER_FREQUENCY]);
+
+	return ns < (double)DURATION_MAX_NS ? llround(ns) : NOT_MEASURED;
 }

@@ -22,11 +22,20 @@ enum counter {
 	COUNTER_FREQUENCY,
 	COUNTER_PAUSES,
 	COUNTER_PAUSE_TICKS,
+	COUNTER_TO_STOP_TICKS,
+	/* Each of these groups is in the order of the JVM's three collectors. */
 	COUNTER_YOUNG_COLLECTIONS,
 	COUNTER_FULL_COLLECTIONS,
+	COUNTER_CYCLE_PAUSES,
 	COUNTER_YOUNG_TICKS,
 	COUNTER_FULL_TICKS,
 	COUNTER_CYCLE_TICKS,
+	COUNTER_YOUNG_START,
+	COUNTER_FULL_START,
+	COUNTER_CYCLE_START,
+	COUNTER_YOUNG_END,
+	COUNTER_FULL_END,
+	COUNTER_CYCLE_END,
 	COUNTER_LAST_CAUSE, /* a text */
 	COUNTER_COMPILES,
 	COUNTERS,
@@ -44,5 +53,7 @@ bool counters_find(const struct process *process, const struct vmstructs *tables
 /* Reads them all at once. What cannot be read, or is below 0, is NOT_MEASURED. */
 void counters_read(const struct process *process, const struct counters *counters,
 		   int64_t values[COUNTERS]);
+/* A counter of the JVM's ticks, from among those values. */
+int64_t counters_ns(const int64_t values[COUNTERS], enum counter counter);
 
 #endif

@@ -73,23 +73,14 @@ static int hotspot_open(struct process *process, struct jvm **out, struct error 
 	return result;
 }
 
-static void read_static_string(const struct hotspot *hotspot, const char *name, char *out,
-			       size_t size)
-{
-	const struct process *process = hotspot->jvm.process;
-
-	process_string(process,
-		       process_word(process, (uint64_t)vmstructs_get(hotspot->vmstructs, name)),
-		       out, size);
-}
-
 static void describe_version(struct hotspot *hotspot, struct target_info *target)
 {
 	char release[sizeof(target->version)], *rest;
 	long major;
 
-	read_static_string(hotspot, "Abstract_VM_Version::_s_vm_release|VM_Version::_s_vm_release",
-			   release, sizeof(release));
+	hotspot_static_string(hotspot,
+			      "Abstract_VM_Version::_s_vm_release|VM_Version::_s_vm_release",
+			      release, sizeof(release));
 	major = strtol(release, &rest, 10);
 	if (major < 9 || major > 999)
 		return;
@@ -117,7 +108,7 @@ static unsigned int collector_form(const struct hotspot *hotspot, unsigned int c
 		return hotspot_flag(hotspot, "ZGenerational", 1) ? Z_GENERATIONAL : Z_SINGLE_AS_X;
 	if (collector == Z_SINGLE && hotspot->release > 23)
 		return Z_GENERATIONAL;
-	read_static_string(hotspot, "-XX:ShenandoahGCMode", mode, sizeof(mode));
+	hotspot_static_string(hotspot, "-XX:ShenandoahGCMode", mode, sizeof(mode));
 	return collector == SHENANDOAH_SINGLE && text_equal(mode, "generational")
 		       ? SHENANDOAH_GENERATIONAL
 		       : collector;
@@ -149,7 +140,8 @@ static void hotspot_describe(struct jvm *jvm, struct target_info *target)
 	describe_collector(hotspot, target);
 	if (heap_max_bytes > 0 && heap_max_bytes < DURATION_MAX_NS)
 		target->heap_max_bytes = heap_max_bytes;
-	read_static_string(hotspot, "Arguments::_java_command", target->name, sizeof(target->name));
+	hotspot_static_string(hotspot, "Arguments::_java_command", target->name,
+			      sizeof(target->name));
 	*strchrnul(target->name, ' ') = '\0';
 	if (text_equal(target->name, "<unknown>"))
 		target->name[0] = '\0';
@@ -180,10 +172,7 @@ static void hotspot_plan(struct jvm *jvm, const struct plan_options *options, st
 	struct planner planner = { options, plan, target, hotspot->library,
 				   .traits = hotspot->traits };
 
-	snprintf(stripped, sizeof(stripped),
-		 "libjvm.so is stripped; install its symbols where the JVM runs: openjdk-%d-dbg on "
-		 "Debian or Ubuntu, the JDK's debuginfo package on Fedora or RHEL",
-		 hotspot->release);
+	hotspot_explain_stripped(hotspot, stripped);
 	planner.stripped = hotspot->has_symbols ? NULL : stripped;
 	planner.decoder = code_open_decoder(&planner.no_decoder);
 	hotspot->layout = &plan->layout;
@@ -201,6 +190,7 @@ static void hotspot_plan(struct jvm *jvm, const struct plan_options *options, st
 	hotspot_plan_compiling(hotspot, &planner);
 	hotspot_plan_cards(hotspot, &planner);
 	hotspot_plan_sites(&planner);
+	hotspot_plan_totals(hotspot, &planner);
 	code_close_decoder(planner.decoder);
 }
 
@@ -222,6 +212,8 @@ const struct jvm_operations hotspot_operations = {
 	.list_compiles = hotspot_list_compiles,
 	.name_compile = hotspot_name_compile,
 	.name_handshake = hotspot_name_handshake,
+	.count_compiles = hotspot_count_compiles,
+	.read_totals = hotspot_read_totals,
 	.read_since_start = hotspot_read_since_start,
 	.read_memory = hotspot_read_memory,
 	.count_allocation = hotspot_count_allocation,

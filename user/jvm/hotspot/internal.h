@@ -136,6 +136,8 @@ static inline struct hotspot *hotspot_of(struct jvm *jvm)
 	return (struct hotspot *)jvm;
 }
 
+/* The text that a static field or a flag points to. Empty if there is none. */
+void hotspot_static_string(const struct hotspot *hotspot, const char *name, char *out, size_t size);
 /* A flag of 1, 4 or 8 bytes. 0 if this JVM has no such flag. */
 int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t size);
 /*
@@ -192,6 +194,9 @@ void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner);
 void hotspot_name_collection(struct jvm *jvm, const struct collection_record *start,
 			     struct collection_kind *kind);
 
+/* Whether the application or an operator asked for a collection with this cause. */
+bool hotspot_is_request(const char *cause);
+
 void hotspot_plan_work(const struct hotspot *hotspot, struct planner *planner);
 void hotspot_plan_stalls(struct hotspot *hotspot, struct planner *planner);
 void hotspot_name_handshake(struct jvm *jvm, uint64_t token, char name[NAME_SIZE]);
@@ -205,6 +210,7 @@ void hotspot_name_deopt(struct jvm *jvm, int32_t request, struct deopt_kind *kin
 void hotspot_plan_code_cache(struct hotspot *hotspot, struct planner *planner);
 bool hotspot_read_code_cache(struct jvm *jvm, struct tick *tick);
 int64_t hotspot_count_evictions(struct jvm *jvm, int64_t new_wrappers);
+int64_t hotspot_count_compiles(struct jvm *jvm);
 
 void hotspot_plan_compiling(struct hotspot *hotspot, struct planner *planner);
 size_t hotspot_list_compiles(struct jvm *jvm, bool has_new_threads,
@@ -224,6 +230,12 @@ struct pool_id hotspot_unwind(struct jvm *jvm, const struct stack_head *head, co
 			      struct pool *pool);
 bool hotspot_read_threads(struct jvm *jvm, enum thread_choice choice, struct pool *pool,
 			  java_thread_reader *take, void *context);
+
+/* Why a library without symbols gives less, and what to install. */
+void hotspot_explain_stripped(const struct hotspot *hotspot, char reason[REASON_SIZE]);
+/* If the plan has no probe for pauses, turns it into one that only reads memory. */
+void hotspot_plan_totals(const struct hotspot *hotspot, struct planner *planner);
+bool hotspot_read_totals(struct jvm *jvm, struct jvm_totals *totals);
 
 /* The space of the old generation, under Serial or Parallel. */
 uint64_t hotspot_old_space(const struct hotspot *hotspot, struct planner *planner);

@@ -14,6 +14,15 @@ int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t siz
 	return measured(value) ? value : 0;
 }
 
+void hotspot_static_string(const struct hotspot *hotspot, const char *name, char *out, size_t size)
+{
+	const struct process *process = hotspot->jvm.process;
+
+	process_string(process,
+		       process_word(process, (uint64_t)vmstructs_get(hotspot->vmstructs, name)),
+		       out, size);
+}
+
 uint64_t hotspot_need(const struct hotspot *hotspot, struct planner *planner, const char *names)
 {
 	int64_t value = vmstructs_get(hotspot->vmstructs, names);

@@ -95,13 +95,6 @@ void hotspot_read_memory(struct jvm *jvm, struct memory_reading *memory)
 		       value_add(values[COUNTER_CLASSES_LOADED], values[COUNTER_SHARED_LOADED])));
 }
 
-static int64_t ticks_ns(int64_t ticks, int64_t frequency)
-{
-	double ns = value_ratio(ticks, frequency) * NS_PER_S;
-
-	return ns < (double)DURATION_MAX_NS ? llround(ns) : NOT_MEASURED;
-}
-
 void hotspot_read_since_start(struct jvm *jvm, struct since_start *totals)
 {
 	const struct hotspot *hotspot = hotspot_of(jvm);
@@ -109,16 +102,15 @@ void hotspot_read_since_start(struct jvm *jvm, struct since_start *totals)
 
 	counters_read(jvm->process, &hotspot->counters, values);
 	totals->pauses = values[COUNTER_PAUSES];
-	totals->stopped_ns = ticks_ns(values[COUNTER_PAUSE_TICKS], values[COUNTER_FREQUENCY]);
+	totals->stopped_ns = counters_ns(values, COUNTER_PAUSE_TICKS);
 	/* ZGC and Shenandoah count their pauses under these names, and not collections. */
 	if (hotspot->traits & STOP_THE_WORLD) {
 		totals->young_collections = values[COUNTER_YOUNG_COLLECTIONS];
 		totals->full_collections = values[COUNTER_FULL_COLLECTIONS];
 	}
-	totals->gc_ns =
-		ticks_ns(MAX(values[COUNTER_YOUNG_TICKS], 0) + MAX(values[COUNTER_FULL_TICKS], 0) +
-				 MAX(values[COUNTER_CYCLE_TICKS], 0),
-			 values[COUNTER_FREQUENCY]);
+	totals->gc_ns = measured(totals->stopped_ns) ? 0 : NOT_MEASURED;
+	for (enum counter ticks = COUNTER_YOUNG_TICKS; ticks <= COUNTER_CYCLE_TICKS; ticks++)
+		totals->gc_ns = value_add(totals->gc_ns, MAX(counters_ns(values, ticks), 0));
 	process_string(jvm->process, hotspot->counters.addresses[COUNTER_LAST_CAUSE],
 		       totals->last_gc_cause, sizeof(totals->last_gc_cause));
 	if (text_equal(totals->last_gc_cause, "No GC"))

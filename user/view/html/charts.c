@@ -82,6 +82,8 @@ void charts_print_pauses(FILE *out, const struct report *report, const struct se
 	struct chart chart = { title.text, "%", .top = 100, .limit = report->settings.goal_percent,
 			       .limit_name = "target" };
 
+	if (!target_sees_single_pauses(report->target))
+		return;
 	begin_over_time(&chart, report, series);
 	add_line(&chart, NAME("lowest"), series, SERIES_LEAST_RUNNING, SERIES_VALUES, 100);
 	svg_print_chart(out, &chart);

@@ -40,6 +40,8 @@ struct phrase code_cache_line(const struct snapshot *snapshot)
 	phrase_append(&line, "cache %s of %s   times full %s   deoptimizations %s",
 		      units_bytes(code->used_bytes).text, units_bytes(code->capacity_bytes).text,
 		      units_count(code->full_count).text, units_count(code->deopts).text);
+	if (!measured(snapshot->sample.figures.queues[QUEUE_C1].added) && code->compiled > 0)
+		phrase_append(&line, "   compiles %s", units_count(code->compiled).text);
 	if (code->evicted > 0)
 		phrase_append(&line, "   evicted %s", units_count(code->evicted).text);
 	return line;

@@ -103,6 +103,21 @@ static void draw_trend(struct area line, const struct snapshot *snapshot, enum t
 	draw_text(line, 2, STYLE_PLAIN, "%s", remark);
 }
 
+/* For a JVM without probes, this stands in for the utilization and the GC share. */
+static struct phrase totals_line(const struct sample *sample)
+{
+	const struct pause_figures *pauses = &sample->figures.pauses;
+	struct phrase line = { "" };
+
+	if (measured(pauses->count))
+		phrase_append(&line, "%s in %s that ended in the last %s, %s of it for GC",
+			      units_duration(pauses->stopped_ns).text,
+			      units_counted(pauses->count, "pause").text,
+			      units_duration(sample->interval_ns).text,
+			      units_duration(pauses->gc_ns).text);
+	return line;
+}
+
 static void draw_running(struct area line, const struct snapshot *snapshot)
 {
 	const struct utilization_figures *utilization = &snapshot->sample.utilization;
@@ -225,7 +240,8 @@ static void draw_latest_pauses(struct area area, struct snapshot *snapshot)
 	int64_t long_ns = long_pause_ns(&snapshot->whole.settings);
 
 	snapshot_sort_pauses(snapshot, BY_TIME);
-	draw_pause_heading(&area);
+	if (target_sees_single_pauses(snapshot->whole.target))
+		draw_pause_heading(&area);
 	if (process->stopped_for_ns > 0)
 		draw_text(area_take_rows(&area, 1), 0, STYLE_BAD, "%-12s %8s %8s  by %s",
 			  "STOPPED now", units_duration(process->stopped_for_ns).text, "",
@@ -261,14 +277,19 @@ void draw_overview(struct area area, struct screen *screen, struct snapshot *sna
 			  wording_since_start(&snapshot->whole.target->since_start));
 		return;
 	}
-	draw_running(area_take_rows(&area, 1), snapshot);
-	draw_gc_share(area_take_rows(&area, 1), snapshot);
+	if (target_sees_single_pauses(snapshot->whole.target)) {
+		draw_running(area_take_rows(&area, 1), snapshot);
+		draw_gc_share(area_take_rows(&area, 1), snapshot);
+	} else {
+		draw_line(&area, "Paused", totals_line(&snapshot->sample));
+	}
 	draw_heap(area_take_rows(&area, 1), snapshot);
 	draw_line(&area, "Memory",
 		  wording_memory(&snapshot->sample.figures.memory, snapshot->sample.interval_ns));
 	draw_line(&area, "Kernel", process_line(&snapshot->sample));
 	draw_line(&area, "Before", wording_since_start(&snapshot->whole.target->since_start));
-	draw_mmu(area_take_rows(&area, 1), &snapshot->whole);
+	if (target_sees_single_pauses(snapshot->whole.target))
+		draw_mmu(area_take_rows(&area, 1), &snapshot->whole);
 	area_take_rows(&area, is_roomy);
 	draw_queues(&area, snapshot);
 	area_take_rows(&area, is_roomy);

@@ -203,6 +203,13 @@ void draw_pauses_page(struct area area, struct screen *screen, struct snapshot *
 	const struct tally *operations = &snapshot->whole.details.operations;
 	int panel_rows = area.height >= 2 * (MMU_WINDOWS + 1) ? MMU_WINDOWS + 1 : SMALL_PANEL_ROWS;
 
+	if (!target_sees_single_pauses(snapshot->whole.target)) {
+		draw_paragraph(&area, STYLE_FAINT,
+			       or_dash(target_reason(snapshot->whole.target, SUBJECT_PAUSES)));
+		area_take_rows(&area, 1);
+		draw_operations(area_take_columns(&area, MIN(area.width, 64)), operations);
+		return;
+	}
 	if (screen->shows_stacks && snapshot->pause_count) {
 		scroll_to_selection(screen, (int)snapshot->pause_count, 1);
 		snapshot_sort_pauses(snapshot, screen->order);
