@@ -4,7 +4,7 @@
 
 #include "analysis/schema.h"
 
-#define MAX_METRICS 256
+#define MAX_METRICS 288
 
 /* One figure of a sample, reached through at most three groups. */
 struct metric {
