@@ -52,7 +52,8 @@ def test_quota_shows_as_throttling_of_the_gc_workers(setup):
         join(group, jvm.pid)
         limit_parent(group, 20)
         with Watch(jvm) as limited:
-            jvm.run("Collect 2")
+            # A few collections could fit into the quota of a single period.
+            jvm.run("Repeat 1000 0 Collect 1")
     assert share(free.events("pause"), "throttled_ns") == 0
     # With a fifth of one CPU, at least four fifths of the time is spent waiting.
     assert share(limited.events("pause"), "throttled_ns") > 0.55

@@ -136,6 +136,23 @@ TEST(test_late_thread_waits_for_a_cpu_only_by_the_kernels_count)
 	assert_loss(SUBJECT_BLOCKED, 2, NOT_MEASURED);
 }
 
+TEST(test_thread_that_wakes_as_the_late_one_arrives_is_not_blamed)
+{
+	struct sleeper late = { { .tid = 7, .name = "writer" } };
+	struct pause_record *record;
+
+	attach();
+	begin_looks(0);
+	pause_looks_add_late(&looks, probe_ns(40), &late);
+	record = write_pause(DUMP, 0, 45);
+	record->tid = 8;
+	record->stopped_ns = probe_ns(44);
+	record->waits.last_run_delay_ns = 500 * MS;
+	next_tick();
+	assert_int_equal(pause_at(0)->last_thread.tid, 7);
+	assert_int_equal(pause_at(0)->cpu_wait_ns, 0);
+}
+
 TEST(test_cpu_wait_of_unknown_workers_is_a_loss)
 {
 	rig.plan.gc_thread_count = 4;
@@ -337,6 +354,7 @@ int main(void)
 		RIG_TEST(test_java_name_is_not_believed_before_one_has_agreed),
 		RIG_TEST(test_blocking_runs_from_the_kernels_start_of_a_sleep_to_between_two_looks),
 		RIG_TEST(test_late_thread_waits_for_a_cpu_only_by_the_kernels_count),
+		RIG_TEST(test_thread_that_wakes_as_the_late_one_arrives_is_not_blamed),
 		RIG_TEST(test_cpu_wait_of_unknown_workers_is_a_loss),
 		RIG_TEST(test_lost_pauses_keep_their_totals_and_buckets),
 		RIG_TEST(test_maximum_that_covers_reported_pauses_is_unknown),

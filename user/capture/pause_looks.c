@@ -1,5 +1,7 @@
 #include "capture/pause_looks.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
 
 /*
@@ -86,11 +88,21 @@ static const struct late_wait *last_late(const struct pause_looks *looks,
 		last = late;
 	}
 	return is_alone && stopped_ns &&
-			       stopped_ns - last->last_seen_ns <=
+			       llabs(stopped_ns - last->last_seen_ns) <=
 				       MAX(LONGEST_SEEN_NS,
 					   (stopped_ns - looks->begin_ns) / SEEN_DIVISOR)
 		       ? last
 		       : NULL;
+}
+
+void pause_looks_correct(const struct pause_looks *looks, struct pause_record *record)
+{
+	const struct late_wait *last = looks ? last_late(looks, record) : NULL;
+
+	if (!last || !record->tid || record->tid == last->thread.tid)
+		return;
+	record->tid = 0;
+	record->stack_ns = record->waits.last_off_cpu_ns = record->waits.last_run_delay_ns = 0;
 }
 
 /*

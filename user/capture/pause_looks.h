@@ -44,6 +44,11 @@ struct pause_looks {
 void pause_looks_add(struct pause_looks *looks, int64_t now_ns, const struct sleeper *blocked);
 void pause_looks_add_late(struct pause_looks *looks, int64_t now_ns, const struct sleeper *late);
 
+/*
+ * A thread that wakes just as the late thread arrives can pass the probe after it. This takes the
+ * probe's last thread out of the record if the looks saw another as the only late one.
+ */
+void pause_looks_correct(const struct pause_looks *looks, struct pause_record *record);
 /* Fills in the pause's blocked time and CPU wait. `looks` is NULL if none were taken. */
 void pause_looks_explain(const struct pause_looks *looks, const struct pause_record *record,
 			 struct name_tracker *names, struct pause *pause);

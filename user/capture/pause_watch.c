@@ -151,6 +151,15 @@ static const struct sleeper *look_at(const struct pause_watch *watch, struct sle
 	return longest;
 }
 
+static bool is_own(const struct pause_watch *watch, const struct sleeper *sleeper)
+{
+	for (size_t i = 0; i < COUNT_OF(watch->own); i++) {
+		if (watch->own[i].thread.task == sleeper->thread.task)
+			return true;
+	}
+	return false;
+}
+
 static bool lasts(const struct pause_watch *watch)
 {
 	const struct slot *slot = watch->options.slot;
@@ -182,6 +191,9 @@ static void look(struct pause_watch *watch, bool is_first)
 		if (watch->late[i].thread.task)
 			pause_looks_add_late(looks, time_ns, &watch->late[i]);
 	}
+	/* The list of late threads cannot be read, and whoever is on it waits for this fault. */
+	if (faulting && !watch->late_threads.count && !is_own(watch, faulting))
+		pause_looks_add_late(looks, time_ns, faulting);
 	if (watch->late_threads.count && looks->key)
 		looks->polling_wait_ns = watch->own[0].run_delay_ns - first_run_delay_ns;
 	pthread_mutex_lock(&watch->lock);

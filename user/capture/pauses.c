@@ -38,12 +38,14 @@ void pauses_show_blocking(const struct pause_tracker *tracker, struct tick *tick
 						       looks.places[looks.place_now - 1].text);
 }
 
-static void describe(struct pause_tracker *tracker, const struct pause_record *record,
+static void describe(struct pause_tracker *tracker, struct pause_record *record,
 		     struct pause *pause)
 {
 	struct intake *intake = tracker->intake;
-	struct pause_looks looks;
+	struct pause_looks copy;
+	const struct pause_looks *looks = find_looks(tracker, record->waits.probed_begin_ns, &copy);
 
+	pause_looks_correct(looks, record);
 	if (record->stopped_ns && target_measures(intake->target, SUBJECT_TIME_TO_STOP))
 		pause->to_stop_ns =
 			value_clamp(intake_time(intake, record->stopped_ns) - pause->start_ns, 0,
@@ -51,8 +53,7 @@ static void describe(struct pause_tracker *tracker, const struct pause_record *r
 	if (record->tid && target_measures(intake->target, SUBJECT_LAST_THREAD))
 		thread_names_describe(tracker->names, record->tid, record->kernel_name,
 				      &record->java_name, &pause->last_thread);
-	pause_looks_explain(find_looks(tracker, record->waits.probed_begin_ns, &looks), record,
-			    tracker->names, pause);
+	pause_looks_explain(looks, record, tracker->names, pause);
 	work_convert(intake, record->work, &pause->work);
 	if (record->quantum.begin_ns)
 		describe_quantum(intake, &record->quantum, pause);
@@ -77,6 +78,7 @@ void pauses_on_record(struct pause_tracker *tracker, const struct pause_record *
 	int64_t end_ns = intake_time(intake, record->header.time_ns);
 	bool knows_collections =
 		collections_note_losses(tracker->collections, &record->lost_before);
+	struct pause_record corrected = *record;
 	struct pause_kind kind;
 	struct event event;
 
@@ -97,10 +99,10 @@ void pauses_on_record(struct pause_tracker *tracker, const struct pause_record *
 	event.pause.gc = kind.gc;
 	event.pause.unfinished = false;
 	event.pause.operation = pool_add_text(intake->pool, kind.operation);
-	describe(tracker, record, &event.pause);
+	describe(tracker, &corrected, &event.pause);
 	if (knows_collections)
 		collections_place_pause(tracker->collections, &kind, &event.pause);
-	stacks_explain_pause(tracker->stacks, record, &event.pause);
+	stacks_explain_pause(tracker->stacks, &corrected, &event.pause);
 	tracker->gc_pauses += kind.gc;
 	event_emit(&intake->sink, &event);
 }

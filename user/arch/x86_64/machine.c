@@ -1,274 +1,334 @@
-/* See machine.h. Capstone lists the destination of an instruction as its first operand. */
+/* The answers for x86-64. Capstone lists an instruction's destination as its first operand. */
 #if defined(__x86_64__)
 
-#include "arch/x86_64/machine.h"
+#include "arch/code.h"
 
+#include <string.h>
+
+#include "arch/x86_64/machine.h"
 #include "base/value.h"
 
-#define NOTHING ((struct known){ KNOWN_NOTHING })
-#define NUMBER(value) ((struct known){ KNOWN_NUMBER, 0, (uint64_t)(value) })
+#define NOP "\x90"
+#define LANDING_PAD "\xf3\x0f\x1e\xfa" /* endbr64 */
 
-/* clang-format off */
-#define LETTERED(x) X86_REG_R##x##X, X86_REG_E##x##X, { X86_REG_##x##X, X86_REG_##x##L, X86_REG_##x##H }
-#define NAMED(xx) X86_REG_R##xx, X86_REG_E##xx, { X86_REG_##xx, X86_REG_##xx##L }
-#define NUMBERED(n) X86_REG_R##n, X86_REG_R##n##D, { X86_REG_R##n##W, X86_REG_R##n##B }
+/* A switch takes about ten instructions. */
+#define MAX_RESULT_STEPS 64
+#define MAX_PENDING_BRANCHES 32
+#define MAX_STEPS_TO_CHEAP_PLACE 8
+#define MAX_FIELD_OFFSET (1 << 20)
 
-static const struct general_register {
-	size_t offset;
-	x86_reg whole, low_half, small_parts[3];
-	bool survives_calls; /* by the System V ABI */
-} general_registers[] = {
-	{ REGISTER(rax), LETTERED(A) },        { REGISTER(rbx), LETTERED(B), true },
-	{ REGISTER(rcx), LETTERED(C) },        { REGISTER(rdx), LETTERED(D) },
-	{ REGISTER(rsi), NAMED(SI) },          { REGISTER(rdi), NAMED(DI) },
-	{ REGISTER(rbp), NAMED(BP), true },    { REGISTER(rsp), NAMED(SP) },
-	{ REGISTER(r8), NUMBERED(8) },         { REGISTER(r9), NUMBERED(9) },
-	{ REGISTER(r10), NUMBERED(10) },       { REGISTER(r11), NUMBERED(11) },
-	{ REGISTER(r12), NUMBERED(12), true }, { REGISTER(r13), NUMBERED(13), true },
-	{ REGISTER(r14), NUMBERED(14), true }, { REGISTER(r15), NUMBERED(15), true },
-};
-/* clang-format on */
-
-static const struct general_register *find_register(unsigned int name)
+static bool begins_with(const struct code *code, const char *instruction)
 {
-	for (size_t i = 0; name != X86_REG_INVALID && i < COUNT_OF(general_registers); i++) {
-		const struct general_register *found = &general_registers[i];
+	char bytes[sizeof(LANDING_PAD)] = "";
 
-		if (name == found->whole || name == found->low_half ||
-		    name == found->small_parts[0] || name == found->small_parts[1] ||
-		    name == found->small_parts[2])
-			return found;
+	return code->read(code->library, code->address, bytes, strlen(instruction)) &&
+	       strcmp(bytes, instruction) == 0;
+}
+
+bool code_is_usdt_nop(const struct code *code)
+{
+	return begins_with(code, NOP);
+}
+
+uint64_t code_after_landing_pad(const struct code *function)
+{
+	return function->address + (begins_with(function, LANDING_PAD) ? strlen(LANDING_PAD) : 0);
+}
+
+struct decoder *code_open_decoder(const char **reason)
+{
+	return capstone_open(CS_ARCH_X86, CS_MODE_64, reason);
+}
+
+void code_close_decoder(struct decoder *decoder)
+{
+	capstone_close(decoder);
+}
+
+bool code_result(struct decoder *decoder, const struct code *function, uint32_t argument,
+		 uint64_t *result)
+{
+	struct machine machine = { function->address, .constants = function };
+	const struct known *returned = &machine.registers[REGISTER_INDEX(REGISTER(rax))];
+	enum flow flow = capstone_select(decoder, function) ? FLOW_ON : FLOW_LOST;
+
+	machine.registers[REGISTER_INDEX(ARGUMENT_REGISTER_0)] =
+		(struct known){ KNOWN_NUMBER, .number = argument };
+	for (int step = 0; flow == FLOW_ON && step < MAX_RESULT_STEPS; step++) {
+		const cs_insn *instruction = capstone_decode(decoder, machine.address);
+
+		flow = instruction ? machine_step(&machine, instruction) : FLOW_LOST;
 	}
-	return NULL;
-}
-
-size_t machine_register_index(unsigned int name)
-{
-	const struct general_register *found = find_register(name);
-
-	return found ? REGISTER_INDEX(found->offset) : REGISTER_COUNT;
-}
-
-uint64_t machine_truncate(uint64_t number, size_t size)
-{
-	return size < sizeof(number) ? number & ((UINT64_C(1) << 8 * size) - 1) : number;
-}
-
-/* What a read through this name gives, or a write leaves. Writing the low half clears the rest. */
-static struct known through(const struct general_register *named, unsigned int name,
-			    struct known value)
-{
-	if (name == named->whole)
-		return value;
-	return name == named->low_half && value.kind == KNOWN_NUMBER
-		       ? NUMBER((uint32_t)value.number)
-		       : NOTHING;
-}
-
-static struct known read_register(const struct machine *machine, unsigned int name)
-{
-	const struct general_register *found = find_register(name);
-
-	return found ? through(found, name, machine->registers[REGISTER_INDEX(found->offset)])
-		     : NOTHING;
-}
-
-/* The stack is not followed, so the stack pointer always stays unknown. */
-static void write_register(struct machine *machine, unsigned int name, struct known value)
-{
-	const struct general_register *found = find_register(name);
-
-	if (found && found->whole != X86_REG_RSP)
-		machine->registers[REGISTER_INDEX(found->offset)] = through(found, name, value);
-}
-
-struct known machine_address(const struct machine *machine, const cs_insn *instruction,
-			     const cs_x86_op *memory)
-{
-	const x86_op_mem *parts = &memory->mem;
-	struct known address = parts->base == X86_REG_RIP
-				       ? NUMBER(instruction->address + instruction->size)
-				       : read_register(machine, parts->base);
-	struct known index = read_register(machine, parts->index);
-
-	if (parts->segment != X86_REG_INVALID ||
-	    instruction->detail->x86.addr_size != sizeof(uint64_t))
-		return NOTHING;
-	address.number += (uint64_t)parts->disp;
-	if (parts->index == X86_REG_INVALID)
-		return address;
-	return address.kind == KNOWN_NUMBER && index.kind == KNOWN_NUMBER
-		       ? NUMBER(address.number + index.number * (uint64_t)parts->scale)
-		       : NOTHING;
-}
-
-static struct known read_memory(const struct machine *machine, struct known address, size_t size)
-{
-	const struct code *constants = machine->constants;
-	uint64_t number = 0;
-
-	if (address.kind == KNOWN_POINTER && size == sizeof(number))
-		return (struct known){ KNOWN_POINTER, address.depth + 1, 0 };
-	if (address.kind == KNOWN_NUMBER && constants && size <= sizeof(number) &&
-	    constants->read(constants->library, address.number, &number, size))
-		return NUMBER(number);
-	return NOTHING;
-}
-
-static struct known read_operand(const struct machine *machine, const cs_insn *instruction,
-				 size_t index)
-{
-	const cs_x86_op *operand = &instruction->detail->x86.operands[index];
-
-	if (index >= instruction->detail->x86.op_count)
-		return NOTHING;
-	if (operand->type == X86_OP_REG)
-		return read_register(machine, operand->reg);
-	if (operand->type == X86_OP_MEM)
-		return read_memory(machine, machine_address(machine, instruction, operand),
-				   operand->size);
-	return operand->type == X86_OP_IMM ? NUMBER(operand->imm) : NOTHING;
-}
-
-/* Capstone's record of which operands are written has errors, so all of them count as written. */
-static void forget_registers(struct machine *machine, const cs_insn *instruction)
-{
-	const cs_detail *detail = instruction->detail;
-
-	for (size_t i = 0; i < detail->x86.op_count; i++) {
-		if (detail->x86.operands[i].type == X86_OP_REG)
-			write_register(machine, detail->x86.operands[i].reg, NOTHING);
-	}
-	for (size_t i = 0; i < detail->regs_write_count; i++)
-		write_register(machine, detail->regs_write[i], NOTHING);
-}
-
-static void forget_registers_of_callee(struct machine *machine)
-{
-	for (size_t i = 0; i < COUNT_OF(general_registers); i++) {
-		if (!general_registers[i].survives_calls)
-			write_register(machine, general_registers[i].whole, NOTHING);
-	}
-}
-
-/* Runs an instruction that leaves the flags alone. False if the instruction is of another kind. */
-static bool run_move(struct machine *machine, const cs_insn *instruction)
-{
-	const cs_x86_op *operands = instruction->detail->x86.operands;
-	unsigned int id = instruction->id;
-	struct known value = NOTHING;
-
-	if (id == X86_INS_NOP || id == X86_INS_ENDBR64 || id == X86_INS_PUSH)
-		return true;
-	if (id == X86_INS_LEA)
-		value = machine_address(machine, instruction, &operands[1]);
-	else if (id == X86_INS_MOV || id == X86_INS_MOVABS || id == X86_INS_MOVZX ||
-		 id == X86_INS_MOVSXD)
-		value = read_operand(machine, instruction, 1);
-	else if (id != X86_INS_POP)
+	if (flow != FLOW_RETURNS || returned->kind != KNOWN_NUMBER)
 		return false;
-	if (id == X86_INS_MOVSXD)
-		value = value.kind == KNOWN_NUMBER ? NUMBER((int32_t)value.number) : NOTHING;
-	if (operands[0].type == X86_OP_REG)
-		write_register(machine, operands[0].reg, value);
+	*result = returned->number;
 	return true;
 }
 
-static void run_arithmetic(struct machine *machine, const cs_insn *instruction)
+/* Is given an instruction, and the registers before it runs. Returns true to end the search. */
+typedef bool instruction_test(const struct machine *machine, const cs_insn *instruction,
+			      void *context);
+
+/*
+ * Follows both sides of each branch, with the first argument as a pointer. No address is visited
+ * twice, which bounds the work. Paths that leave the function are not followed.
+ */
+static bool search(struct decoder *decoder, const struct code *function, instruction_test *test,
+		   void *context)
+{
+	struct machine machine = { function->address }, pending[MAX_PENDING_BRANCHES];
+	bool visited[CODE_MAX_BYTES] = { false };
+	size_t pending_count = 0;
+
+	if (!capstone_select(decoder, function))
+		return false;
+	machine.registers[REGISTER_INDEX(ARGUMENT_REGISTER_0)].kind = KNOWN_POINTER;
+	machine.registers[REGISTER_INDEX(ARGUMENT_REGISTER_1)].kind = KNOWN_SECOND_ARGUMENT;
+	for (;;) {
+		const cs_insn *instruction = capstone_decode(decoder, machine.address);
+		uint64_t within = machine.address - function->address;
+		enum flow flow = FLOW_LOST;
+
+		if (instruction && !visited[within]) {
+			visited[within] = true;
+			if (test(&machine, instruction, context))
+				return true;
+			flow = machine_step(&machine, instruction);
+		}
+		if (flow == FLOW_EITHER_WAY && pending_count < MAX_PENDING_BRANCHES) {
+			pending[pending_count] = machine;
+			pending[pending_count++].address =
+				(uint64_t)instruction->detail->x86.operands[0].imm;
+		} else if (flow == FLOW_RETURNS || flow == FLOW_LOST) {
+			if (!pending_count)
+				return false;
+			machine = pending[--pending_count];
+		}
+	}
+}
+
+/* Whether the instruction adds `amount` to its first operand. */
+static bool adds(const cs_insn *instruction, int64_t amount)
 {
 	const cs_x86_op *operands = instruction->detail->x86.operands;
-	struct known left = read_operand(machine, instruction, 0);
-	struct known right = read_operand(machine, instruction, 1);
 	unsigned int id = instruction->id;
-	bool to_register = operands[0].type == X86_OP_REG;
 
-	machine->compared[0] = machine->compared[1] = NOTHING;
-	if (id == X86_INS_CMP) {
-		left.number = machine_truncate(left.number, operands[0].size);
-		right.number = machine_truncate(right.number, operands[0].size);
-		machine->compared[0] = left;
-		machine->compared[1] = right;
-	} else if ((id == X86_INS_ADD || id == X86_INS_SUB) && to_register &&
-		   right.kind == KNOWN_NUMBER) {
-		left.number += id == X86_INS_ADD ? right.number : -right.number;
-		write_register(machine, operands[0].reg, left);
-	} else if (id == X86_INS_XOR && to_register && operands[1].type == X86_OP_REG &&
-		   operands[0].reg == operands[1].reg) {
-		write_register(machine, operands[0].reg, NUMBER(0));
-	} else if (id == X86_INS_CALL) {
-		forget_registers_of_callee(machine);
-	} else if (id != X86_INS_TEST) {
-		forget_registers(machine, instruction);
-	}
+	if (id == X86_INS_INC || id == X86_INS_DEC)
+		return amount == (id == X86_INS_INC ? 1 : -1);
+	if ((id != X86_INS_ADD && id != X86_INS_SUB) || operands[1].type != X86_OP_IMM)
+		return false;
+	return machine_truncate((uint64_t)operands[1].imm, operands[0].size) ==
+	       machine_truncate((uint64_t)(id == X86_INS_ADD ? amount : -amount), operands[0].size);
 }
 
-/* False if it is unknown whether the jump is taken. A switch compares without sign. */
-static bool decide_jump(const struct machine *machine, unsigned int id, bool *taken)
+static bool is_move(unsigned int id)
 {
-	uint64_t left = machine->compared[0].number, right = machine->compared[1].number;
-	const struct {
-		unsigned int id;
-		bool taken;
-	} conditions[] = {
-		{ X86_INS_JA, left > right },  { X86_INS_JAE, left >= right },
-		{ X86_INS_JB, left < right },  { X86_INS_JBE, left <= right },
-		{ X86_INS_JE, left == right }, { X86_INS_JNE, left != right },
-	};
-
-	*taken = true;
-	for (size_t i = 0; i < COUNT_OF(conditions); i++) {
-		if (conditions[i].id != id)
-			continue;
-		*taken = conditions[i].taken;
-		return machine->compared[0].kind == KNOWN_NUMBER &&
-		       machine->compared[1].kind == KNOWN_NUMBER;
-	}
-	return id == X86_INS_JMP;
+	return id == X86_INS_MOV || id == X86_INS_MOVZX || id == X86_INS_MOVSX ||
+	       id == X86_INS_MOVSXD;
 }
 
-static enum flow run_jump(struct machine *machine, const cs_insn *instruction)
+static bool is_comparison(unsigned int id)
 {
-	struct known destination = read_operand(machine, instruction, 0);
-	bool taken;
-
-	if (destination.kind != KNOWN_NUMBER)
-		return FLOW_LOST;
-	if (!decide_jump(machine, instruction->id, &taken)) {
-		forget_registers(machine, instruction);
-		return FLOW_EITHER_WAY;
-	}
-	if (taken)
-		machine->address = destination.number;
-	return FLOW_ON;
+	return id == X86_INS_CMP || id == X86_INS_TEST;
 }
 
-bool machine_is_jump(const cs_insn *instruction)
+static bool is_second_argument(const struct machine *machine, const cs_x86_op *operand)
 {
-	const cs_detail *detail = instruction->detail;
+	size_t index =
+		operand->type == X86_OP_REG ? machine_register_index(operand->reg) : REGISTER_COUNT;
 
-	/* `loop` is only in the second group, and so are direct calls. */
-	for (size_t i = 0; i < detail->groups_count; i++) {
-		if (detail->groups[i] == X86_GRP_JUMP ||
-		    detail->groups[i] == X86_GRP_BRANCH_RELATIVE)
-			return instruction->id != X86_INS_CALL;
+	return index < REGISTER_COUNT && machine->registers[index].kind == KNOWN_SECOND_ARGUMENT;
+}
+
+static bool acts_on_operand(const struct machine *machine, const cs_insn *instruction, size_t index,
+			    enum field_action action)
+{
+	switch (action) {
+	case FIELD_READ:
+		return is_comparison(instruction->id) || (is_move(instruction->id) && index == 1);
+	case FIELD_WRITE:
+		return is_move(instruction->id) && index == 0;
+	case FIELD_STORE_OF_ARGUMENT:
+		return is_move(instruction->id) && index == 0 &&
+		       is_second_argument(machine, &instruction->detail->x86.operands[1]);
+	case FIELD_INCREMENT:
+		return adds(instruction, 1);
+	case FIELD_DECREMENT:
+		return adds(instruction, -1);
 	}
 	return false;
 }
 
-enum flow machine_step(struct machine *machine, const cs_insn *instruction)
+static bool uses_field(const struct machine *machine, const cs_insn *instruction, void *context)
 {
-	unsigned int id = instruction->id;
+	const cs_x86 *x86 = &instruction->detail->x86;
+	struct field_use *use = context;
 
-	machine->address = instruction->address + instruction->size;
-	if (id == X86_INS_RET)
-		return FLOW_RETURNS;
-	if (id == X86_INS_UD2 || id == X86_INS_INT3 || id == X86_INS_HLT)
-		return FLOW_LOST;
-	if (machine_is_jump(instruction))
-		return run_jump(machine, instruction);
-	if (!run_move(machine, instruction))
-		run_arithmetic(machine, instruction);
-	return FLOW_ON;
+	for (size_t i = 0; i < x86->op_count; i++) {
+		struct known field;
+
+		if (x86->operands[i].type != X86_OP_MEM || x86->operands[i].size != use->size ||
+		    !acts_on_operand(machine, instruction, i, use->action))
+			continue;
+		field = machine_address(machine, instruction, &x86->operands[i]);
+		if (field.kind == KNOWN_POINTER && field.depth == use->depth &&
+		    field.number < MAX_FIELD_OFFSET &&
+		    (use->offset == FIELD_ANY_OFFSET || use->offset == field.number)) {
+			use->offset = (uint32_t)field.number;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool code_find_field(struct decoder *decoder, const struct code *function, struct field_use *use)
+{
+	return search(decoder, function, uses_field, use);
+}
+
+struct place_search {
+	const struct code *function;
+	enum code_place kind;
+	uint64_t callee, *places;
+	size_t count;
+	/* The next instruction, if the code before it has popped the frame. */
+	uint64_t epilogue_next;
+};
+
+/*
+ * A jump out of the function is a tail call only after the epilogue. Else it leads to a cold part.
+ */
+static bool is_exit(struct place_search *search, const cs_insn *instruction)
+{
+	const cs_x86_op *target = &instruction->detail->x86.operands[0];
+	bool is_in_epilogue = search->epilogue_next == instruction->address ||
+			      instruction->id == X86_INS_POP || instruction->id == X86_INS_LEAVE;
+
+	search->epilogue_next = is_in_epilogue ? instruction->address + instruction->size : 0;
+	return instruction->id == X86_INS_RET ||
+	       (instruction->id == X86_INS_JMP && is_in_epilogue &&
+		(target->type != X86_OP_IMM ||
+		 (uint64_t)target->imm - search->function->address >= search->function->size));
+}
+
+static bool note_place(const struct machine *machine, const cs_insn *instruction, void *context)
+{
+	const cs_x86_op *target = &instruction->detail->x86.operands[0];
+	struct place_search *search = context;
+	bool is_place = search->kind == PLACE_EXITS
+				? is_exit(search, instruction)
+				: instruction->id == X86_INS_CALL && target->type == X86_OP_IMM &&
+					  (uint64_t)target->imm == search->callee;
+
+	(void)machine;
+	if (!is_place)
+		return false;
+	if (search->count == CODE_MAX_PLACES)
+		return true;
+	search->places[search->count++] =
+		instruction->address + (search->kind == PLACE_AFTER_CALLS ? instruction->size : 0);
+	return false;
+}
+
+size_t code_find_places(struct decoder *decoder, const struct code *function, enum code_place kind,
+			uint64_t callee, uint64_t places[CODE_MAX_PLACES])
+{
+	struct place_search found = { function, kind, callee, places };
+
+	return function->size > CODE_MAX_BYTES || search(decoder, function, note_place, &found)
+		       ? 0
+		       : found.count;
+}
+
+static bool steps_by(const struct machine *machine, const cs_insn *instruction, void *context)
+{
+	const cs_x86 *x86 = &instruction->detail->x86;
+	uint32_t stride = *(const uint32_t *)context;
+
+	(void)machine;
+	/* The size of a stack frame is no stride. */
+	if (x86->operands[0].type != X86_OP_REG || x86->operands[0].reg == X86_REG_RSP)
+		return false;
+	return adds(instruction, stride) || (instruction->id == X86_INS_IMUL &&
+					     x86->op_count == 3 && x86->operands[2].imm == stride);
+}
+
+bool code_steps_by(struct decoder *decoder, const struct code *function, uint32_t stride)
+{
+	return search(decoder, function, steps_by, &stride);
+}
+
+static bool is_direct_jump(const cs_insn *instruction)
+{
+	return machine_is_jump(instruction) &&
+	       instruction->detail->x86.operands[0].type == X86_OP_IMM;
+}
+
+/* See branch_setup_xol_ops() and push_setup_xol_ops() in Linux's arch/x86/kernel/uprobes.c. */
+static bool is_emulated(const cs_insn *instruction)
+{
+	return is_direct_jump(instruction) ||
+	       (instruction->id == X86_INS_PUSH &&
+		instruction->detail->x86.operands[0].type == X86_OP_REG);
+}
+
+/* Whether the instruction writes to nothing but the flags, or a register that no operand uses. */
+static bool spares_operands(const cs_insn *instruction, const struct operand *operands)
+{
+	const cs_x86_op *destination = &instruction->detail->x86.operands[0];
+
+	if (is_comparison(instruction->id))
+		return true;
+	if ((!is_move(instruction->id) && instruction->id != X86_INS_LEA) ||
+	    destination->type != X86_OP_REG)
+		return false;
+	for (size_t i = 0; i < SITE_OPERANDS; i++) {
+		if ((operands[i].kind == OPERAND_REGISTER ||
+		     operands[i].kind == OPERAND_INDIRECT) &&
+		    REGISTER_INDEX(operands[i].register_offset) ==
+			    machine_register_index(destination->reg))
+			return false;
+	}
+	return true;
+}
+
+/* Whether all of the function decodes, and none of its jumps leads back to `place` or before it. */
+static bool is_reached_once(struct decoder *decoder, const struct code *function, uint64_t place)
+{
+	for (uint64_t within = 0; within < function->size;) {
+		const cs_insn *instruction = capstone_decode(decoder, function->address + within);
+
+		if (!instruction ||
+		    (is_direct_jump(instruction) &&
+		     (uint64_t)instruction->detail->x86.operands[0].imm - function->address <=
+			     place - function->address))
+			return false;
+		within += instruction->size;
+	}
+	return true;
+}
+
+bool code_find_cheap_place(struct decoder *decoder, const struct code *function,
+			   const struct operand operands[SITE_OPERANDS], uint64_t *address)
+{
+	uint64_t place = code_after_landing_pad(function);
+
+	if (!capstone_select(decoder, function))
+		return false;
+	for (int step = 0; step < MAX_STEPS_TO_CHEAP_PLACE; step++) {
+		const cs_insn *instruction = capstone_decode(decoder, place);
+
+		if (instruction && is_emulated(instruction)) {
+			if (!is_reached_once(decoder, function, place))
+				return false;
+			*address = place;
+			return true;
+		}
+		if (!instruction || !spares_operands(instruction, operands))
+			return false;
+		place += instruction->size;
+	}
+	return false;
 }
 
 #endif
