@@ -1,7 +1,14 @@
 VERSION := 0.1.0
-BUILD := build
+
+# ARCH=arm64 cross-builds on Debian, into a folder of its own: see packaging/cross.mk.
+NATIVE_ARCH := $(subst x86_64,amd64,$(subst aarch64,arm64,$(shell uname -m)))
+ARCH := $(NATIVE_ARCH)
+PROCESSOR := $(subst amd64,x86_64,$(subst arm64,aarch64,$(ARCH)))
+IS_CROSS := $(filter-out $(NATIVE_ARCH),$(ARCH))
+BUILD := build$(if $(IS_CROSS),/$(ARCH))
 
 CLANG ?= clang
+PKG_CONFIG ?= pkg-config
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools*/bpftool) $(shell PATH="$$PATH:/usr/sbin" command -v bpftool))
 # pytest comes from the distribution, so it belongs to the system's Python.
 PYTHON ?= /usr/bin/python3
@@ -13,9 +20,9 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wswitch-enum -Wformat=2 -Wno-fo
 	-Wno-missing-field-initializers -Werror
 INCLUDES := -Iuser -Ibpf -isystem $(BUILD)
 USER_FLAGS = -std=gnu17 -D_GNU_SOURCE -DJVMLAG_VERSION='"$(VERSION)"' $(INCLUDES) $(WARNINGS)
-LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -lm
-BPF_FLAGS = -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_$(shell uname -m) -Ibpf \
-	-idirafter /usr/include/$(shell $(CC) -print-multiarch) $(WARNINGS)
+LIBRARIES = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
+BPF_FLAGS = -target bpf -mcpu=v3 -O2 -g -D__TARGET_ARCH_$(PROCESSOR) -Ibpf \
+	-idirafter /usr/include/$(shell cc -print-multiarch) $(WARNINGS)
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(sort $(shell find user -name '*.c'))
@@ -44,7 +51,7 @@ $(BUILD)/user/capture/probes.o: $(SKELETON)
 
 $(BUILD)/user/%.o: user/%.c | tools
 	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+	$(CC) $(USER_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/jvmlag: $(OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
@@ -59,6 +66,6 @@ demo:
 clean:
 	rm -rf $(BUILD)
 
-include packaging/packaging.mk tests/tests.mk
+include $(if $(IS_CROSS),packaging/cross.mk) packaging/packaging.mk tests/tests.mk
 
 -include $(shell find $(addprefix $(BUILD)/,user tests sanitized fuzzed) -name '*.d' 2>/dev/null)

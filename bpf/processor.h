@@ -4,13 +4,53 @@
 
 #include <linux/types.h>
 
+#if defined(__TARGET_ARCH_x86_64) || defined(__x86_64__)
+
 /* Which word of the kernel's struct pt_regs holds the program counter. */
-#if defined(__TARGET_ARCH_x86_64)
 #define PROGRAM_COUNTER_WORD 16
-#elif defined(__TARGET_ARCH_aarch64)
+/* The first Linux that loads the programs. */
+#define OLDEST_LINUX "5.10"
+
+/*
+ * Keeps the reads and writes before it from changing places with those after it. This processor
+ * lets only a read pass a write, and never an atomic add, so only the compiler has to be held back.
+ */
+#define KEEP_ORDER() barrier()
+
+/*
+ * As ZPointer::uncolor() of generational ZGC (zAddress.inline.hpp). One of the four "remapped" bits
+ * is set, and its place says how far to shift.
+ */
+static inline __u64 uncolor(__u64 reference)
+{
+	__u64 remap = reference >> 12;
+
+	return reference >> (remap & 1 ? 13 : remap & 2 ? 14 : remap & 4 ? 15 : 16);
+}
+
+#elif defined(__TARGET_ARCH_aarch64) || defined(__aarch64__)
+
 #define PROGRAM_COUNTER_WORD 32
+/* Its JIT compiler has had exchanges since 5.18, and tail calls beside functions since 6.0. */
+#define OLDEST_LINUX "6.0"
+
+/* BPF has no fence, but an exchange is a full one: see arch/arm64/net/bpf_jit_comp.c. */
+#define KEEP_ORDER()                                                        \
+	({                                                                  \
+		__u64 exchanged_ = 0;                                       \
+		barrier();                                                  \
+		__sync_lock_test_and_set((volatile __u64 *)&exchanged_, 0); \
+		barrier();                                                  \
+	})
+
+/* See ZPointerLoadShift in zAddress_aarch64.hpp. */
+static inline __u64 uncolor(__u64 reference)
+{
+	return reference >> 16;
+}
+
 #else
-#error "say where this processor's struct pt_regs has the program counter"
+#error "jvmlag runs on x86-64 and arm64"
 #endif
 
 static inline __u64 program_counter(const void *registers)

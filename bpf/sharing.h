@@ -13,15 +13,16 @@
 #include <stdbool.h>
 
 #include "abi.h"
+#include "processor.h"
 
 #define READ_ONCE(field) (*(const volatile typeof(field) *)&(field))
 
 /* Whoever sees this value also sees all that was written before it. */
 #define PUBLISH(field, value)                                  \
 	({                                                     \
-		barrier();                                     \
+		KEEP_ORDER();                                  \
 		*(volatile typeof(field) *)&(field) = (value); \
-		barrier();                                     \
+		KEEP_ORDER();                                  \
 	})
 
 /* For __sync_fetch_and_add(), newer compilers choose an instruction that needs Linux 5.12. */
@@ -29,23 +30,24 @@
 
 static __always_inline void leave(__u32 *inside)
 {
-	barrier();
+	KEEP_ORDER();
 	ADD(inside, ~0U);
 }
 
 /*
  * Lets at most `room` hits in at a time, and never waits. A hit counts itself before it reads the
- * count, so when two hits come together, at least one of them sees the other. That relies on the
- * add being a full memory barrier, as it is on x86-64.
+ * count, so when two hits come together, at least one of them sees the other.
  */
 static __always_inline bool try_enter(__u32 *inside, __u32 room)
 {
 	ADD(inside, 1);
 	barrier();
-	if (READ_ONCE(*inside) <= room)
-		return true;
-	leave(inside);
-	return false;
+	if (READ_ONCE(*inside) > room) {
+		leave(inside);
+		return false;
+	}
+	KEEP_ORDER();
+	return true;
 }
 
 /* False, with the value left out, if other hits were inside all lanes of the maximum. */

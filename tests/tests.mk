@@ -1,6 +1,7 @@
 # Tests and checks. Included by the Makefile.
 
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter-out tests/unit/test_code_%,$(wildcard tests/unit/test_*.c)) \
+	tests/unit/test_code_$(ARCH).c)
 # All that needs neither root nor a JVM, built again under ASan and UBSan.
 PURE_SOURCES := $(wildcard $(addsuffix /*.c,user/base user/event user/analysis user/diagnosis user/recording)) \
 	$(wildcard user/arch/*.c user/arch/*/*.c) user/process/usdt.c user/jvm/openj9/ddr.c user/cmd/values.c
@@ -9,6 +10,7 @@ PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST = PATH="$$PATH:$(abspath $(PROMETHEUS))/usr/bin" PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 BLACK := $(PYTHON) -m black --quiet --line-length 120 --skip-magic-trailing-comma
 C_FILES = $(shell find bpf user tests -name '*.[ch]')
+ARM64_FILES := $(wildcard user/arch/arm64/*.c) tests/unit/test_code_arm64.c
 JNI_FLAGS = $(addprefix -isystem $(dir $(realpath $(shell command -v javac)))../,include include/linux)
 
 .PHONY: bench fuzz test-sanitized test-kernels test-stress test test-built test-unit test-matrix lint format
@@ -19,11 +21,11 @@ $(WORKLOADS): $(wildcard tests/workloads/*.java)
 
 $(BUILD)/sanitized/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) $(SANITIZERS) -MMD -c $< -o $@
+	$(CC) $(USER_FLAGS) $(SANITIZERS) -MMD -MP -c $< -o $@
 
 $(BUILD)/tests/unit/%: tests/unit/%.c $(PURE_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) -Wno-conversion $(SANITIZERS) -MMD $< $(PURE_OBJECTS) -lcmocka -lz -lm -o $@
+	$(CC) $(USER_FLAGS) -Wno-conversion $(SANITIZERS) -MMD -MP $< $(PURE_OBJECTS) -lcmocka -lz -lm -o $@
 
 # Unpacked, since installing it would start a server that listens on every address. Its tests skip without it.
 PROMETHEUS := $(BUILD)/prometheus
@@ -74,7 +76,9 @@ lint: $(SKELETON) $(WORKLOADS)
 	shellcheck scripts/* .ci/* tests/vm/init tests/vm/*.sh packaging/completions/*.bash
 	clang-tidy --quiet bpf/jvmlag.bpf.c -- $(BPF_FLAGS) 2>&1 | \
 		{ ! grep -v 'warnings generated'; }
-	printf '%s\n' $(filter-out bpf/% %.h,$(C_FILES)) | \
+	clang-tidy --quiet $(ARM64_FILES) -- $(USER_FLAGS) -Wno-conversion --target=aarch64-linux-gnu \
+		-idirafter /usr/include 2>&1 | { ! grep -v 'warnings\? generated'; }
+	printf '%s\n' $(filter-out bpf/% %.h $(ARM64_FILES),$(C_FILES)) | \
 		xargs -P$(JOBS) -I{} clang-tidy --quiet {} -- $(USER_FLAGS) $(JNI_FLAGS) -Wno-conversion 2>&1 | \
 		{ ! grep -v 'warnings\? generated'; }
 
@@ -112,7 +116,7 @@ fuzzed = $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(wildcard $(addprefix user/,$(1))))
 
 $(BUILD)/fuzzed/%.o: %.c
 	@mkdir -p $(@D)
-	$(CLANG) $(FUZZ_FLAGS) -Wno-conversion -MMD -c $< -o $@
+	$(CLANG) $(FUZZ_FLAGS) -Wno-conversion -MMD -MP -c $< -o $@
 
 $(BUILD)/fuzz/fuzz_recording: $(call fuzzed,base/*.c event/*.c recording/*.c analysis/*.c diagnosis/*.c view/*.c view/html/*.c)
 $(BUILD)/fuzz/fuzz_code: $(call fuzzed,arch/*.c arch/*/*.c)

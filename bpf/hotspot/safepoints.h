@@ -107,6 +107,7 @@ static __always_inline bool may_be_awaited(const struct pause_watch_state *watch
 
 	if (READ_ONCE(watch->late_in_pause_ns) != begin_ns)
 		return true;
+	KEEP_ORDER();
 	/* The sign bit stands in for a comparison, so that the verifier meets no branch. */
 	for (int i = 0; i < NAMED_LATE_THREADS; i++) {
 		__u64 difference = watch->late_threads[i] ^ thread;

@@ -1,31 +1,11 @@
 /* The questions about machine code, on small x86-64 functions that are assembled here. */
-#include "testing.h"
+#include "code_rig.h"
 
 #include <link.h>
-#include <string.h>
 
-#include "arch/code.h"
-#include "arch/registers.h"
-
-static struct decoder *decoder;
-
-/* The "library" is the constant data of this program. */
-extern const uint8_t library_start[], library_end[];
-
-static bool read_library(const void *library, uint64_t address, void *out, size_t size)
-{
-	uint64_t within = address - (uintptr_t)library_start;
-	size_t library_size = (uintptr_t)library_end - (uintptr_t)library_start;
-
-	(void)library;
-	if (within > library_size || size > library_size - within)
-		return false;
-	memcpy(out, library_start + within, size);
-	return true;
-}
+#include "base/value.h"
 
 /* clang-format off */
-#define FUNCTION(name, text) #name ": " text "; " #name "_end:\n"
 #define FUNCTIONS(X) \
 	X(constant, "push %rbp; mov $7, %eax; mov %rsp, %rbp; pop %rbp; ret") \
 	X(zero, "endbr64; xor %eax, %eax; ret") \
@@ -55,41 +35,22 @@ static bool read_library(const void *library, uint64_t address, void *out, size_
 	X(stores_first, "movq $0, (%rdi); push %rbp; pop %rbp; ret") \
 	X(loops_back, "mov (%rdi), %rax; 1: push %rax; pop %rax; dec %rax; jne 1b; ret") \
 	X(jumps_indirectly, "mov (%rdi), %rax; jmp *(%rax)") \
+	X(leaves, "push %rbx; first_call: call constant; test %eax, %eax; je 1f; js zero; pop %rbx;" \
+		  "first_exit: ret; 1: test %ebx, %ebx; je 2f; jmp zero; 2: pop %rbx; tail_call: jmp zero") \
 	X(invalid, ".byte 0x06; mov $7, %eax; ret")
 
-__asm__(".pushsection .rodata; library_start:\n" FUNCTIONS(FUNCTION) "library_end: .popsection");
-
-#define DECLARATION(name, text) extern const uint8_t name[], name##_end[];
-FUNCTIONS(DECLARATION)
-extern const uint8_t virtual_call_branch[];
-
-#define CODE(name) \
-	(&(struct code){ (uintptr_t)(name), (uintptr_t)name##_end - (uintptr_t)(name), read_library })
+ASSEMBLE(FUNCTIONS)
+LABEL virtual_call_branch[], first_call[], first_exit[], tail_call[];
 /* clang-format on */
-
-static int64_t result_of(const struct code *function, uint32_t argument)
-{
-	uint64_t result;
-
-	return code_result(decoder, function, argument, &result) ? (int64_t)result : -1;
-}
-
-static const char *name_of(uint32_t argument)
-{
-	static char name[sizeof("second")];
-
-	assert_true(read_library(NULL, result_of(CODE(names), argument), name, sizeof(name)));
-	return name;
-}
 
 TEST(test_result_is_a_constant_or_the_string_that_a_switch_chooses)
 {
 	assert_int_equal(result_of(CODE(constant), 0), 7);
 	assert_int_equal(result_of(CODE(zero), 5), 0);
-	assert_string_equal(name_of(0), "first");
-	assert_string_equal(name_of(1), "second");
-	assert_string_equal(name_of(2), "other");
-	assert_string_equal(name_of(UINT32_MAX), "other");
+	assert_string_equal(string_of(CODE(names), 0), "first");
+	assert_string_equal(string_of(CODE(names), 1), "second");
+	assert_string_equal(string_of(CODE(names), 2), "other");
+	assert_string_equal(string_of(CODE(names), UINT32_MAX), "other");
 }
 
 TEST(test_result_that_depends_on_anything_else_is_unknown)
@@ -103,16 +64,6 @@ TEST(test_result_that_depends_on_anything_else_is_unknown)
 	assert_int_equal(result_of(CODE(undecided), 0), -1);
 	assert_int_equal(result_of(CODE(endless), 0), -1);
 	assert_int_equal(result_of(CODE(invalid), 0), -1);
-}
-
-#define ANY FIELD_ANY_OFFSET
-
-static int64_t field_of(const struct code *function, enum field_action action, unsigned int depth,
-			uint32_t size, uint32_t offset)
-{
-	struct field_use use = { action, depth, size, offset };
-
-	return code_find_field(decoder, function, &use) ? (int64_t)use.offset : -1;
 }
 
 TEST(test_fields_are_found_through_copies_branches_and_calls)
@@ -158,15 +109,6 @@ TEST(test_stride_is_neither_an_offset_nor_the_size_of_the_frame)
 	assert_false(code_steps_by(decoder, CODE(strides), 0x98));
 }
 
-static uint64_t cheap_place(const struct code *function, size_t needed_register)
-{
-	struct operand operands[SITE_OPERANDS] = { [1] = { 0, needed_register, OPERAND_REGISTER,
-							   8 } };
-	uint64_t address;
-
-	return code_find_cheap_place(decoder, function, operands, &address) ? address : 0;
-}
-
 TEST(test_cheap_place_is_reached_once_with_its_operands_intact)
 {
 	assert_int_equal(code_after_landing_pad(CODE(zero)), (uintptr_t)zero + 4);
@@ -178,6 +120,29 @@ TEST(test_cheap_place_is_reached_once_with_its_operands_intact)
 	assert_int_equal(cheap_place(CODE(stores_first), REGISTER(rdi)), 0);
 	assert_int_equal(cheap_place(CODE(loops_back), REGISTER(rdi)), 0);
 	assert_int_equal(cheap_place(CODE(jumps_indirectly), REGISTER(rdi)), 0);
+}
+
+TEST(test_exits_are_returns_and_tail_calls_but_no_jumps_to_cold_parts)
+{
+	assert_true(has_places(CODE(leaves), PLACE_EXITS, NULL, first_exit, tail_call));
+	assert_true(has_places(CODE(leaves), PLACE_CALLS, constant, first_call, NULL));
+	assert_true(has_places(CODE(leaves), PLACE_AFTER_CALLS, constant, first_call + 5, NULL));
+}
+
+TEST(test_first_argument_of_a_usdt_probe)
+{
+	static const char *const unreadable[] = {
+		"", "8", "3@%rax", "8@%xmm0", "8@(%rax,%rbx,8)", "8@name(%rip)", "8@$"
+	};
+	struct operand operand;
+
+	assert_true(usdt_first_argument("-8@-176(%rbp) 4@%eax", &operand));
+	assert_true(operand.kind == OPERAND_INDIRECT && operand.value == -176 &&
+		    operand.register_offset == REGISTER(rbp));
+	assert_true(usdt_first_argument("4@%r8d", &operand) && operand.size == 4 &&
+		    operand.register_offset == REGISTER(r8));
+	for (size_t i = 0; i < COUNT_OF(unreadable); i++)
+		assert_false(usdt_first_argument(unreadable[i], &operand));
 }
 
 static int is_capstone(struct dl_phdr_info *library, size_t size, void *context)
@@ -199,24 +164,6 @@ TEST(test_closed_decoder_leaves_no_library_in_memory_and_knows_nothing)
 	assert_int_equal(cheap_place(CODE(constant), REGISTER(rdi)), 0);
 }
 
-static int open_decoder(void **state)
-{
-	const char *reason;
-
-	(void)state;
-	decoder = code_open_decoder(&reason);
-	return decoder ? 0 : -1;
-}
-
-static int close_decoder(void **state)
-{
-	(void)state;
-	code_close_decoder(decoder);
-	return 0;
-}
-
-#define WITH_DECODER(test) cmocka_unit_test_setup_teardown(test, open_decoder, close_decoder)
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -229,6 +176,8 @@ int main(void)
 		WITH_DECODER(test_counters_change_by_one),
 		WITH_DECODER(test_stride_is_neither_an_offset_nor_the_size_of_the_frame),
 		WITH_DECODER(test_cheap_place_is_reached_once_with_its_operands_intact),
+		WITH_DECODER(test_exits_are_returns_and_tail_calls_but_no_jumps_to_cold_parts),
+		cmocka_unit_test(test_first_argument_of_a_usdt_probe),
 		WITH_DECODER(test_closed_decoder_leaves_no_library_in_memory_and_knows_nothing),
 	};
 

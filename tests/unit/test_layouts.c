@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "arch/registers.h"
 #include "jvm/openj9/ddr.h"
 #include "process/usdt.h"
 
@@ -76,14 +75,10 @@ TEST(test_ddr_that_is_cut_is_refused_and_one_that_is_damaged_stays_in_bounds)
 	}
 }
 
-TEST(test_usdt_notes_and_their_first_argument)
+TEST(test_usdt_notes_are_read_only_when_whole)
 {
 	static const char strings[] = "hotspot\0vmops__begin\0-8@-176(%rbp) 4@%eax";
-	static const char *const unreadable[] = {
-		"", "8", "3@%rax", "8@%xmm0", "8@(%rax,%rbx,8)", "8@name(%rip)", "8@$"
-	};
 	struct bytes section = { 0 };
-	struct operand operand;
 	struct usdt_note note;
 	size_t position = 0;
 
@@ -95,13 +90,7 @@ TEST(test_usdt_notes_and_their_first_argument)
 	assert_true(usdt_next(section.data, section.size, &position, &note) &&
 		    note.address == 0x1234);
 	assert_string_equal(note.name, "vmops__begin");
-	assert_true(usdt_first_argument(note.arguments, &operand));
-	assert_true(operand.kind == OPERAND_INDIRECT && operand.value == -176 &&
-		    operand.register_offset == REGISTER(rbp));
-	assert_true(usdt_first_argument("4@%r8d", &operand) && operand.size == 4 &&
-		    operand.register_offset == REGISTER(r8));
-	for (size_t i = 0; i < COUNT_OF(unreadable); i++)
-		assert_false(usdt_first_argument(unreadable[i], &operand));
+	assert_string_equal(note.arguments, "-8@-176(%rbp) 4@%eax");
 }
 
 int main(void)
@@ -110,7 +99,7 @@ int main(void)
 		cmocka_unit_test(test_ddr_gives_offsets_and_constants_by_their_whole_names),
 		cmocka_unit_test(
 			test_ddr_that_is_cut_is_refused_and_one_that_is_damaged_stays_in_bounds),
-		cmocka_unit_test(test_usdt_notes_and_their_first_argument),
+		cmocka_unit_test(test_usdt_notes_are_read_only_when_whole),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

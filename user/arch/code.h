@@ -1,7 +1,7 @@
 /*
  * code.h: questions about a function's machine code, for the facts that no table of a JVM gives.
- * Each processor answers them in its folder. The code is untrusted, and is never run. An answer of
- * false means "unknown", so the caller must leave its subject unmeasured.
+ * They are the same for each processor: see machine.h. The code is untrusted, and is never run. An
+ * answer of false means "unknown", so the caller must leave its subject unmeasured.
  */
 #ifndef JVMLAG_CODE_H
 #define JVMLAG_CODE_H
@@ -26,6 +26,8 @@ struct code {
 
 /* Whether the code begins with the no-op that marks a USDT probe. */
 bool code_is_usdt_nop(const struct code *code);
+/* False if the code begins with an instruction whose probe can harm some kernels. */
+bool code_is_safe_to_probe(const struct code *code);
 /* The function's first instruction after any landing pad, which is ten times as costly to probe. */
 uint64_t code_after_landing_pad(const struct code *function);
 
@@ -34,7 +36,7 @@ uint64_t code_after_landing_pad(const struct code *function);
 struct decoder;
 
 /*
- * An open decoder holds about 5 MB, so close it soon. One thread may use it at a time. On failure
+ * An open decoder may hold 5 MB, so close it soon. One thread may use it at a time. On failure
  * the result is NULL, and *reason is a constant text with the cause and any remedy.
  */
 struct decoder *code_open_decoder(const char **reason);

@@ -1,6 +1,6 @@
 /*
- * registers.h: the calling convention, and the kernel's breakpoint. code.h has the questions about
- * other instructions. Only x86-64 is tested.
+ * registers.h: the calling convention, and the few instructions that are known by their bytes.
+ * code.h has the questions about other instructions.
  */
 #ifndef JVMLAG_REGISTERS_H
 #define JVMLAG_REGISTERS_H
@@ -19,6 +19,9 @@
 #define ARGUMENT_REGISTER_3 REGISTER(rcx)
 #define ARGUMENT_REGISTER_4 REGISTER(r8)
 #define ARGUMENT_REGISTER_5 REGISTER(r9)
+#define RESULT_REGISTER REGISTER(rax)
+/* The third argument, if the second is a struct of over 16 bytes. That one goes on the stack. */
+#define ARGUMENT_REGISTER_AFTER_STRUCT ARGUMENT_REGISTER_1
 /* The seventh argument lies on the stack, above the return address. */
 #define SEVENTH_ARGUMENT(size)                           \
 	{                                                \
@@ -26,9 +29,9 @@
 	}
 
 #define INSTRUCTION_BREAKPOINT "\xcc"
+#define INSTRUCTION_NOP "\x90"
+#define INSTRUCTION_LANDING_PAD "\xf3\x0f\x1e\xfa" /* endbr64 */
 
-/* Under glibc, a thread's pthread_t is its thread pointer. */
-#define HAS_PTHREAD_AT_THREAD_POINTER true
 /* Slots of HotSpot's interpreted frames, in words from fp: see frame_x86.hpp. */
 #define INTERPRETER_BYTECODE_SLOT(release) ((release) <= 8 ? -7 : -8)
 #define ENTRY_WRAPPER_SLOT (-6)
@@ -42,21 +45,26 @@
 #define ARGUMENT_REGISTER_3 REGISTER(regs[3])
 #define ARGUMENT_REGISTER_4 REGISTER(regs[4])
 #define ARGUMENT_REGISTER_5 REGISTER(regs[5])
+#define RESULT_REGISTER REGISTER(regs[0])
+/* A large struct is passed as a pointer to its copy. */
+#define ARGUMENT_REGISTER_AFTER_STRUCT ARGUMENT_REGISTER_2
 #define SEVENTH_ARGUMENT(size)                               \
 	{                                                    \
 		0, REGISTER(regs[6]), OPERAND_REGISTER, size \
 	}
 
 #define INSTRUCTION_BREAKPOINT "\xa0\x00\x20\xd4"
+#define INSTRUCTION_NOP "\x1f\x20\x03\xd5"
+#define INSTRUCTION_LANDING_PAD "\x5f\x24\x03\xd5" /* bti c */
 
-#define HAS_PTHREAD_AT_THREAD_POINTER false
+/* See frame_aarch64.hpp. */
 #define INTERPRETER_BYTECODE_SLOT(release) ((release) <= 8 ? -7 : -9)
 #define ENTRY_WRAPPER_SLOT (-8)
 /* A return address may be signed. */
 #define CODE_ADDRESS_MASK ((1ULL << 48) - 1)
 
 #else
-#error "jvmlag runs on x86-64"
+#error "jvmlag runs on x86-64 and arm64"
 #endif
 
 #endif

@@ -7,9 +7,9 @@
 #include "abi.h"
 
 /*
- * Parses the untrusted text up to `end`, where a space or a NUL stands, and sets all of the operand
- * but its size. False for a form that the probes cannot read.
+ * Parses the first location in the untrusted text, and sets all of the operand but its size.
+ * False for a form that the probes cannot read.
  */
-bool usdt_location_parse(const char *text, const char *end, struct operand *operand);
+bool usdt_location_parse(const char *text, struct operand *operand);
 
 #endif

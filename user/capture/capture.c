@@ -23,6 +23,7 @@
 #define ATTACH_PATIENCE_NS (3 * NS_PER_S)
 #define LAST_TICK_ATTEMPTS 20
 #define MAX_PAUSES_BETWEEN_SEARCHES 4096
+#define MAX_DESCRIPTOR_BYTES 4096
 /* So many threads take one request to the kernel, and so can be counted at each tick. */
 #define FEW_THREADS 128
 
@@ -95,6 +96,24 @@ static void find_workers(struct capture *capture)
 		search.found == capture->plan.gc_thread_count
 			? INT64_MAX
 			: pauses + value_clamp(pauses, 1, MAX_PAUSES_BETWEEN_SEARCHES);
+}
+
+/*
+ * The C library puts a thread's descriptor at the thread pointer on x86-64, and just below it on
+ * arm64. The kernel has that pointer, so one thread shows the distance for all.
+ */
+static void locate_own_slot(struct capture *capture)
+{
+	struct kernel_memory *memory = capture->tasks.memory;
+	struct kernel_thread thread;
+	uint64_t distance;
+
+	if (!tasks_find_thread(&capture->tasks, capture->plan.pause_thread, &thread))
+		return;
+	distance = capture->plan.pause_thread_slot -
+		   kernel_word(memory, thread.task, memory->layout.probes.thread_pointer);
+	if (distance < MAX_DESCRIPTOR_BYTES || -distance < MAX_DESCRIPTOR_BYTES)
+		capture->trackers.intake.slot->layout.threads.own_slot = (int32_t)distance;
 }
 
 static void read_usage(void *context, struct usage_reading *reading)
@@ -274,6 +293,7 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 	if (probes_adopt(probes, intake->slot, &capture->tasks))
 		return error_no_memory(error);
 	find_workers(capture);
+	locate_own_slot(capture);
 	watch_usage(capture);
 	attach_sites(capture);
 	if (!target_measures(intake->target, SUBJECT_PAUSES) &&

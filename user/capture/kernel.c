@@ -10,6 +10,7 @@
 #include "base/capabilities.h"
 #include "base/text.h"
 #include "base/value.h"
+#include "processor.h"
 
 #define BTF_PATH "/sys/kernel/btf/vmlinux"
 
@@ -25,8 +26,8 @@ int kernel_check_btf(struct error *error)
 	if (access(BTF_PATH, R_OK) == 0)
 		return 0;
 	return error_set(error, -ENOTSUP,
-			 "this kernel has no BTF at " BTF_PATH
-			 "; boot Linux 5.10 or later built with CONFIG_DEBUG_INFO_BTF, or in a "
+			 "this kernel has no BTF at " BTF_PATH "; boot Linux " OLDEST_LINUX
+			 " or later built with CONFIG_DEBUG_INFO_BTF, or in a "
 			 "container mount /sys");
 }
 

@@ -19,6 +19,7 @@
 void free_skeleton(struct bpf_object_skeleton *skeleton);
 #endif
 #include "jvmlag.skel.h"
+#include "processor.h"
 
 /* A ring holds about 3,500 events for each megabyte. */
 #define RING_BYTES (1 << 20)
@@ -147,7 +148,8 @@ static int explain_refusal(int result, struct error *error)
 		error, result, "the kernel refused the BPF programs: %s; %s", strerror(-result),
 		result == -EPERM
 			? "run as the host's root, and in a container allow the bpf system call"
-			: "it takes Linux 5.10 or later with the BPF JIT on, and JVMLAG_DEBUG=1 "
+			: "it takes Linux " OLDEST_LINUX
+			  " or later with the BPF JIT on, and JVMLAG_DEBUG=1 "
 			  "shows the reason");
 }
 

@@ -44,6 +44,9 @@ struct plan {
 	size_t gc_thread_count;
 	/* The one that runs every pause, by its id in the JVM's pid namespace. */
 	uint32_t pause_thread;
+	/* Where that thread keeps its Thread, or 0. Each thread has that place, in its own memory.
+	 */
+	uint64_t pause_thread_slot;
 	/* Objects move outside pauses, so a Java name counts only if the kernel name agrees. */
 	bool names_may_be_stale;
 	/* The thread that created the JVM, or 0, and the kernel name that it inherited. */

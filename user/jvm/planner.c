@@ -64,8 +64,9 @@ static struct site *add_site(struct planner *planner, const struct site_row *row
 {
 	struct coverage *coverage = &planner->target->coverage[row->subject];
 	struct planned_site *planned = &planner->plan->sites[planner->plan->site_count];
+	struct code code = library_code(planner->library, (struct symbol){ address });
 
-	if (planner->plan->site_count == MAX_SITES)
+	if (planner->plan->site_count == MAX_SITES || !code_is_safe_to_probe(&code))
 		return NULL;
 	planner->plan->site_count++;
 	*planned = (struct planned_site){ row->subject,

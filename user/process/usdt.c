@@ -65,5 +65,5 @@ bool usdt_first_argument(const char *arguments, struct operand *operand)
 	if (!*size || !strchr("1248", *size) || size[1] != '@')
 		return false;
 	*operand = (struct operand){ .size = (__u8)(*size - '0') };
-	return usdt_location_parse(size + 2, strchrnul(size, ' '), operand);
+	return usdt_location_parse(size + 2, operand);
 }

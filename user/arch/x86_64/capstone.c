@@ -1,4 +1,6 @@
-#include "arch/capstone.h"
+#if defined(__x86_64__)
+
+#include "arch/x86_64/capstone.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -49,22 +51,22 @@ static bool find_functions(struct decoder *decoder)
 	       FIND(cs_free) && FIND(cs_close);
 }
 
-struct decoder *capstone_open(cs_arch processor, cs_mode mode, const char **reason)
+struct decoder *code_open_decoder(const char **reason)
 {
 	struct decoder *decoder = calloc(1, sizeof(*decoder));
 
 	if (decoder && find_functions(decoder) &&
-	    decoder->cs_open(processor, mode, &decoder->handle) == CS_ERR_OK &&
+	    decoder->cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->handle) == CS_ERR_OK &&
 	    decoder->cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON) == CS_ERR_OK)
 		decoder->instruction = decoder->cs_malloc(decoder->handle);
 	if (decoder && decoder->instruction)
 		return decoder;
 	*reason = "cannot load " LIBRARY ", which reads the JVM's machine code; install Capstone";
-	capstone_close(decoder);
+	code_close_decoder(decoder);
 	return NULL;
 }
 
-void capstone_close(struct decoder *decoder)
+void code_close_decoder(struct decoder *decoder)
 {
 	if (!decoder)
 		return;
@@ -77,7 +79,7 @@ void capstone_close(struct decoder *decoder)
 	free(decoder);
 }
 
-bool capstone_select(struct decoder *decoder, const struct code *function)
+bool machine_select(struct decoder *decoder, const struct code *function)
 {
 	if (!decoder)
 		return false;
@@ -105,3 +107,5 @@ const cs_insn *capstone_decode(struct decoder *decoder, uint64_t address)
 	pthread_mutex_unlock(&decoding);
 	return decoded ? decoder->instruction : NULL;
 }
+
+#endif

@@ -40,8 +40,9 @@ static bool parse_register(const char *text, size_t length, struct operand *oper
 	return false;
 }
 
-bool usdt_location_parse(const char *text, const char *end, struct operand *operand)
+bool usdt_location_parse(const char *text, struct operand *operand)
 {
+	const char *end = strchrnul(text, ' ');
 	char *rest;
 
 	if (*text == '%') {

@@ -1,12 +1,9 @@
-/* See machine.h. Capstone lists the destination of an instruction as its first operand. */
+/* Capstone lists the destination of an instruction as its first operand. */
 #if defined(__x86_64__)
 
-#include "arch/x86_64/machine.h"
+#include "arch/x86_64/values.h"
 
 #include "base/value.h"
-
-#define NOTHING ((struct known){ KNOWN_NOTHING })
-#define NUMBER(value) ((struct known){ KNOWN_NUMBER, 0, (uint64_t)(value) })
 
 /* clang-format off */
 #define LETTERED(x) X86_REG_R##x##X, X86_REG_E##x##X, { X86_REG_##x##X, X86_REG_##x##L, X86_REG_##x##H }
@@ -42,16 +39,11 @@ static const struct general_register *find_register(unsigned int name)
 	return NULL;
 }
 
-size_t machine_register_index(unsigned int name)
+size_t values_register_index(unsigned int name)
 {
 	const struct general_register *found = find_register(name);
 
 	return found ? REGISTER_INDEX(found->offset) : REGISTER_COUNT;
-}
-
-uint64_t machine_truncate(uint64_t number, size_t size)
-{
-	return size < sizeof(number) ? number & ((UINT64_C(1) << 8 * size) - 1) : number;
 }
 
 /* What a read through this name gives, or a write leaves. Writing the low half clears the rest. */
@@ -82,8 +74,8 @@ static void write_register(struct machine *machine, unsigned int name, struct kn
 		machine->registers[REGISTER_INDEX(found->offset)] = through(found, name, value);
 }
 
-struct known machine_address(const struct machine *machine, const cs_insn *instruction,
-			     const cs_x86_op *memory)
+struct known values_address(const struct machine *machine, const cs_insn *instruction,
+			    const cs_x86_op *memory)
 {
 	const x86_op_mem *parts = &memory->mem;
 	struct known address = parts->base == X86_REG_RIP
@@ -102,19 +94,6 @@ struct known machine_address(const struct machine *machine, const cs_insn *instr
 		       : NOTHING;
 }
 
-static struct known read_memory(const struct machine *machine, struct known address, size_t size)
-{
-	const struct code *constants = machine->constants;
-	uint64_t number = 0;
-
-	if (address.kind == KNOWN_POINTER && size == sizeof(number))
-		return (struct known){ KNOWN_POINTER, address.depth + 1, 0 };
-	if (address.kind == KNOWN_NUMBER && constants && size <= sizeof(number) &&
-	    constants->read(constants->library, address.number, &number, size))
-		return NUMBER(number);
-	return NOTHING;
-}
-
 static struct known read_operand(const struct machine *machine, const cs_insn *instruction,
 				 size_t index)
 {
@@ -125,8 +104,8 @@ static struct known read_operand(const struct machine *machine, const cs_insn *i
 	if (operand->type == X86_OP_REG)
 		return read_register(machine, operand->reg);
 	if (operand->type == X86_OP_MEM)
-		return read_memory(machine, machine_address(machine, instruction, operand),
-				   operand->size);
+		return machine_load(machine, values_address(machine, instruction, operand),
+				    operand->size);
 	return operand->type == X86_OP_IMM ? NUMBER(operand->imm) : NOTHING;
 }
 
@@ -161,7 +140,7 @@ static bool run_move(struct machine *machine, const cs_insn *instruction)
 	if (id == X86_INS_NOP || id == X86_INS_ENDBR64 || id == X86_INS_PUSH)
 		return true;
 	if (id == X86_INS_LEA)
-		value = machine_address(machine, instruction, &operands[1]);
+		value = values_address(machine, instruction, &operands[1]);
 	else if (id == X86_INS_MOV || id == X86_INS_MOVABS || id == X86_INS_MOVZX ||
 		 id == X86_INS_MOVSXD)
 		value = read_operand(machine, instruction, 1);
@@ -242,7 +221,7 @@ static enum flow run_jump(struct machine *machine, const cs_insn *instruction)
 	return FLOW_ON;
 }
 
-bool machine_is_jump(const cs_insn *instruction)
+bool values_is_jump(const cs_insn *instruction)
 {
 	const cs_detail *detail = instruction->detail;
 
@@ -255,7 +234,7 @@ bool machine_is_jump(const cs_insn *instruction)
 	return false;
 }
 
-enum flow machine_step(struct machine *machine, const cs_insn *instruction)
+enum flow values_run(struct machine *machine, const cs_insn *instruction)
 {
 	unsigned int id = instruction->id;
 
@@ -264,7 +243,7 @@ enum flow machine_step(struct machine *machine, const cs_insn *instruction)
 		return FLOW_RETURNS;
 	if (id == X86_INS_UD2 || id == X86_INS_INT3 || id == X86_INS_HLT)
 		return FLOW_LOST;
-	if (machine_is_jump(instruction))
+	if (values_is_jump(instruction))
 		return run_jump(machine, instruction);
 	if (!run_move(machine, instruction))
 		run_arithmetic(machine, instruction);

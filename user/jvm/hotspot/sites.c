@@ -247,7 +247,7 @@ static const struct site_row rows[] = {
 	{ SUBJECT_JIT, SITE_COMPILE_DROP, "_ZN12CompileQueue21remove_and_mark_staleEP11CompileTask", { POINTER(1) } },
 	{ SUBJECT_JIT, SITE_COMPILE_START, "_ZN13CompileBroker25invoke_compiler_on_methodEP11CompileTask", { POINTER(0) } },
 	{ SUBJECT_JIT, SITE_COMPILE_END, "_ZN13CompileBroker18collect_statisticsEP14CompilerThread12elapsedTimerP11CompileTask",
-	  { POINTER(1) } },
+	  { POINTER(AFTER_STRUCT) } },
 
 	/* The static Deoptimization::uncommon_trap_inner(thread, request) (deoptimization.cpp). */
 	{ SUBJECT_DEOPTS, SITE_DEOPT, "_ZN14Deoptimization19uncommon_trap_innerEP10JavaThreadi", { ARGUMENT(1, 4), POINTER(0) } },

@@ -17,7 +17,7 @@
 /*
  * A thread keeps its Thread under pthread key 0, which glibc stores in the thread's own descriptor.
  */
-static int32_t find_own_slot(const struct hotspot *hotspot, uint64_t vm_thread)
+static uint64_t find_own_slot(const struct hotspot *hotspot, uint64_t vm_thread)
 {
 	const struct process *process = hotspot->jvm.process;
 	uint64_t os_thread =
@@ -27,8 +27,7 @@ static int32_t find_own_slot(const struct hotspot *hotspot, uint64_t vm_thread)
 		process_word(process, os_thread + (uint64_t)vmstructs_get(hotspot->vmstructs,
 									  "OSThread::_pthread_id"));
 
-	if (!HAS_PTHREAD_AT_THREAD_POINTER ||
-	    !process_read(process, descriptor, words, sizeof(words)))
+	if (!process_read(process, descriptor, words, sizeof(words)))
 		return 0;
 	/*
 	 * Each key's value follows its sequence number, which is 1. That tells it from the thread's
@@ -36,7 +35,7 @@ static int32_t find_own_slot(const struct hotspot *hotspot, uint64_t vm_thread)
 	 */
 	for (size_t i = 1; i < DESCRIPTOR_WORDS; i++) {
 		if (words[i] == vm_thread && words[i - 1] == 1)
-			return (int32_t)(i * sizeof(words[0]));
+			return descriptor + i * sizeof(words[0]);
 	}
 	return 0;
 }
@@ -47,8 +46,7 @@ static bool note_first(void *context, uint64_t thread)
 	return false;
 }
 
-static void plan_java_threads(const struct hotspot *hotspot, uint64_t vm_thread,
-			      struct java_thread_layout *layout)
+static void plan_java_threads(const struct hotspot *hotspot, struct java_thread_layout *layout)
 {
 	const struct vmstructs *tables = hotspot->vmstructs;
 	int64_t saved_pc = vmstructs_get(tables, "JavaThread::_saved_exception_pc");
@@ -61,7 +59,6 @@ static void plan_java_threads(const struct hotspot *hotspot, uint64_t vm_thread,
 
 	hotspot_visit_threads(hotspot, note_first, &thread);
 	*layout = (struct java_thread_layout){
-		.own_slot = find_own_slot(hotspot, vm_thread),
 		.not_terminated = (uint32_t)alive,
 		.anchor = (uint32_t)vmstructs_get(tables, "JavaThread::_anchor"),
 		.stack_base = (uint32_t)vmstructs_get(tables, "JavaThread::_stack_base"),
@@ -98,7 +95,8 @@ void hotspot_plan_thread_list(struct hotspot *hotspot, struct planner *planner)
 	vm_thread = process_word(hotspot->jvm.process,
 				 planner_symbol(planner, "_ZN8VMThread10_vm_threadE"));
 	planner->plan->pause_thread = hotspot_thread_id(hotspot, vm_thread);
-	plan_java_threads(hotspot, vm_thread, &planner->plan->layout.threads);
+	planner->plan->pause_thread_slot = find_own_slot(hotspot, vm_thread);
+	plan_java_threads(hotspot, &planner->plan->layout.threads);
 	planner_check(planner,
 		      hotspot->pauses.safepoint_state && measured(layout->state) &&
 			      (measured(layout->array) || measured(layout->next)),
