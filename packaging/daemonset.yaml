@@ -13,7 +13,7 @@ spec:
     spec:
       hostPID: true
       automountServiceAccountToken: false
-      nodeSelector: {kubernetes.io/os: linux, kubernetes.io/arch: amd64}
+      nodeSelector: {kubernetes.io/os: linux}
       containers:
         - name: jvmlag
           image: jvmlag
@@ -33,5 +33,5 @@ spec:
             seccompProfile: {type: Unconfined}
             capabilities:
               drop: [ALL]
-              # From Linux 6.10 on, SYS_ADMIN can be taken out.
-              add: [BPF, PERFMON, SYS_PTRACE, DAC_READ_SEARCH, CHECKPOINT_RESTORE, SYS_ADMIN]
+              # From Linux 6.10 on, SYS_ADMIN can be taken out, and from 5.11 on SYS_RESOURCE.
+              add: [BPF, PERFMON, SYS_PTRACE, DAC_READ_SEARCH, CHECKPOINT_RESTORE, SYS_ADMIN, SYS_RESOURCE]

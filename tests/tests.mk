@@ -13,7 +13,7 @@ C_FILES = $(shell find bpf user tests -name '*.[ch]')
 ARM64_FILES := $(wildcard user/arch/arm64/*.c) tests/unit/test_code_arm64.c
 JNI_FLAGS = $(addprefix -isystem $(dir $(realpath $(shell command -v javac)))../,include include/linux)
 
-.PHONY: bench fuzz test-sanitized test-kernels test-stress test test-built test-unit test-matrix lint format
+.PHONY: bench fuzz test-sanitized test-kernels test-distributions test-stress test test-built test-unit test-matrix lint format
 .SECONDARY: $(PURE_OBJECTS)
 
 $(WORKLOADS): $(wildcard tests/workloads/*.java)
@@ -73,7 +73,7 @@ lint: $(SKELETON) $(WORKLOADS)
 	clang-format --dry-run -Werror $(C_FILES)
 	$(BLACK) --check tests
 	$(PYTHON) -m flake8
-	shellcheck scripts/* .ci/* tests/vm/init tests/vm/*.sh packaging/completions/*.bash
+	shellcheck scripts/* .ci/* tests/vm/init tests/vm/run-scenario tests/vm/*.sh packaging/completions/*.bash
 	clang-tidy --quiet bpf/jvmlag.bpf.c -- $(BPF_FLAGS) 2>&1 | \
 		{ ! grep -v 'warnings generated'; }
 	clang-tidy --quiet $(ARM64_FILES) -- $(USER_FLAGS) -Wno-conversion --target=aarch64-linux-gnu \
@@ -99,7 +99,14 @@ $(BUILD)/list_stacks: tests/vm/list_stacks.c
 test-kernels:
 	scripts/packages install kernels
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/list_stacks
+	@$(MAKE) -s -j$(JOBS) ARCH=arm64 static test-code
 	jdks=$$(scripts/fetch-jdks) && JVMLAG_TEST_JVMS="$$jdks" PYTHONPATH=tests/e2e $(PYTEST) tests/vm $(PYTEST_OPTIONS)
+
+# It takes most of an hour, since each root runs `make test`.
+test-distributions:
+	scripts/packages install kernels
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/list_stacks
+	PYTHONPATH=tests/e2e:tests/vm $(PYTEST) tests/distributions $(PYTEST_OPTIONS)
 
 # A thousand attaches, a minute for which jvmlag is stopped, and five minutes of each storm in qemu.
 test-stress:

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # init sets $started
+# shellcheck shell=sh disable=SC2154 # run-scenario sets $started
 # Attaches to a running JVM, which does a known amount of each kind of work.
 start /jdk/bin/java -Xmx128m -Xmn8m -XX:+UseSerialGC -Xlog:safepoint:file=gc.log -cp /workloads Driver
 run 'Collect 1'

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # init sets $started
+# shellcheck shell=sh disable=SC2154 # run-scenario sets $started
 # Under cgroup v2, a JVM is moved below a quota, frozen, and then made to swap.
 mount -t cgroup2 none /sys/fs/cgroup
 pod=/sys/fs/cgroup/pod

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import tarfile
+from collections import namedtuple
 from pathlib import Path
 
 from harness import BUILD, JVMLAG, ROOT, WORKLOADS
@@ -17,20 +18,33 @@ KERNELS = {
     "newest": ("testing", "linux-binary-[0-9]"),
 }
 # An oops or a warning ends the machine at once, and leaves its trace on the console.
-BOOT_OPTIONS = "console=ttyS0 quiet panic=-1 oops=panic panic_on_warn=1 preempt=full"
+BOOT_OPTIONS = "quiet panic=-1 oops=panic panic_on_warn=1 preempt=full"
+QEMU_OPTIONS = "-m 3000 -smp 2 -display none -nic none -no-reboot"
 SWAP_BYTES = 512 << 20
-QEMU = "qemu-system-x86_64 -m 3000 -smp 2 -cpu max -display none -nic none -no-reboot"
+UNUSED_IN_JDK = shutil.ignore_patterns("jmods", "legal", "man", "docs", "src.zip", "classes_*.jsa", "cacerts")
+
+# The results leave through a serial port on the PCI bus, whose name depends on the ports before it.
+Board = namedtuple("Board", "architecture qemu console results_port")
+AMD64 = Board("amd64", "qemu-system-x86_64 -cpu max", "ttyS0", "ttyS1")
+# The first has neither atomic instructions nor signed return addresses. The second has both, and landing pads.
+OLD_ARM64 = Board("arm64", "qemu-system-aarch64 -machine virt -cpu cortex-a72", "ttyAMA0", "ttyS0")
+NEW_ARM64 = OLD_ARM64._replace(qemu="qemu-system-aarch64 -machine virt -cpu max,pauth-impdef=on,sve=off")
 
 
 def run(*command, **options):
     return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
 
 
-def kernel_image(version):
-    suite, package = KERNELS[version]
-    folder = CACHE / f"linux-{version}"
+def from_debian(name, suite, architecture, *packages):
+    folder = CACHE / f"{name}-{architecture}"
     if not folder.exists():
-        run(ROOT / "scripts/fetch-debian", suite, folder, f"linux-image-cloud-amd64:{package}")
+        run(ROOT / "scripts/fetch-debian", suite, folder, *packages, env={**os.environ, "ARCH": architecture})
+    return folder
+
+
+def kernel_image(version, architecture):
+    suite, package = KERNELS[version]
+    folder = from_debian(f"linux-{version}", suite, architecture, f"linux-image-cloud-{architecture}:{package}")
     return next(path for path in folder.glob("**/vmlinuz*") if path.is_file())
 
 
@@ -40,40 +54,72 @@ def libraries_of(program, preloaded=""):
     return set(re.findall(r"(?:^\t|=> )(/\S+)", listing, re.MULTILINE))
 
 
-def fill_root(root, jdk):
-    for folder in "bin", "proc", "sys", "dev", "tmp", "results":
-        (root / folder).mkdir(parents=True)
-    unused = shutil.ignore_patterns("jmods", "legal", "man", "docs", "src.zip", "classes_*.jsa", "cacerts")
-    shutil.copytree(jdk.home, root / "jdk", ignore=unused)
-    shutil.copytree(WORKLOADS, root / "workloads")
-    shutil.copy(ROOT / "tests/vm/init", root)
-    programs = {"jvmlag": JVMLAG, "list_stacks": BUILD / "list_stacks"}
+def fill_from_here(root, jdk, program):
+    shutil.copytree(jdk.home, root / "jdk", ignore=UNUSED_IN_JDK)
+    (root / "bin").mkdir()
+    # Busybox has a setpriv of its own, which can do less.
+    programs = {"jvmlag": program, "list_stacks": BUILD / "list_stacks", "confine": shutil.which("setpriv")}
     for name, source in {**programs, "busybox": shutil.which("busybox")}.items():
         shutil.copy(source, root / "bin" / name)
-    for library in libraries_of(jdk.tool("java"), jdk.libjvm).union(*map(libraries_of, programs.values())):
+    dynamic = JVMLAG, programs["list_stacks"], programs["confine"]
+    for library in libraries_of(jdk.tool("java"), jdk.libjvm).union(*map(libraries_of, dynamic)):
         if not Path(library).is_relative_to(jdk.home):
             run("cp", "-L", "--parents", library, root)
 
 
-def boot(folder, version, jdk, scenario, patience_s=900, **variables):
-    """Runs a shell script of this folder with these variables. Returns the folder of the files that it has made."""
-    root, console, archive = folder / "root", folder / "console", folder / "results.tar.gz"
-    fill_root(root, jdk)
+def fill_for_arm64(root, suite, release):
+    packages = f"openjdk-{release}-jre-headless", "libc6", "libstdc++6", "libgcc-s1", "zlib1g", "busybox-static"
+    fetched = from_debian(f"{suite}-{release}", suite, "arm64", *packages)
+    shutil.copytree(fetched, root, symlinks=True, ignore=shutil.ignore_patterns("share", "gconv", "classes_*.jsa"))
+    for folder in "bin", "lib":
+        if not (root / folder).exists():
+            (root / folder).symlink_to(f"usr/{folder}")
+    (root / "jdk").symlink_to(f"usr/lib/jvm/java-{release}-openjdk-arm64")
+    shutil.copy(BUILD / "arm64/jvmlag-static", root / "bin/jvmlag")
+
+
+def add_scenario(root, scenario, variables):
+    for folder in "proc", "sys", "dev", "tmp", "results":
+        (root / folder).mkdir(exist_ok=True)
+    (root / "tmp").chmod(0o1777)
+    shutil.copytree(WORKLOADS, root / "workloads")
+    for name in "init", "run-scenario":
+        shutil.copy(ROOT / "tests/vm" / name, root)
     settings = "".join(f"{name}='{value}'\n" for name, value in variables.items())
     (root / "scenario").write_text(settings + (ROOT / "tests/vm" / scenario).read_text())
-    run("sh", "-c", "find . | cpio --quiet -o -H newc > ../initramfs", cwd=root)
-    shutil.rmtree(root)
-    files = ["-kernel", kernel_image(version), "-initrd", folder / "initramfs"]
-    with open(folder / "swap", "w") as swap:
-        swap.truncate(SWAP_BYTES)
-    files += ["-drive", f"file={folder}/swap,format=raw,if=none,id=swap", "-device", "nvme,serial=swap,drive=swap"]
-    ports = ["-serial", f"file:{console}", "-serial", f"file:{archive}"]
+
+
+def power_on(folder, board, version, patience_s, options="", *more):
+    """The machine has one disk, the file `disk` in the folder. Returns the folder of the files that it has made."""
+    console, archive = folder / "console", folder / "results.tar.gz"
+    command = [*board.qemu.split(), *QEMU_OPTIONS.split(), *more, "-kernel", kernel_image(version, board.architecture)]
+    command += ["-drive", f"file={folder}/disk,format=raw,if=none,id=disk", "-device", "nvme,serial=disk,drive=disk"]
+    command += ["-serial", f"file:{console}", "-chardev", f"file,id=results,path={archive}"]
+    command += ["-device", "pci-serial,chardev=results"]
+    command += ["-append", f"console={board.console} results_port={board.results_port} {BOOT_OPTIONS} {options}"]
     try:
-        run(*QEMU.split(), *files, *ports, "-append", BOOT_OPTIONS, stdin=subprocess.DEVNULL, timeout=patience_s)
+        run(*command, stdin=subprocess.DEVNULL, timeout=patience_s)
     finally:
-        (folder / "initramfs").unlink()
-        (folder / "swap").unlink()
+        (folder / "disk").unlink()
     assert archive.stat().st_size, "the machine crashed:\n" + console.read_text(errors="replace")[-8000:]
     with tarfile.open(archive) as results:
         results.extractall(folder / "results")
     return folder / "results"
+
+
+def boot_root(folder, board, version, scenario, patience_s=900, **variables):
+    """Runs a shell script of this folder with these variables, from the files in `root`. The disk is for swap."""
+    add_scenario(folder / "root", scenario, variables)
+    run("sh", "-c", "find . | cpio --quiet -o -H newc > ../initramfs", cwd=folder / "root")
+    shutil.rmtree(folder / "root")
+    with open(folder / "disk", "w") as disk:
+        disk.truncate(SWAP_BYTES)
+    try:
+        return power_on(folder, board, version, patience_s, "", "-initrd", folder / "initramfs")
+    finally:
+        (folder / "initramfs").unlink()
+
+
+def boot(folder, version, jdk, scenario, patience_s=900, program=JVMLAG, **variables):
+    fill_from_here(folder / "root", jdk, program)
+    return boot_root(folder, AMD64, version, scenario, patience_s, **variables)

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # init sets $started
+# shellcheck shell=sh disable=SC2154 # run-scenario sets $started
 # Has jvmlag load each of its programs, and lists the kind of stack that the kernel gave them.
 start /jdk/bin/java -Xmx64m -XX:+UseSerialGC -cp /workloads Driver
 for options in "stat $started" "stat $started --cards off" "serve $started"; do

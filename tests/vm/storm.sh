@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # the test sets $flags and $seconds, and init $started
+# shellcheck shell=sh disable=SC2154 # the test sets $flags and $seconds, and run-scenario $started
 # Makes probes preempt each other: four collector threads read whole card tables on two CPUs, while
 # the compilers hit their probes too. jvmlag starts the JVM, so that it sees all that the logs have.
 # shellcheck disable=SC2086 # a list of words

@@ -1,13 +1,13 @@
 """Debian's kernels in qemu: the old verifiers, both ways of attaching, and probes that preempt each other."""
 import os
 import re
-from collections import Counter
 from datetime import datetime
 
 import pytest
 
 from harness import ROOT, S, Recording, parse_lines
 from jdks import hotspots
+from logged import check_g1_cards, check_pauses, check_queues
 from machine import KERNELS, boot
 
 # `make test-stress` sets this.
@@ -76,6 +76,20 @@ def test_quota_freezer_and_swap_under_cgroup_v2(tmp_path, version):
     assert longest["blocked_in"] == "page fault" and longest["blocked_ns"] > 0
 
 
+@pytest.mark.parametrize("version", ["5.10", "newest"])
+def test_daemonsets_capabilities_are_enough_and_refusals_name_their_cause(tmp_path, version):
+    added = re.search(r"add: \[(.*)\]", (ROOT / "packaging/daemonset.yaml").read_text())[1].lower().split(", ")
+    results = boot(tmp_path, version, hotspots()[0], "confined.sh", capabilities=",".join(f"+{name}" for name in added))
+    metrics = (results / "metrics").read_text()
+    assert re.search(r"^jvmlag_gc_pauses_total.* 2$", metrics, re.MULTILINE), (results / "serving").read_text()
+    assert "jvmlag_process_cpu_seconds_total{" in metrics and "jvmlag_jit_queue_size{" in metrics
+    assert ("add CAP_SYS_RESOURCE" if version == "5.10" else "attached") in (
+        results / "without-sys-resource"
+    ).read_text()
+    assert "attached" in (results / "integrity").read_text()
+    assert "lockdown=integrity" in (results / "confidentiality").read_text()
+
+
 def test_no_program_gets_the_stack_that_a_cpu_shares(tmp_path):
     results = boot(tmp_path, "newest", hotspots()[0], "stacks.sh")
     stacks = dict(line.split() for line in (results / "stacks").read_text().splitlines())
@@ -83,27 +97,6 @@ def test_no_program_gets_the_stack_that_a_cpu_shares(tmp_path):
         pytest.fail("the control program shows no shared stack; has the kernel dropped them, or changed their code?")
     programs = re.findall(r'^SEC\(".*"\)\nint (\w+)\(', (ROOT / "bpf/jvmlag.bpf.c").read_text(), re.MULTILINE)
     assert len(programs) >= 4 and stacks == {name[:15]: "own" for name in programs}
-
-
-def check_pauses(recording, log):
-    """Each pause against the log, and then each sample's utilization and GC share, worked out anew."""
-    logged = re.findall(r'^\[(\d+)ns\].*Safepoint "(\w+)".*Total: (\d+) ns', log, re.MULTILINE)
-    pauses = recording.events("pause")
-    assert [(pause["operation"], pause["duration_ns"]) for pause in pauses] == [(n, int(t)) for _, n, t in logged]
-    spans = [(pause["start_ns"], pause["start_ns"] + pause["duration_ns"]) for pause in pauses]
-    gc_spans = [span for span, (_, name, _) in zip(spans, logged) if re.match("G1|Parallel|CollectFor", name)]
-    # The JVM logs a pause after its end, on a clock of another origin, and under this load often much later.
-    delays_ns = sorted(int(time) - end for (time, _, _), (_, end) in zip(logged, spans))
-    assert delays_ns[len(delays_ns) // 4] - delays_ns[0] < S // 20
-    samples = [sample for sample in recording.samples() if gc_spans[2][1] <= sample["end_ns"] <= spans[-1][1]]
-    assert samples
-    for sample in samples:
-        now_ns = sample["end_ns"]
-        paused_ns = sum(max(min(end, now_ns) - max(start, now_ns - S), 0) for start, end in spans)
-        assert sample["utilization"]["current"] == pytest.approx(1 - paused_ns / S, abs=0.01)
-        last_three = [span for span in gc_spans if span[1] <= now_ns][-3:]
-        gc_ns = sum(end - start for start, end in last_three)
-        assert sample["gc"]["percent"] == pytest.approx(100 * gc_ns / (now_ns - last_three[0][0]), abs=0.01)
 
 
 @pytest.mark.parametrize("collector", ["Parallel", "G1"])
@@ -117,15 +110,10 @@ def test_probes_that_preempt_each_other_harm_nothing_and_count_right(tmp_path, c
     assert report["lost_events"] == 0 and report["pauses"]["gc_count"] > 5
     check_pauses(recording, log)
 
-    tasks = (results / "queued").read_text().splitlines()
-    queued = Counter("c1" if re.search("level='[123]'", task) else "c2" for task in tasks)
-    assert {queue: report["jit"][queue]["total_added"] for queue in ("c1", "c2")} == queued
-
+    check_queues(report, (results / "queued").read_text())
     cards = report["cards"]["scan"]
     if collector == "G1":
-        scanned = re.findall(r"  Scan Heap Roots \(ms\):(?:.*\n)+?.*Scanned Cards:.*Sum: (\d+)", log)
-        # G1 does not count a dirty card that the object before it has already covered: see do_claimed_block().
-        assert 1 <= cards["dirty_cards"] / sum(map(int, scanned)) < 1.001
+        check_g1_cards(cards, log)
     else:
         # Parallel logs no cards. The workload dirties them in runs of five.
         assert cards["dirty_run_pct"]["p50"] / 100 * cards["chunk_cards"] == 5

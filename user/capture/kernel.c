@@ -4,7 +4,9 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/capabilities.h"
@@ -93,4 +95,48 @@ bool kernel_has_uprobe_multi(void)
 bool kernel_has_loops(void)
 {
 	return libbpf_probe_bpf_helper(BPF_PROG_TYPE_KPROBE, BPF_FUNC_loop, NULL) == 1;
+}
+
+/* libbpf's own test looks for words of the verifier that have changed since Linux 6.10. */
+static bool may_read_with(enum bpf_func_id helper)
+{
+	const struct bpf_insn read_nothing[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_X,
+		  .dst_reg = BPF_REG_1,
+		  .src_reg = BPF_REG_10 },
+		{ .code = BPF_ALU64 | BPF_ADD | BPF_K, .dst_reg = BPF_REG_1, .imm = -8 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_2 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_3 },
+		{ .code = BPF_JMP | BPF_CALL, .imm = (__s32)helper },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	int program = bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", read_nothing,
+				    COUNT_OF(read_nothing), NULL);
+
+	return program >= 0 && close(program) == 0;
+}
+
+/* Before Linux 5.11, maps count as locked memory, and libbpf has tried to lift the limit on it. */
+static bool limits_locked_maps(void)
+{
+	struct utsname kernel;
+	struct rlimit locked;
+
+	return uname(&kernel) == 0 && strverscmp(kernel.release, "5.11") < 0 &&
+	       getrlimit(RLIMIT_MEMLOCK, &locked) == 0 && locked.rlim_cur != RLIM_INFINITY;
+}
+
+int kernel_explain_refusal(int result, struct error *error)
+{
+	/* See bpf_tracing_func_proto() in the kernel's kernel/trace/bpf_trace.c. */
+	if (may_read_with(BPF_FUNC_probe_read_user) && !may_read_with(BPF_FUNC_probe_read_kernel))
+		return error_set(
+			error, -EPERM,
+			"the kernel is in lockdown, and lets no BPF program read its memory; "
+			"boot with lockdown=integrity instead of confidentiality");
+	if (result == -EPERM && limits_locked_maps())
+		return error_set(error, result,
+				 "this kernel counts BPF maps as locked memory, which is limited; "
+				 "run 'ulimit -l unlimited', or add CAP_SYS_RESOURCE");
+	return 0;
 }

@@ -24,4 +24,8 @@ bool kernel_has_loops(void);
 int kernel_link_uprobes(int program_fd, const char *path, const uint64_t *offsets, size_t count,
 			pid_t pid);
 
+/* Sets the error and returns it, if the kernel is in a state that makes it refuse our programs.
+ * Else 0. */
+int kernel_explain_refusal(int result, struct error *error);
+
 #endif

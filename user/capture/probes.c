@@ -144,6 +144,8 @@ static int explain_refusal(int result, struct error *error)
 		return error_set(error, result,
 				 "this build has a BPF program that could crash the kernel; make "
 				 "each one call keep_thread_stack()");
+	if (kernel_explain_refusal(result, error))
+		return -EPERM;
 	return error_set(
 		error, result, "the kernel refused the BPF programs: %s; %s", strerror(-result),
 		result == -EPERM

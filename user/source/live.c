@@ -82,6 +82,7 @@ int live_plan(struct live *live, const struct plan_options *options, struct erro
 	jvm_describe(live->jvm, live->target);
 	live->target->totals_from_start =
 		live->launch && launch_holds(live->launch, process_pid(live->jvm->process));
+	live->target->wall_ns = clock_now_ns(CLOCK_REALTIME);
 	live->capture = capture_new(live->jvm, options, live->target, live->pool);
 	return live->capture ? 0 : error_no_memory(error);
 }

@@ -99,7 +99,12 @@ static bool step_interpreted(struct walk *walk)
 		return false;
 	walk->at = (struct frame_anchor){ stack_slot(walk, fp, SENDER_SP_SLOT),
 					  stack_slot(walk, fp, 1), stack_slot(walk, fp, 0) };
-	return walk->at.sp > fp;
+	/*
+	 * On arm64 a callee's frame may take up the unused end of an interpreted caller's, and so
+	 * lie above the caller's sp: see generate_native_entry() in
+	 * templateInterpreterGenerator_aarch64.cpp.
+	 */
+	return walk->at.sp > fp || walk->at.fp > fp;
 }
 
 /* As CodeHeap::find_block_for(). 0 if no blob holds the address. */

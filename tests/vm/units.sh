@@ -1,0 +1,28 @@
+# shellcheck shell=sh
+# Under systemd, the package is installed and its units watch another user's JVM.
+dpkg -i /jvmlag.deb >installing 2>&1
+systemctl is-active jvmlag >after-installing
+start setpriv --reuid 1000 --regid 1000 --clear-groups /home/user/jdk/bin/java -Xmx64m -XX:+UseSerialGC -cp /workloads Driver
+systemctl enable --now jvmlag jvmlag-record@Driver
+
+# The arguments are a command that tells whether it has happened.
+await() {
+	for _ in $(seq 120); do
+		"$@" && break
+		sleep 0.5
+	done
+}
+
+scrapes() {
+	busybox wget -q -O metrics http://127.0.0.1:10414/metrics && grep -q "$1" metrics
+}
+
+await scrapes '^jvmlag_jvm_info'
+await test -s /var/log/jvmlag/Driver.jlag
+run 'Collect 2'
+await scrapes '^jvmlag_collections_total.*System.gc.* 2$'
+grep '^Uid:' "/proc/$(systemctl show --value -p MainPID jvmlag)/status" >user
+systemctl stop jvmlag jvmlag-record@Driver
+systemctl show --value -p Result jvmlag jvmlag-record@Driver >ends
+journalctl -u jvmlag -u jvmlag-record@Driver >journal
+cp /var/log/jvmlag/Driver.jlag .
