@@ -9,7 +9,7 @@ PURE_SOURCES += $(filter-out $(addprefix user/capture/,capture.c kernel.c links.
 PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST = PATH="$$PATH:$(abspath $(PROMETHEUS))/usr/bin" PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 BLACK := $(PYTHON) -m black --quiet --line-length 120 --skip-magic-trailing-comma
-C_FILES = $(shell find bpf user tests -name '*.[ch]')
+C_FILES = $(shell find bpf packaging user tests -name '*.[ch]')
 ARM64_FILES := $(wildcard user/arch/arm64/*.c) tests/unit/test_code_arm64.c
 JNI_FLAGS = $(addprefix -isystem $(dir $(realpath $(shell command -v javac)))../,include include/linux)
 
