@@ -91,9 +91,9 @@ def test_flow_and_size_agree_in_every_sample(run):
 def test_busy_is_the_time_of_the_compiles_that_the_jvm_logs(run):
     # No compile is under way at the end of this sample, so none is counted in part.
     end_ns = max(sample["end_ns"] for sample in run.samples if is_idle(sample))
-    tasks = re.findall(
-        r"<task compile_id='(\d+)'[^>]* stamp='([\d.]+)'.*?<task_done [^>]*stamp='([\d.]+)'", run.log, re.DOTALL
-    )
+    # A compiler's log may end in the middle of a task, so each task is searched by itself.
+    pattern = re.compile(r"compile_id='(\d+)'[^>]* stamp='([\d.]+)'.*?<task_done [^>]*stamp='([\d.]+)'", re.DOTALL)
+    tasks = [found.groups() for found in map(pattern.match, run.log.split("<task ")) if found]
     logged_ns = {int(number): (float(done) - float(start)) * S for number, start, done in tasks}
     for queue in "c1", "c2":
         compiles = [c for c in run.compiles if c["queue"] == queue and c["start_ns"] < end_ns]

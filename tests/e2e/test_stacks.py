@@ -39,7 +39,9 @@ def requesters(watch):
 @pytest.mark.parametrize("tier", TIERS)
 def test_requesters_stack_is_the_jvms_own_trace(jdk, tier):
     flags, calls = TIERS[tier]
-    with start_jvm(jdk, *flags, collector="serial") as jvm:
+    # A burst of bias revocations just before the collection would use up the room for stacks.
+    unbiased = "-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UseBiasedLocking"
+    with start_jvm(jdk, *flags, *unbiased, collector="serial") as jvm:
         # From JDK 20 on, a second collection could free the code of the first stack before it is read.
         for shape in ["plain", "reflection", *(["virtual"] if jdk.release >= 21 else [])]:
             with Watch(jvm) as watch:

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from harness import MS, S, Watch, java_command, jvmlag_json, start_jvm
-from incidents import STUCK_COMPILER, TINY_CODE_CACHE
+from incidents import STUCK_COMPILER
 
 
 @pytest.mark.collectors("serial", "parallel", "cms", "g1")
@@ -49,7 +49,7 @@ def test_handshakes_are_those_of_the_log(setup):
         with Watch(jvm) as watch:
             jvm.run("Collect 5")
             jvm.stop()
-        logged = re.findall(r'Handshake "(\w+).*Total completion time: (\d+) ns', jvm.read("shake.log")[before:])
+        logged = re.findall(r'Handshake "([^"]+)".*Total completion time: (\d+) ns', jvm.read("shake.log")[before:])
     handshakes = watch.report()["handshakes"]
     # The stop may fall between the JVM's line in the log and the second probe.
     assert len(logged) - 1 <= handshakes["count"] <= len(logged) + 1 or not logged and setup.jdk.release <= 11
@@ -97,11 +97,12 @@ def test_evictions_are_the_methods_made_less_those_that_the_cache_still_has(jdk)
 
     if jdk.release == 8:
         pytest.skip("does not apply: JDK 8 has no jcmd Compiler.codecache")
-    with start_jvm(jdk, *TINY_CODE_CACHE, collector="serial") as jvm:
+    # In a cache that gets full, JDK 17 may never compile or sweep again. So the methods go with their classes.
+    with start_jvm(jdk, "-XX:ReservedCodeCacheSize=12m", "-XX:TieredStopAtLevel=1", collector="serial") as jvm:
         jvm.run("Copies ask 1")
         before = count_gone(jvm)
         with Watch(jvm) as watch:
-            jvm.run_until(lambda: count_gone(jvm) - before > 2000, "Copies hot 4000 1000")
+            jvm.run_until(lambda: count_gone(jvm) - before > 2000, "Copies brief 300", "Collect 1")
             gone = count_gone(jvm) - before
     # The JVM counts the wrappers of native methods in the cache, but not as compiles.
     assert watch.report()["code_cache"]["evicted"] == pytest.approx(gone, rel=0.1)

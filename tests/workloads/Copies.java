@@ -11,7 +11,7 @@ import java.util.function.IntUnaryOperator;
  * Copies of one class, each with a name and a loader of its own.
  * Copies ask TIMES: each copy gets hot, asks for a collection, and is dropped. It prints their names.
  * Copies leak MEGABYTES: keeps loaders until the metaspace holds so much. Copies drop MILLISECONDS: keeps none.
- * Copies hot COUNT MILLISECONDS: so many stay in use.
+ * Copies hot COUNT MILLISECONDS: so many stay in use. Copies brief MILLISECONDS: each gets hot, and is dropped.
  */
 public class Copies {
     static final List<IntUnaryOperator> KEPT = new ArrayList<>();
@@ -86,7 +86,10 @@ public class Copies {
                 continue;
             }
             for (int i = 0; i < 50; i++) {
-                copy(original);
+                IntUnaryOperator copy = copy(original);
+                if (how.equals("brief")) {
+                    heat(copy);
+                }
             }
             Thread.sleep(5);
         }
