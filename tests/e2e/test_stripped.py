@@ -5,7 +5,18 @@ import subprocess
 import pytest
 
 from exporter import Exporter
-from harness import COMPILE_AT_ONCE, NO_PERIODIC_SAFEPOINTS, Watch, jvmlag, jvmlag_json, of_type, start_jvm, wait_until
+from harness import (
+    COMPILE_AT_ONCE,
+    MS,
+    NO_LOOP_SAFEPOINTS,
+    NO_PERIODIC_SAFEPOINTS,
+    Watch,
+    jvmlag,
+    jvmlag_json,
+    of_type,
+    start_jvm,
+    wait_until,
+)
 from jvm_logs import log_flags, logged_collections, logged_pauses
 from libraries import stripped_copy
 from terminal import Terminal
@@ -27,6 +38,11 @@ def bare(tmp_path_factory):
 def counter(jdk, jvm, name):
     command = [jdk.tool("jstat"), "-J-Djstat.showUnsupported=true", "-name", name, str(jvm.pid)]
     return int(subprocess.check_output(command, text=True).split()[-1])
+
+
+def counted_pause_ns(jdk, jvm):
+    names = ["safepointTime", *(["safepointSyncTime"] if jdk.release >= 13 else [])]
+    return sum(counter(jdk, jvm, f"sun.rt.{name}") for name in names)
 
 
 def test_usdt_notes_give_single_pauses(jdk, tmp_path):
@@ -53,17 +69,18 @@ def test_totals_are_those_of_the_log(setup, bare):
     with start_jvm(jdk, "-Xint", "-Xms128m", "-Xmn8m", *quiet, *log_flags(jdk), collector=setup.collector) as jvm:
         jvm.run("Retain 2", "Collect 1", "Paced 300")
         pauses_before, collections_before = len(logged_pauses(jdk, jvm)), len(logged_collections(jvm))
-        stopped_before_ns = counter(setup.jdk, jvm, "sun.rt.safepointTime")
+        stopped_before_ns = counted_pause_ns(setup.jdk, jvm)
         with Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
             jvm.run("Dumps 3", "Allocate 40 64", "Collect 3 300")
             watch.next_sample()
             logged = logged_pauses(jdk, jvm)[pauses_before:]
-        stopped_ns = counter(setup.jdk, jvm, "sun.rt.safepointTime") - stopped_before_ns
+        stopped_ns = counted_pause_ns(setup.jdk, jvm) - stopped_before_ns
         collections = list(logged_collections(jvm).values())[collections_before:]
+        cleanup_ns = sum(map(int, re.findall(r"Cleanup: (\d+) ns", jvm.read("gc.log"))[pauses_before:]))
     report, pauses = watch.report(), watch.report()["pauses"]
     assert pauses["count"] == len(logged) == sum(sample["pauses"]["count"] for sample in watch.samples())
     # Up to JDK 11, the JVM reads the clock for its counter only after it has written its log.
-    assert pauses["stopped_ns"] == stopped_ns >= 0.99 * sum(pause.duration_ns for pause in logged)
+    assert pauses["stopped_ns"] == stopped_ns >= 0.99 * sum(pause.duration_ns for pause in logged) - cleanup_ns
     assert pauses["max_ns"] is pauses["p50_ns"] is report["min_utilization"] is None and not watch.events("pause")
     assert all(point["utilization"] is None for point in report["mmu"])
     assert "stripped" in report["not_measured"]["pauses"] and not report["verdict"].startswith("No lag")
@@ -74,6 +91,18 @@ def test_totals_are_those_of_the_log(setup, bare):
     requested = [collection for collection in watch.events("collection") if collection["cause"] == "System.gc()"]
     assert sum(kind["count"] for kind in report["collections"]) == len(collections) and len(requested) == 3
     assert requested[-1]["heap_after_bytes"] == pytest.approx(collections[-1].after_bytes, abs=1.1 * 2**20)
+
+
+def test_time_to_stop_counts_as_paused_in_the_totals_and_in_the_past(jdk, bare):
+    with start_jvm(bare(jdk), *NO_LOOP_SAFEPOINTS, "-Xbatch", *log_flags(jdk), collector="serial") as jvm:
+        with Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
+            jvm.run("SlowToStop 300 late dump", "Collect 1")
+            watch.next_sample()
+        longest_ns = max(pause.duration_ns for pause in logged_pauses(jdk, jvm))
+        with Watch(jvm) as later:
+            pass
+    assert later.report()["since_start"]["stopped_ns"] >= watch.report()["pauses"]["stopped_ns"] >= 0.95 * longest_ns
+    assert longest_ns > 30 * MS
 
 
 def test_compiles_are_those_that_jstat_counts(java, bare):

@@ -138,10 +138,12 @@ static void emit_collectors(const struct totals_tracker *tracker, const struct j
 static void emit_rise(struct totals_tracker *tracker, const struct jvm_totals *now, int64_t end_ns)
 {
 	const struct jvm_totals *before = &tracker->reported;
+	int64_t to_stop_ns = value_rise(before->to_stop_ns, now->to_stop_ns);
+	int64_t total_ns = now->stopped_ns - before->stopped_ns +
+			   (now->counts_to_stop_apart ? MAX(to_stop_ns, 0) : 0);
 	/* A pause that began before attaching brings all of its time. */
 	struct remainder left = { MAX(now->pauses - before->pauses, 0),
-				  value_clamp(now->stopped_ns - before->stopped_ns, 0,
-					      end_ns - tracker->reported_ns) };
+				  value_clamp(total_ns, 0, end_ns - tracker->reported_ns) };
 	/* A pause that lasted through the ticks since then would have brought all of their time. */
 	bool may_hold_owed_time =
 		tracker->may_owe_time && left.total_ns >= tracker->read_ns - tracker->risen_ns;
@@ -151,7 +153,7 @@ static void emit_rise(struct totals_tracker *tracker, const struct jvm_totals *n
 	struct event event;
 
 	left.to_stop_ns = left.count == 1 && !is_collecting(now) && !may_hold_owed_time
-				  ? value_rise(before->to_stop_ns, now->to_stop_ns)
+				  ? to_stop_ns
 				  : NOT_MEASURED;
 	tracker->reported_ns += left.total_ns;
 	emit_collectors(tracker, now, &left, end_ns);

@@ -55,6 +55,7 @@ struct queue_gauges {
 struct jvm_totals {
 	int64_t pauses; /* that have begun */
 	int64_t stopped_ns, to_stop_ns;
+	bool counts_to_stop_apart; /* so that stopped_ns lacks it */
 	bool counts_all_gc; /* so a pause that no collector has counted is none of GC */
 	bool request_collects_young_first; /* in the same pause */
 	struct collector_totals {

@@ -7,6 +7,12 @@
 
 #include "jvm/hotspot/vmstructs.h"
 
+/*
+ * From this release on, the counter of the time in pauses leaves out the time to stop: see
+ * SafepointTracing::end() in safepoint.cpp. Up to JDK 22 no counter has the cleanup that follows.
+ */
+#define COUNTS_TO_STOP_APART_SINCE 13
+
 enum counter {
 	COUNTER_EDEN_USED,
 	COUNTER_SURVIVOR_0_USED,

@@ -103,6 +103,9 @@ void hotspot_read_since_start(struct jvm *jvm, struct since_start *totals)
 	counters_read(jvm->process, &hotspot->counters, values);
 	totals->pauses = values[COUNTER_PAUSES];
 	totals->stopped_ns = counters_ns(values, COUNTER_PAUSE_TICKS);
+	if (hotspot->release >= COUNTS_TO_STOP_APART_SINCE)
+		totals->stopped_ns =
+			value_add(totals->stopped_ns, counters_ns(values, COUNTER_TO_STOP_TICKS));
 	/* ZGC and Shenandoah count their pauses under these names, and not collections. */
 	if (hotspot->traits & STOP_THE_WORLD) {
 		totals->young_collections = values[COUNTER_YOUNG_COLLECTIONS];

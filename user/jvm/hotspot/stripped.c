@@ -131,6 +131,7 @@ bool hotspot_read_totals(struct jvm *jvm, struct jvm_totals *totals)
 	totals->pauses = values[COUNTER_PAUSES];
 	totals->stopped_ns = counters_ns(values, COUNTER_PAUSE_TICKS);
 	totals->to_stop_ns = counters_ns(values, COUNTER_TO_STOP_TICKS);
+	totals->counts_to_stop_apart = hotspot->release >= COUNTS_TO_STOP_APART_SINCE;
 	/* ZGC's and Shenandoah's counters mix cycles in. JDK 8 leaves out G1's marking pauses. */
 	totals->counts_all_gc = hotspot->traits & (STOP_THE_WORLD | EPSILON) &&
 				!(hotspot->traits & G1 && hotspot->release <= 8);
