@@ -105,7 +105,9 @@ def test_stacks_are_the_jvms_own_traces(runs):
         trace = [frame for frame in parse_trace(run.answers[-1]) if "$$Lambda" not in frame[0]]
         assert [as_java_prints(thread["stack"]) for thread in blocked] == [trace] * 3
         assert {thread["blocked_by"]["name"] for thread in blocked} == {"exec-holder"}
-        assert "Reference Handler" in [thread["name"] for thread in threads]
+        # A concurrent collector may have moved an old thread's name, which leaves us the kernel's 15 bytes of it.
+        kernel_name = "Reference Handl" if run.collector in ("Z", "Shenandoah") else None
+        assert any(thread["name"] in ("Reference Handler", kernel_name) for thread in threads)
 
 
 def test_late_thread_is_named_with_its_loop(runs):
