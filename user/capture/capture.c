@@ -18,8 +18,13 @@
 /* How long a tick waits for a preempted probe to report a pause that has ended. */
 #define END_PROBE_PATIENCE_NS (50 * NS_PER_MS)
 #define END_PROBE_POLL_NS (200 * NS_PER_US)
-/* How long we wait for the lock on the JVM's memory map: see enum map_lock. */
-#define READ_PATIENCE_NS (10 * NS_PER_MS)
+/*
+ * How long we wait for the lock on the JVM's memory map: see enum map_lock. A collector holds it
+ * for tens of milliseconds as it gives memory back, just after the System.gc() whose stack the tick
+ * has to read. A lock that has outlasted that wait is stuck, and later ticks hardly wait for it.
+ */
+#define READ_PATIENCE_NS (200 * NS_PER_MS)
+#define STUCK_READ_PATIENCE_NS (10 * NS_PER_MS)
 #define ATTACH_PATIENCE_NS (3 * NS_PER_S)
 #define LAST_TICK_ATTEMPTS 20
 #define MAX_PAUSES_BETWEEN_SEARCHES 4096
@@ -389,16 +394,24 @@ void capture_deliver(struct capture *capture, struct event_sink sink)
 	trackers_deliver(&capture->trackers, gate_entrance(&capture->gate));
 }
 
-static bool tick_patiently(struct capture *capture)
+static void await_memory(struct capture *capture)
 {
-	int64_t first_ns = clock_now_ns(CLOCK_MONOTONIC), now_ns = first_ns;
 	struct intake *intake = &capture->trackers.intake;
+	int64_t patience_ns = intake->memory_is_locked ? STUCK_READ_PATIENCE_NS : READ_PATIENCE_NS;
 
-	read_wall_clock(capture);
 	intake->memory_is_locked =
 		!capture->trackers.jvm_has_exited &&
-		!tasks_await_map_lock(&capture->tasks, MAP_LOCK_SHARED, READ_PATIENCE_NS);
+		!tasks_await_map_lock(&capture->tasks, MAP_LOCK_SHARED, patience_ns);
 	process_refuse_reads(intake->jvm->process, intake->memory_is_locked);
+}
+
+static bool tick_patiently(struct capture *capture)
+{
+	int64_t first_ns, now_ns;
+
+	await_memory(capture);
+	first_ns = now_ns = clock_now_ns(CLOCK_MONOTONIC);
+	read_wall_clock(capture);
 	while (!trackers_tick(&capture->trackers, now_ns - capture_origin_ns(capture),
 			      (struct ring_drain){ drain_ring, capture })) {
 		if (now_ns - first_ns >= END_PROBE_PATIENCE_NS)
