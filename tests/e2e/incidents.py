@@ -235,7 +235,7 @@ INCIDENTS = [
         "gc_locker",
         "zipper in Critical.compress",
         "g1 parallel",
-        ["-Xms256m", "-Xmx256m", "-Xmn64m"],
+        ["-Xms256m", "-Xmx256m", "-Xmn64m", "-XX:+AlwaysPreTouch"],
         ["Critical 2"],
     ),
     Incident(

@@ -99,6 +99,15 @@ def test_samples_and_report_add_up_to_the_pauses(run):
     assert totals["by_operation"]["ThreadDump"]["count"] == 15
 
 
+def follows_a_sweep(number, log):
+    """
+    The log takes the heap's size before CMSCollector::acquire_control_and_collect() waits for a running sweep to end.
+    The JVM's tracer, which we read, takes it afterwards.
+    """
+    before = [line for line in log.partition(f"GC({number}) Pause Full")[0].splitlines()[:-1] if "GC(" in line]
+    return f"GC({number}) Pause Full" in log and any("Concurrent Sweep" in line for line in before[-2:])
+
+
 def test_collections_match_the_gc_log(setup, run):
     ours = {collection["id"]: collection for collection in run.collections if collection["id"] is not None}
     if setup.collector == "epsilon":
@@ -131,7 +140,8 @@ def test_collections_match_the_gc_log(setup, run):
         # JDK 8 gives a young collection and the full one after it a single line.
         merged = setup.jdk.release == 8 and number + 1 not in run.logged_collections
         if logged.before_bytes and collection["heap_after_bytes"] is not None and not merged:
-            assert abs(collection["heap_before_bytes"] - logged.before_bytes) <= slack(setup)
+            swept_bytes = logged.before_bytes - collection["heap_before_bytes"]
+            assert abs(swept_bytes) <= slack(setup) or (swept_bytes > 0 and follows_a_sweep(number, run.log))
             assert abs(collection["heap_after_bytes"] - logged.after_bytes) <= slack(setup)
             assert collection["concurrent"] or ("Full" in collection["name"]) == ("Full" in logged.text)
             compared += 1

@@ -11,7 +11,9 @@ from incidents import STUCK_COMPILER
 
 @pytest.mark.collectors("serial", "parallel", "cms", "g1")
 def test_wait_for_a_critical_region_is_the_workloads_own_and_names_the_holder(setup):
-    with start_jvm(setup.jdk, "-Xmx256m", "-Xms256m", "-Xmn64m", collector=setup.collector) as jvm, Watch(jvm) as watch:
+    # The caller waits only once it has filled the old generation too, which must take less time than the compression.
+    flags = "-Xmx128m", "-Xms128m", "-Xmn32m", "-XX:+AlwaysPreTouch"
+    with start_jvm(setup.jdk, *flags, collector=setup.collector) as jvm, Watch(jvm) as watch:
         longest_ns = int(jvm.run("Critical 1"))
     report = watch.report()
     if setup.collector == "g1" and setup.jdk.release >= 22:
