@@ -91,11 +91,13 @@ def test_handshakes_are_those_of_the_log(runs):
 
 def test_stacks_are_the_jvms_own_traces(runs):
     for run in runs:
-        pauses = run.recording.events("pause")
+        pauses, is_concurrent = run.recording.events("pause"), run.collector in ("Z", "Shenandoah")
         asked = [p["requester"] for p in pauses if p["cause"] == "System.gc()" and p["requester"]]
-        asked = [thread for thread in asked if thread["name"] == "a-thread-that-asks-for-it"]
+        asked = [thread for thread in asked if thread["name"] != "main"]
         assert len({thread["tid"] for thread in asked}) == 3
         for thread in asked:
+            # Under a concurrent collector a name counts only if the kernel's agrees, and the thread may have exited.
+            assert thread["name"] == "a-thread-that-asks-for-it" or (is_concurrent and thread["name"] is None)
             assert as_java_prints(thread["stack"])[1:] == parse_trace(run.answers[1]) and not thread["stack_cut"]
 
         target, *threads = parse_lines((run.folder / "threads.json").read_text())
@@ -106,7 +108,7 @@ def test_stacks_are_the_jvms_own_traces(runs):
         assert [as_java_prints(thread["stack"]) for thread in blocked] == [trace] * 3
         assert {thread["blocked_by"]["name"] for thread in blocked} == {"exec-holder"}
         # A concurrent collector may have moved an old thread's name, which leaves us the kernel's 15 bytes of it.
-        kernel_name = "Reference Handl" if run.collector in ("Z", "Shenandoah") else None
+        kernel_name = "Reference Handl" if is_concurrent else None
         assert any(thread["name"] in ("Reference Handler", kernel_name) for thread in threads)
 
 
