@@ -19,6 +19,9 @@ KERNELS = {
 }
 # An oops or a warning ends the machine at once, and leaves its trace on the console.
 BOOT_OPTIONS = "quiet panic=-1 oops=panic panic_on_warn=1 preempt=full"
+# A booting kernel patches its own code, by way of a breakpoint. Under qemu another CPU may still run that breakpoint
+# after it is gone, and oops. So the second CPU waits until `init` starts it.
+ONE_CPU_AT_BOOT = "maxcpus=1"
 QEMU_OPTIONS = "-m 3000 -smp 2 -display none -nic none -no-reboot"
 SWAP_BYTES = 512 << 20
 UNUSED_IN_JDK = shutil.ignore_patterns("jmods", "legal", "man", "docs", "src.zip", "classes_*.jsa", "cacerts")
@@ -115,7 +118,7 @@ def boot_root(folder, board, version, scenario, patience_s=900, **variables):
     with open(folder / "disk", "w") as disk:
         disk.truncate(SWAP_BYTES)
     try:
-        return power_on(folder, board, version, patience_s, "", "-initrd", folder / "initramfs")
+        return power_on(folder, board, version, patience_s, ONE_CPU_AT_BOOT, "-initrd", folder / "initramfs")
     finally:
         (folder / "initramfs").unlink()
 
