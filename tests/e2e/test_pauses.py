@@ -141,7 +141,8 @@ def test_collections_match_the_gc_log(setup, run):
         merged = setup.jdk.release == 8 and number + 1 not in run.logged_collections
         if logged.before_bytes and collection["heap_after_bytes"] is not None and not merged:
             swept_bytes = logged.before_bytes - collection["heap_before_bytes"]
-            assert abs(swept_bytes) <= slack(setup) or (swept_bytes > 0 and follows_a_sweep(number, run.log))
+            most_swept_bytes = logged.before_bytes - logged.after_bytes if follows_a_sweep(number, run.log) else 0
+            assert -slack(setup) <= swept_bytes <= most_swept_bytes + slack(setup)
             assert abs(collection["heap_after_bytes"] - logged.after_bytes) <= slack(setup)
             assert collection["concurrent"] or ("Full" in collection["name"]) == ("Full" in logged.text)
             compared += 1

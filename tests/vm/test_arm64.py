@@ -108,8 +108,8 @@ def test_stacks_are_the_jvms_own_traces(runs):
         assert [as_java_prints(thread["stack"]) for thread in blocked] == [trace] * 3
         assert {thread["blocked_by"]["name"] for thread in blocked} == {"exec-holder"}
         # A concurrent collector may have moved an old thread's name, which leaves us the kernel's 15 bytes of it.
-        kernel_name = "Reference Handl" if is_concurrent else None
-        assert any(thread["name"] in ("Reference Handler", kernel_name) for thread in threads)
+        names = [thread["name"] for thread in threads]
+        assert "Reference Handler" in names or (is_concurrent and "Reference Handl" in names)
 
 
 def test_late_thread_is_named_with_its_loop(runs):
