@@ -42,6 +42,18 @@ def figures(report):
     }
 
 
+def as_seen_again(path, value):
+    """
+    Each jvmlag asks the kernel about the process at moments of its own. A thread that exits still runs between
+    their probes, and their reads of the JVM's memory fault pages in.
+    """
+    if path == "process.major_faults":
+        return pytest.approx(value, abs=16)
+    if path.startswith("process.") and path.endswith(("_ns", "resident_bytes")):
+        return pytest.approx(value, rel=0.01, abs=10 * MS if path.endswith("_ns") else 0)
+    return value
+
+
 @pytest.fixture(scope="module", params=["g1", "zgc", "shenandoah"])
 def overflow(request, java):
     """A jvmlag and a `serve` are stopped while a mixed workload runs. A witness is not."""
@@ -86,7 +98,7 @@ def test_after_an_overflow_every_figure_is_exact_or_null(overflow):
     ours, witnessed = figures(report), figures(overflow.witness.report())
     assert report["lost_events"] >= report["pauses"]["count"] - len(overflow.events("pause")) > 0
     compared = [path for path, value in ours.items() if value is not None and witnessed.get(path) is not None]
-    assert {path: ours[path] for path in compared} == {path: witnessed[path] for path in compared}
+    assert {path: ours[path] for path in compared} == {path: as_seen_again(path, witnessed[path]) for path in compared}
     assert {"pauses.count", "work.finalizable", "jit.c1.added", "code_cache.deopts"} <= set(compared)
     assert (
         report["collections"]
