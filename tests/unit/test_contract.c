@@ -34,8 +34,8 @@ static void assert_covered_once(struct fields fields, const char *what)
 	uint8_t times[sizeof(struct target_info)] = { 0 };
 
 	for (const struct field *field = fields.list; field->size; field++) {
-		assert_in_range(field->offset, fields.offset,
-				fields.offset + fields.size - field->size);
+		assert_true(field->offset >= fields.offset &&
+			    field->offset + field->size <= fields.offset + fields.size);
 		assert_true(field->kind == FIELD_CHARACTERS ||
 			    field->size == (field_is_pooled(field) ? sizeof(struct pool_id)
 								   : sizeof(int64_t)));
@@ -143,7 +143,9 @@ TEST(test_metrics_fit_their_table)
 {
 	static struct metric metrics[MAX_METRICS];
 
-	assert_in_range(metrics_list(metrics), 1, MAX_METRICS - 1);
+	size_t count = metrics_list(metrics);
+
+	assert_true(count >= 1 && count < MAX_METRICS);
 }
 
 TEST(test_each_subject_is_described)

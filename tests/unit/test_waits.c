@@ -34,7 +34,9 @@ TEST(test_spans_that_were_forgotten_are_never_counted_twice)
 	for (int64_t i = 0; i < 1000; i++)
 		total += spans_add(&spans, 10 * i, 10 * i + 5);
 	assert_int_equal(total, 5000);
-	assert_in_range(spans_add(&spans, 0, 10000), 1, 5000);
+	int64_t added = spans_add(&spans, 0, 10000);
+
+	assert_true(added >= 1 && added <= 5000);
 }
 
 static void add_request(struct places *places, struct pool *pool, const char *method, int64_t ms)
