@@ -275,9 +275,12 @@ def test_output_that_stays_blocked_loses_whole_lines_and_says_so(jvm, tmp_path):
         for batch in range(1, 8):
             jvm.run("Safepoints 1500", "Dumps 1")
             await_dumps(path, batch)
+        # The reader has then taken nothing for longer than jvmlag waits for one after a signal.
+        jvm.run("Paced 1100")
         process.terminate()
-        printed, messages = process.communicate(timeout=60)
-    lacking = int(re.search(r"lacks ([\d,]+) lines", messages)[1].replace(",", ""))
+        message = process.stderr.readline()
+        printed = process.stdout.read()
+    lacking = int(re.search(r"lacks ([\d,]+) lines", message)[1].replace(",", ""))
     assert len(parse_lines(printed)) + lacking == len(jvmlag_json("events", path))
     assert Recording(path).report()["lost_events"] == 0
 

@@ -82,14 +82,18 @@ static void *write_pieces(void *context)
 	return NULL;
 }
 
-/* With the lock held. */
+/* With the lock held. A reader may be waiting for the interrupt too, so its patience starts anew.
+ */
 static void await_room(struct spool *spool, size_t most_bytes)
 {
+	int64_t began_ns = clock_now_ns(CLOCK_MONOTONIC);
+
 	while (spool->waiting_bytes > most_bytes && spool->failure != -EINTR) {
 		int64_t now_ns = clock_now_ns(CLOCK_MONOTONIC);
 		struct timespec until = clock_timespec(now_ns + POLL_NS);
 
-		if (interrupt_received() && now_ns - spool->progress_ns > PATIENCE_NS)
+		if (interrupt_received() &&
+		    now_ns - MAX(spool->progress_ns, began_ns) > PATIENCE_NS)
 			spool->failure = -EINTR;
 		else
 			pthread_cond_clockwait(&spool->changed, &spool->lock, CLOCK_MONOTONIC,

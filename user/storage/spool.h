@@ -18,7 +18,7 @@ FILE *spool_stream(const struct spool *spool);
 int64_t spool_stop_dropping(struct spool *spool);
 /*
  * Waits until all is written, and frees the spool. 0, or a negative errno. After an interrupt, all
- * waiting ends with -EINTR once the reader has taken nothing for a second.
+ * waiting ends with -EINTR once the reader has taken nothing for a further second.
  */
 int spool_close(struct spool *spool);
 
