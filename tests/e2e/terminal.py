@@ -10,6 +10,9 @@ import pytest
 
 from harness import JVMLAG, wait_until
 
+# pytest 8 loads readline, which exports a size that ncurses would take for the terminal's.
+UNSET = "LC_ALL", "LC_CTYPE", "NO_COLOR", "LINES", "COLUMNS"
+
 
 class Terminal:
     """jvmlag in a tmux of its own. When it ends, the shell prints its exit code and the terminal's modes."""
@@ -18,9 +21,7 @@ class Terminal:
         # A server that has been told to end still holds its socket for a moment, so each gets a new one.
         self.home = tempfile.TemporaryDirectory()
         self.socket = Path(self.home.name) / "tmux"
-        command = shlex.join(
-            ["env", "-u", "LC_ALL", "-u", "LC_CTYPE", "-u", "NO_COLOR", *env, JVMLAG, *map(str, arguments)]
-        )
+        command = shlex.join(["env", *(f"--unset={name}" for name in UNSET), *env, JVMLAG, *map(str, arguments)])
         self.tmux(
             "new",
             "-d",

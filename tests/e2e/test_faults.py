@@ -56,7 +56,7 @@ def test_jvm_killed_in_a_pause_is_said_to_have_ended_in_it(java):
             watch.finish()
             after = time.time()
             recorder.finish()
-    words = r"JVM ended .*\d\d:\d\d:\d\d\.\d+, .*s into a pause for GenCollectFull"
+    words = r"JVM ended .*\d\d:\d\d:\d\d\.\d+, .*s into a pause for (GenCollectFull|SerialGCCollect)"
     report, last = watch.report(), watch.events("pause")[-1]
     for text in recorder.messages, report["findings"][0]["summary"], watch.text("report"), watch.text("stat"):
         assert re.search(words, text), text

@@ -48,7 +48,10 @@ def fuse_mount(source, place, *prefix):
     if not shutil.which("bindfs") or not Path("/dev/fuse").exists():
         pytest.skip("it takes bindfs and /dev/fuse")
     place.mkdir()
-    with subprocess.Popen([*prefix, "bindfs", "-f", "-o", "direct_io", source, place]) as server:
+    # With FUSE 3, what was an option of every mount is bindfs's own.
+    is_fuse_3 = "libfuse3" in subprocess.check_output(["ldd", shutil.which("bindfs")], text=True)
+    uncached = "--direct-io" if is_fuse_3 else "-odirect_io"
+    with subprocess.Popen([*prefix, "bindfs", "-f", uncached, source, place]) as server:
         try:
             wait_until(lambda: f" {place} " in Path("/proc/self/mountinfo").read_text(), "the mount")
             yield server

@@ -165,11 +165,13 @@ def test_stripped_zgc_that_stalls_gets_no_all_clear(java, tmp_path):
 
 def test_figure_that_turns_null_during_a_run_gets_its_reason(java, tmp_path):
     """As if the place where compiles are queued had been inlined: its name now stands on the crash handler."""
+    if java.release >= 22:
+        pytest.skip("does not apply: from JDK 22 on a queue counts its own tasks, so the figure stays")
     copy = private_copy(java, tmp_path / "jdk")
     symbols = subprocess.check_output(["nm", copy.libjvm], text=True)
     add, idle = (
         re.search(rf"{name}\w*$", symbols, re.MULTILINE)[0]
-        for name in ("_ZN11CompileTask(10initialize|C1)EiRK", "_ZN7VMError14report_and_die")
+        for name in ("_ZN11CompileTask10initializeEiRK", "_ZN7VMError14report_and_die")
     )
     subprocess.run(["objcopy", f"--redefine-sym={add}=gone", f"--redefine-sym={idle}={add}", copy.libjvm], check=True)
     with start_jvm(copy) as jvm, Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:

@@ -37,7 +37,10 @@ def test_pacing_is_counted_without_an_event_for_each_sleep(setup):
         with Watch(jvm, until_exit=True) as watch:
             jvm.run("Allocate 4000 16")
             jvm.exit()
-        logged_ms = sum(int(ms) for ms in re.findall(r"(\d+) of +\d+ ms \(.*\): main", jvm.read("gc.log")))
+        log = jvm.read("gc.log")
+    # Debian's 25.0.5 lists no threads, and each of its cycles gives the total so far.
+    logged_ms = sum(int(ms) for ms in re.findall(r"(\d+) of +\d+ ms \(.*\): main", log))
+    logged_ms = logged_ms or max(int(us) for us in re.findall(r"Pacing +(\d+) us", log)) / 1000
     gc, paced = watch.report()["gc"], [stall for stall in watch.events("stall") if stall["reason"] == "Pacing"]
     failed_ns = sum(stall["duration_ns"] for stall in watch.events("stall") if stall not in paced)
     assert gc["stalled_ns"] - failed_ns == pytest.approx(logged_ms * MS, rel=0.25) and logged_ms > 50
