@@ -102,7 +102,7 @@ test-kernels:
 	@$(MAKE) -s -j$(JOBS) ARCH=arm64 static test-code
 	jdks=$$(scripts/fetch-jdks) && JVMLAG_TEST_JVMS="$$jdks" PYTHONPATH=tests/e2e $(PYTEST) tests/vm $(PYTEST_OPTIONS)
 
-# It takes most of an hour, since each root runs `make test`.
+# It takes about an hour, since each root runs `make test`.
 test-distributions:
 	scripts/packages install kernels
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/list_stacks

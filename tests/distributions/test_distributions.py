@@ -3,10 +3,9 @@ import subprocess
 
 import pytest
 
-from harness import ROOT
 from jdks import hotspots
 from machine import boot
-from roots import inside, make_root
+from roots import add_checkout, inside, make_root
 from test_packaging import attaches
 
 SUITES = {"debian-12": "bookworm", "debian-13": "trixie", "debian-testing": "testing"}
@@ -26,7 +25,7 @@ def root(request, tmp_path_factory):
     """After the README's first command."""
     folder = tmp_path_factory.mktemp("root")
     make_root(folder, SUITES[request.param], "make")
-    subprocess.run(["git", "-c", "safe.directory=*", "clone", "-q", ROOT.as_uri(), folder / "checkout"], check=True)
+    add_checkout(folder)
     try:
         assert "Thread report-builder" in run(folder, "make demo")
         yield folder
@@ -60,8 +59,6 @@ def test_tests_pass(root):
 def test_too_old_a_libbpf_is_named_before_anything_is_installed(tmp_path):
     """Debian 11 has 0.3, as Ubuntu 22.04 has 0.5."""
     make_root(tmp_path / "root", "bullseye", "make")
-    subprocess.run(
-        ["git", "-c", "safe.directory=*", "clone", "-q", ROOT.as_uri(), tmp_path / "root/checkout"], check=True
-    )
+    add_checkout(tmp_path / "root")
     said = run(tmp_path / "root", "! make -s demo 2>&1; ! command -v clang").splitlines()
     assert "needs 1.0 or later" in said[0] and "make static" in said[0] and len(said) == 2
