@@ -173,10 +173,11 @@ class Jvm:
 
     def threads(self):
         """Kernel names by id, as `top -H` shows them."""
-        return {
-            int(task.name): (task / "comm").read_text(errors="replace").rstrip("\n")
-            for task in Path(f"/proc/{self.pid}/task").iterdir()
-        }
+        names = {}
+        for task in Path(f"/proc/{self.pid}/task").iterdir():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                names[int(task.name)] = (task / "comm").read_text(errors="replace").rstrip("\n")
+        return names
 
     def waited_for_cpu_ns(self, thread_name):
         """By the kernel's own account."""

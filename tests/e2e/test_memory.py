@@ -26,9 +26,12 @@ def gc_log(jdk, *tags):
 
 @pytest.mark.collectors("serial", "parallel", "cms", "g1", "zgc", "shenandoah")
 def test_allocation_is_what_threads_allocate_even_if_they_exit(setup):
-    watch = watch_workloads(
-        setup.jdk, [], "Allocate 200", "Allocate 300 1 6", collector=setup.collector, before=["Allocate 100"]
-    )
+    with start_jvm(setup.jdk, collector=setup.collector) as jvm:
+        jvm.run("Allocate 100")
+        with Watch(jvm) as watch:
+            jvm.run("Allocate 200", "Allocate 300 1 6")
+            # join() returns before a thread has left the JVM's list, and a tick that meets it leaving misses its bytes.
+            jvm.run_until(lambda: "allocator" not in jvm.threads().values())
     assert watch.report()["memory"]["allocated_bytes"] == pytest.approx(500 * MB, rel=0.05)
 
 

@@ -12,7 +12,7 @@ public class Allocate {
         long bytes = (long) Driver.number(arguments, 0, 100) << 20;
         int each = Driver.number(arguments, 1, 1) << 10, threads = Driver.number(arguments, 2, 0);
         for (int i = 0; i < threads; i++) {
-            Thread thread = new Thread(() -> allocate(bytes / threads, each));
+            Thread thread = new Thread(() -> allocate(bytes / threads, each), "allocator");
             thread.start();
             thread.join();
         }
