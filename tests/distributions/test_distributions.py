@@ -17,7 +17,7 @@ def run(root, script):
     result = subprocess.run(
         [*inside(root), "sh", "-ec", f"cd /checkout; {script}"], env=environment, text=True, capture_output=True
     )
-    assert result.returncode == 0, result.stdout[-5000:] + result.stderr[-5000:]
+    assert result.returncode == 0, result.stdout[-25000:] + result.stderr[-5000:]
     return result.stdout
 
 
@@ -49,7 +49,10 @@ def test_static_build_attaches_here_and_on_the_oldest_kernel(root, tmp_path):
 
 def test_package_installs_and_works(root):
     # The package needs systemd-sysusers, for which apt would otherwise install all of systemd.
-    run(root, "scripts/packages install deb; make deb; apt-get install -y systemd-standalone-sysusers ./build/jvmlag_*.deb")
+    run(
+        root,
+        "scripts/packages install deb; make deb; apt-get install -y systemd-standalone-sysusers ./build/jvmlag_*.deb",
+    )
     report = run(root, "/usr/bin/jvmlag report -- java -cp build/workloads Driver 'Collect 2'")
     assert "System.gc()" in report
     run(root, "apt-get purge -y jvmlag systemd-standalone-sysusers; test ! -e /usr/bin/jvmlag")

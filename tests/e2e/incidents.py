@@ -106,8 +106,10 @@ class Incident:
     releases: range = range(8, 100)
     stage: Callable = just_run
     more_flags: Callable = lambda folder: []
-    # What the advised flags must bring down, of a report. None if they are no cure, or there are none.
+    # What following the advice must bring down, of a report. None if the advice is no cure that a test can apply.
     lag: Callable = None
+    # Where the advice is to change the code: the same work, done as it says.
+    mended_workloads: list = None
 
     def fits(self, jdk, collector):
         pins = self.finding == "gc_locker" and collector == "g1" and jdk.release >= 22
@@ -122,13 +124,17 @@ class Incident:
         return watch
 
 
+def lost_in_all(report):
+    return sum(each["lost_ns"] for each in report["lost"])
+
+
 def lost(report):
-    return sum(each["lost_ns"] for each in report["lost"]) / report["watched_ns"]
+    return lost_in_all(report) / report["watched_ns"]
 
 
 def lost_per_byte(report):
     """For a workload that allocates as fast as it can, and so does more once it is cured."""
-    return lost(report) * report["watched_ns"] / report["memory"]["allocated_bytes"]
+    return lost_in_all(report) / report["memory"]["allocated_bytes"]
 
 
 def longest(report):
@@ -220,7 +226,8 @@ INCIDENTS = [
         "g1",
         ["-Xms256m", "-Xmx256m", "-Xmn128m", *LATE_MARKING],
         ["Crowd 5"],
-        lag=lost_per_byte,
+        lag=lost_in_all,
+        mended_workloads=["Crowd 5 1"],
     ),
     Incident(
         "finalizers",

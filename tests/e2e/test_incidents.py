@@ -1,7 +1,8 @@
-"""In each staged incident the first finding names the true cause, and its flags bring the lag down."""
+"""In each staged incident the first finding names the true cause, and its advice brings the lag down."""
 import os
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -69,12 +70,17 @@ def test_first_finding_is_the_true_cause(incident, on, collector, loops, tmp_pat
         assert not [
             finding for finding in report["findings"] if "-Xmx" in finding["advice"] and finding["severity"] != "info"
         ], told
-    if incident.lag and not loops:
+    if not incident.lag or loops:
+        return
+    if incident.mended_workloads:
+        assert "-X" not in first["advice"]
+        cured = replace(incident, workloads=incident.mended_workloads).watch(on, collector, tmp_path / "after")
+    else:
         cured = incident.watch(on, collector, tmp_path / "after", follow(first["advice"]))
-        assert incident.lag(cured.report()) < 0.6 * incident.lag(report), told + cured.text("report")[:1200]
         assert jvmlag_json("compare", watch.path, cured.path)[0]["flags"] or re.search(
             "-Xlog|CompileCommand", first["advice"]
         )
+    assert incident.lag(cured.report()) < 0.6 * incident.lag(report), told + cured.text("report")[:1200]
 
 
 @pytest.mark.parametrize("loops", [0, 1])

@@ -135,20 +135,46 @@ static enum severity humongous_allocation(struct draft *draft)
 	return severity_of_cause(draft, CAUSE_HUMONGOUS);
 }
 
+static bool large_objects_start_most_collections(const struct report *report)
+{
+	const struct tally *collections = &report->details.collections;
+	double lead = 0;
+
+	for (size_t i = 0; i < collections->count; i++) {
+		const struct tally_entry *entry = &collections->entries[i];
+
+		lead += (cause_of_collection(entry->cause) == CAUSE_HUMONGOUS ? 1 : -1) *
+			value_real(entry->count);
+	}
+	return lead > 0;
+}
+
+static void advise_on_evacuation(struct draft *draft)
+{
+	const struct target_info *target = draft->report->target;
+
+	/* Bursts of large objects fill whatever room a flag would make. */
+	if (large_objects_start_most_collections(draft->report)) {
+		ADVISE("Large objects take the last free regions: reuse them, or make fewer.");
+		return;
+	}
+	if (given_young_bytes(target) >= target->heap_max_bytes / 3 &&
+	    advise_remedy(draft, REMEDY_FREE_YOUNG, ""))
+		return;
+	if (flags_number(target, "InitiatingHeapOccupancyPercent", 0) > USUAL_MARKING_PERCENT &&
+	    advise_remedy(draft, REMEDY_FREE_MARKING, ""))
+		return;
+	ADVISE("It needs more free heap.");
+	advise_larger_heap(draft, 2);
+}
+
 static enum severity evacuation_failure(struct draft *draft)
 {
 	const struct account *account = ACCOUNT(CAUSE_EVACUATION);
-	const struct target_info *target = draft->report->target;
 
 	SAY("In %s pause%s of up to %s, the collector found no room to copy live objects to",
 	    COUNT(account->count), PLURAL(account->count), DURATION(account->longest_whole_ns));
-	if (!(given_young_bytes(target) >= target->heap_max_bytes / 3 &&
-	      advise_remedy(draft, REMEDY_FREE_YOUNG, "")) &&
-	    !(flags_number(target, "InitiatingHeapOccupancyPercent", 0) > USUAL_MARKING_PERCENT &&
-	      advise_remedy(draft, REMEDY_FREE_MARKING, ""))) {
-		ADVISE("It needs more free heap.");
-		advise_larger_heap(draft, 2);
-	}
+	advise_on_evacuation(draft);
 	return MAX(severity_of_cause(draft, CAUSE_EVACUATION),
 		   account->count ? SEVERITY_INFO : SEVERITY_NONE);
 }
