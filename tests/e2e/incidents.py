@@ -125,16 +125,20 @@ class Incident:
 
 
 def lost_in_all(report):
-    return sum(each["lost_ns"] for each in report["lost"])
+    """But for what other processes took, which no advice on the JVM can cure."""
+    return sum(each["lost_ns"] for each in report["lost"] if each["cause"] != "cpu_contended")
 
 
 def lost(report):
     return lost_in_all(report) / report["watched_ns"]
 
 
-def lost_per_byte(report):
-    """For a workload that allocates as fast as it can, and so does more once it is cured."""
-    return lost_in_all(report) / report["memory"]["allocated_bytes"]
+def lost_per_running(report):
+    """
+    For a workload that allocates as fast as it can, and so does more once it is cured. Bytes are no measure of its work:
+    a heap that fits the processor's cache is filled, and collected, three times as fast.
+    """
+    return lost_in_all(report) / max(report["watched_ns"] - lost_in_all(report), 1)
 
 
 def longest(report):
@@ -198,7 +202,7 @@ INCIDENTS = [
         "serial parallel",
         ["-Xms256m", "-Xmx256m", "-Xmn8m"],
         ["Churn 4000 8000"],
-        lag=lost_per_byte,
+        lag=lost_per_running,
     ),
     Incident(
         "too-busy",
@@ -207,7 +211,7 @@ INCIDENTS = [
         "serial parallel",
         ["-Xmx40m", "-Xms40m"],
         ["Churn 4500 1000"],
-        lag=lost_per_byte,
+        lag=lost_per_running,
     ),
     Incident(
         "large-objects",
@@ -253,7 +257,7 @@ INCIDENTS = [
         ["-Xms200m", "-Xmx200m"],
         ["Repeat 3000 0 Allocate 100 16"],
         ["Retain 60"],
-        lag=lost_per_byte,
+        lag=lost_per_running,
     ),
     Incident("stack-polling", "handshakes", "handshakes", "g1 zgc", [], ["Shake 2000"], releases=range(21, 100)),
     Incident(
