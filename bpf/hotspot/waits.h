@@ -54,11 +54,14 @@ static __always_inline bool count_pacing(const struct hit *hit, __u64 start_ns)
 static __always_inline void count_handshake(const struct hit *hit, __u64 duration_ns, __u64 name)
 {
 	struct wait_counts *counts = &hit->slot->waits;
+	__u64 thread;
 
 	raise_maximum(&counts->longest_handshake_ns, duration_ns);
 	ADD(&counts->handshake_ns, duration_ns);
 	ADD(&counts->handshakes, 1);
-	if (!current_java_thread(hit->site->slot))
+	/* The JVM's own JavaThreads, such as the code cache's sweeper, have no Java frames. */
+	thread = current_java_thread(hit->site->slot);
+	if (!thread || !stack_bytes(&hit->slot->layout.threads, thread))
 		return;
 	ADD(&counts->own_handshake_ns, duration_ns);
 	counts->own_operation = name;

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from harness import MS, S, Watch, java_command, jvmlag_json, start_jvm
-from incidents import STUCK_COMPILER
+from harness import MS, S, Watch, java_command, jvmlag_json, start_jvm, watch_workloads
+from incidents import STUCK_COMPILER, TINY_CODE_CACHE
 
 
 @pytest.mark.collectors("serial", "parallel", "cms", "g1")
@@ -60,6 +60,14 @@ def test_handshakes_are_those_of_the_log(setup):
     assert len(logged) - 1 <= handshakes["count"] <= len(logged) + 1 or not logged and setup.jdk.release <= 11
     assert handshakes["total_ns"] >= handshakes["max_ns"] >= max([int(ns) for _, ns in logged[:-1]], default=0) - MS
     assert {event["operation"] for event in watch.events("handshake")} <= {name for name, _ in logged} or not logged
+
+
+def test_handshakes_of_the_sweeper_cost_the_application_nothing(jdk):
+    if jdk.release != 17:
+        pytest.skip("does not apply: of the JDKs tested, only 17 has a sweeper that shakes hands")
+    watch = watch_workloads(jdk, TINY_CODE_CACHE, "Copies hot 4000 1500", before=["Copies hot 4000 500"])
+    assert watch.report()["handshakes"]["count"] > 0
+    assert "handshakes" not in [each["cause"] for each in watch.report()["lost"]]
 
 
 def test_handshake_that_the_probes_left_in_a_storm_is_not_timed_when_they_return(jdk):

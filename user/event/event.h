@@ -257,7 +257,7 @@ struct wait_reading {
 	int64_t longest_pacing_ns; /* among them, since the last tick */
 	int64_t stalled_since_ns; /* if a stall is known to be going on */
 	int64_t handshakes, handshake_ns,
-		own_handshake_ns; /* running totals; own ones are a Java thread's */
+		own_handshake_ns; /* running totals; "own" if Java code asked */
 	int64_t longest_handshake_ns; /* since the last tick */
 	struct pool_id own_operation; /* of the latest own handshake since the last tick */
 };
