@@ -183,7 +183,7 @@ INCIDENTS = [
         "of at most",
         "parallel g1",
         ["-XX:MaxMetaspaceSize=64m"],
-        ["Copies leak 56"],
+        ["Copies leak 60"],
     ),
     Incident(
         "generated-classes",

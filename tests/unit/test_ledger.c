@@ -242,6 +242,30 @@ TEST(test_larger_heap_is_not_advised_beside_a_leak)
 	}
 }
 
+TEST(test_metaspace_is_scaled_by_the_classes_since_its_collection)
+{
+	struct memory_reading *memory = &run.tick.tick.memory;
+	struct event event;
+
+	begin_g1("");
+	memory->metaspace_max_bytes = 64 << 20;
+	memory->classes_loaded = 5000;
+	tick_until(S);
+	event_blank(&event, EVENT_COLLECTION);
+	event.collection.start_ns = S;
+	event.collection.duration_ns = MS;
+	event.collection.name = pool_add_text(run.pool, "G1 Full");
+	event.collection.cause = pool_add_text(run.pool, "Metadata GC Threshold");
+	monitor_add(run.monitor, &event);
+	memory->metaspace_committed_bytes = 35 << 20;
+	memory->classes_loaded = 7000;
+	tick_until(2 * S);
+	assert_findings("");
+	memory->classes_loaded = 9200;
+	tick_until(3 * S);
+	assert_findings("metaspace_pressure");
+}
+
 static void add_random_pause(uint64_t *seed)
 {
 	static const char *const causes[] = { NULL, "System.gc()", "Metadata GC Threshold",
@@ -331,6 +355,7 @@ int main(void)
 			test_neighbours_are_blamed_only_if_they_had_the_cpus_and_nothing_else_is_wrong),
 		cmocka_unit_test(test_leak_is_told_from_a_cache_and_from_garbage),
 		cmocka_unit_test(test_larger_heap_is_not_advised_beside_a_leak),
+		cmocka_unit_test(test_metaspace_is_scaled_by_the_classes_since_its_collection),
 		cmocka_unit_test(test_ledger_adds_up_to_the_time_paused_and_causes_come_first),
 		cmocka_unit_test(test_counters_of_lost_time_never_fall_and_findings_lapse),
 	};

@@ -13,11 +13,17 @@ static bool is_thorough(const struct collection *collection)
 
 static void add_tick(struct heap_history *history, const struct tick *tick)
 {
-	floors_add(&history->classes, tick->time_ns, tick->memory.classes_loaded);
+	int64_t classes = tick->memory.classes_loaded, classes_before = history->latest_classes;
+
+	floors_add(&history->classes, tick->time_ns, classes);
+	history->latest_classes = classes;
 	if (tick->memory.metaspace_committed_bytes == history->metaspace_bytes)
 		return;
 	history->metaspace_bytes = tick->memory.metaspace_committed_bytes;
-	history->metaspace_classes = tick->memory.classes_loaded;
+	/* The collection came between two readings. If it unloaded classes, the later one holds. */
+	history->metaspace_classes = classes_before > 0 && classes_before < classes
+					     ? classes_before + (classes - classes_before) / 2
+					     : classes;
 }
 
 void heap_history_add(struct heap_history *history, const struct event *event)

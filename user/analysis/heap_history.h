@@ -15,7 +15,9 @@ struct heap_history {
 	struct floors after_thorough;
 	int64_t latest_ns;
 	struct floors classes; /* its sizes are numbers of classes */
-	/* The JVM updates the metaspace's size only at collections. It had so many classes then. */
+	int64_t latest_classes;
+	/* The JVM updates the metaspace's size only at collections. It had about so many classes
+	 * then. */
 	int64_t metaspace_bytes, metaspace_classes;
 };
 
