@@ -5,7 +5,7 @@ import pytest
 
 from cgroups import cgroup, join
 from exporter import Exporter
-from harness import ROOT, Recording, complaint, jvmlag, jvmlag_json, start_jvm, wait_until, watch_workloads
+from harness import ROOT, Recording, Watch, complaint, jvmlag, jvmlag_json, start_jvm, wait_until, watch_workloads
 from incidents import INCIDENTS
 from terminal import Terminal
 
@@ -60,11 +60,14 @@ def verdicts(before, after):
 
 
 def test_comparison_tells_a_cure_from_noise_whatever_the_lengths(java):
-    def run(seconds, *flags):
-        load = f"Background Paced {seconds}000", f"Repeat {seconds}000 200 Collect 1"
-        return watch_workloads(java, flags, *load, collector="serial", before=["Retain 30", "Collect 1"], favoured=True)
+    def run(*flags):
+        """Two JVMs may truly differ in speed on a shared machine, so the longer recording holds the shorter."""
+        with start_jvm(java, *flags, collector="serial", favoured=True) as jvm:
+            jvm.run("Retain 30", "Collect 1", "Background Paced 600000", "Background Repeat 600000 200 Collect 1")
+            with Watch(jvm, "-d", "5s", until_exit=True) as longer, Watch(jvm, "-d", "3s", until_exit=True) as shorter:
+                return shorter, longer
 
-    sick, again, cured = run(3), run(5), run(3, "-XX:+DisableExplicitGC")
+    (sick, again), (cured, _) = run(), run("-XX:+DisableExplicitGC")
     assert verdicts(sick, again)["pauses.stopped_ns_per_s"] == "same" and set(verdicts(sick, sick).values()) == {"same"}
     assert (
         verdicts(sick, cured)["pauses.stopped_ns_per_s"] == "better"
