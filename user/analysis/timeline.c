@@ -1,60 +1,135 @@
+/*
+ * A minute may have hundreds of thousands of pauses, so time is kept in steps of three bytes. Each
+ * step is a length that was either paused or running. A length of over 4 ms takes a coarse step for
+ * most of it and a fine step for the rest, so nothing is rounded.
+ */
 #include "analysis/timeline.h"
 
 #include <stdlib.h>
 
 #include "base/value.h"
 
-#define FIRST_CAPACITY 256
-/* Over a minute of 30,000 pauses a second, in 48 MB. */
-#define MAX_CAPACITY (2 << 20)
+#define AMOUNT_BITS 22
+#define MAX_AMOUNT ((1 << AMOUNT_BITS) - 1)
+#define STEP_IS_PAUSED (1 << AMOUNT_BITS)
+/* Its amount counts in units of 2^AMOUNT_BITS ns. */
+#define STEP_IS_COARSE (2 << AMOUNT_BITS)
+#define PAGE_STEPS 1024
+/* Over a minute of 30,000 pauses a second, in 12 MB. */
+#define MAX_STEPS (4 << 20)
 
-struct span {
-	int64_t start_ns, end_ns, paused_before_ns;
+struct timeline_page {
+	struct timeline_page *previous, *next;
+	uint8_t steps[PAGE_STEPS][3];
 };
 
-static struct span *span_at(const struct timeline *timeline, size_t index)
+struct step {
+	int64_t length_ns;
+	bool is_paused;
+};
+
+static inline struct step step_at(const struct timeline_place *place)
 {
-	return &timeline->spans[index & (timeline->capacity - 1)];
+	const uint8_t *bytes = place->page->steps[place->index % PAGE_STEPS];
+	int64_t bits = bytes[0] | bytes[1] << 8 | bytes[2] << 16;
+
+	return (struct step){ (bits & MAX_AMOUNT) << (bits & STEP_IS_COARSE ? AMOUNT_BITS : 0),
+			      bits & STEP_IS_PAUSED };
+}
+
+/* `step` is the step at that place, and must not be the last. */
+static inline void move_on(struct timeline_place *place, struct step step)
+{
+	place->time_ns += step.length_ns;
+	place->paused_ns += step.is_paused ? step.length_ns : 0;
+	if (++place->index % PAGE_STEPS == 0)
+		place->page = place->page->next;
+}
+
+static inline void move_back(struct timeline_place *place)
+{
+	struct step step;
+
+	if (place->index-- % PAGE_STEPS == 0)
+		place->page = place->page->previous;
+	step = step_at(place);
+	place->time_ns -= step.length_ns;
+	place->paused_ns -= step.is_paused ? step.length_ns : 0;
+}
+
+static void drop_first_step(struct timeline *timeline)
+{
+	struct timeline_page *page = timeline->first.page;
+
+	move_on(&timeline->first, step_at(&timeline->first));
+	if (timeline->first.page != page)
+		free(page);
+}
+
+static void free_pages(struct timeline *timeline)
+{
+	for (struct timeline_page *page = timeline->first.page, *next; page; page = next) {
+		next = page->next;
+		free(page);
+	}
+	timeline->first.page = timeline->last_page = NULL;
 }
 
 void timeline_free(struct timeline *timeline)
 {
-	free(timeline->spans);
+	free_pages(timeline);
 	*timeline = (struct timeline){ 0 };
 }
 
-static bool grow(struct timeline *timeline)
+static bool add_step(struct timeline *timeline, int64_t bits)
 {
-	struct timeline grown = *timeline;
+	uint8_t *bytes;
 
-	grown.capacity = MAX(2 * timeline->capacity, FIRST_CAPACITY);
-	grown.spans =
-		grown.capacity <= MAX_CAPACITY ? calloc(grown.capacity, sizeof(struct span)) : NULL;
-	if (!grown.spans)
-		return false;
-	for (size_t i = timeline->first; i < timeline->next; i++)
-		*span_at(&grown, i) = *span_at(timeline, i);
-	free(timeline->spans);
-	*timeline = grown;
+	if (!timeline->last_page || timeline->next_index % PAGE_STEPS == 0) {
+		struct timeline_page *page = calloc(1, sizeof(*page));
+
+		if (!page)
+			return false;
+		page->previous = timeline->last_page;
+		*(page->previous ? &page->previous->next : &timeline->first.page) = page;
+		timeline->last_page = page;
+	}
+	bytes = timeline->last_page->steps[timeline->next_index++ % PAGE_STEPS];
+	for (int i = 0; i < 3; i++)
+		bytes[i] = (uint8_t)(bits >> 8 * i);
 	return true;
+}
+
+static bool add_length(struct timeline *timeline, int64_t length_ns, int64_t kind)
+{
+	for (int64_t units = length_ns >> AMOUNT_BITS; units > 0; units -= MAX_AMOUNT) {
+		if (!add_step(timeline, kind | STEP_IS_COARSE | MIN(units, MAX_AMOUNT)))
+			return false;
+	}
+	return add_step(timeline, kind | (length_ns & MAX_AMOUNT));
 }
 
 void timeline_add(struct timeline *timeline, int64_t start_ns, int64_t end_ns)
 {
+	bool is_kept;
+
 	start_ns = MAX(start_ns, timeline->end_ns);
 	if (end_ns <= start_ns)
 		return;
-	if (timeline->next - timeline->first == timeline->capacity && !grow(timeline)) {
-		timeline_lose(timeline, timeline->capacity
-						? span_at(timeline, timeline->first++)->end_ns
-						: end_ns);
-		if (!timeline->capacity)
-			return;
-	}
-	*span_at(timeline, timeline->next++) =
-		(struct span){ start_ns, end_ns, timeline->paused_ns };
+	is_kept = add_length(timeline, start_ns - timeline->end_ns, 0) &&
+		  add_length(timeline, end_ns - start_ns, STEP_IS_PAUSED);
 	timeline->paused_ns += end_ns - start_ns;
 	timeline->end_ns = end_ns;
+	if (!is_kept) {
+		free_pages(timeline);
+		timeline->first = (struct timeline_place){ NULL, timeline->next_index, end_ns,
+							   timeline->paused_ns };
+		timeline_lose(timeline, end_ns);
+	}
+	while (timeline->next_index - timeline->first.index > MAX_STEPS) {
+		drop_first_step(timeline);
+		timeline_lose(timeline, timeline->first.time_ns);
+	}
 }
 
 void timeline_lose(struct timeline *timeline, int64_t until_ns)
@@ -64,28 +139,30 @@ void timeline_lose(struct timeline *timeline, int64_t until_ns)
 
 void timeline_forget(struct timeline *timeline, int64_t before_ns)
 {
-	while (timeline->first < timeline->next &&
-	       span_at(timeline, timeline->first)->end_ns <= before_ns)
-		timeline->first++;
+	while (timeline->first.index + 1 < timeline->next_index &&
+	       timeline->first.time_ns + step_at(&timeline->first).length_ns <= before_ns)
+		drop_first_step(timeline);
 }
 
-static inline int64_t paused_before(const struct timeline *timeline, size_t *cursor,
+static inline int64_t paused_before(const struct timeline *timeline, struct timeline_place *cursor,
 				    int64_t time_ns)
 {
-	size_t index = MAX(*cursor, timeline->first);
-	const struct span *span;
+	struct timeline_place place;
+	struct step step;
 
 	if (time_ns >= timeline->end_ns)
 		return timeline->paused_ns;
-	while (index > timeline->first && span_at(timeline, index - 1)->end_ns > time_ns)
-		index--;
-	while (index < timeline->next && span_at(timeline, index)->end_ns <= time_ns)
-		index++;
-	*cursor = index;
-	if (index == timeline->next)
-		return timeline->paused_ns;
-	span = span_at(timeline, index);
-	return span->paused_before_ns + MAX(time_ns - span->start_ns, 0);
+	if (time_ns <= timeline->first.time_ns)
+		return timeline->first.paused_ns;
+	/* The page of a cursor that lies further back may have been freed. */
+	place = cursor->index > timeline->first.index ? *cursor : timeline->first;
+	while (place.time_ns > time_ns)
+		move_back(&place);
+	for (step = step_at(&place); place.time_ns + step.length_ns <= time_ns;
+	     step = step_at(&place))
+		move_on(&place, step);
+	*cursor = place;
+	return place.paused_ns + (step.is_paused ? time_ns - place.time_ns : 0);
 }
 
 int64_t timeline_paused_ns(const struct timeline *timeline, struct timeline_cursor *cursor,

@@ -5,20 +5,28 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct span;
+/* The start of one of the steps in which time is kept: see timeline.c. */
+struct timeline_place {
+	struct timeline_page *page;
+	size_t index; /* counted from the first step ever */
+	int64_t time_ns, paused_ns; /* the sums of all earlier steps */
+};
 
 /* Empty when zeroed, with all time up to 0 running. */
 struct timeline {
-	struct span *spans;
-	size_t capacity;
-	size_t first, next; /* counted from the first pause ever */
+	struct timeline_place first;
+	struct timeline_page *last_page;
+	size_t next_index;
 	int64_t paused_ns, end_ns;
 	int64_t unknown_until_ns; /* 0 while all is known */
 };
 
-/* Where a question was last answered. Questions that move on steadily take constant time. */
+/*
+ * Where a question was last answered; at first, zeroed. Questions that move on steadily take
+ * constant time.
+ */
 struct timeline_cursor {
-	size_t from, to;
+	struct timeline_place from, to;
 };
 
 void timeline_free(struct timeline *timeline);
