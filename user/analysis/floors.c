@@ -7,7 +7,7 @@
 #define PARTS 4
 #define LEAST_SIZES 3
 #define LEAST_LENGTH_NS (2 * NS_PER_S)
-/* Each part must rise by this part of the whole rise, so that one jump is no trend. */
+/* Each part must rise by this share of the whole rise, so that one jump is no trend. */
 #define STEADY_DIVISOR 10
 
 static struct floor lower(struct floor a, struct floor b)

@@ -151,9 +151,9 @@ static uint32_t find_thread(void *context, uint32_t inner_tid, char kernel_name[
 }
 
 struct thread_dump *capture_dump_threads(struct capture *capture, const struct thread_dump *before,
-					 struct error *error)
+					 enum dump_depth depth, struct error *error)
 {
-	return thread_dump_take(&capture->trackers.intake, before, error);
+	return thread_dump_take(&capture->trackers.intake, before, depth, error);
 }
 
 static void watch_usage(struct capture *capture)

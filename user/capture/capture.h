@@ -37,7 +37,7 @@ void capture_last_tick(struct capture *capture, bool jvm_has_exited);
 
 /* Needs only the plan. See thread_dump_take(). */
 struct thread_dump *capture_dump_threads(struct capture *capture, const struct thread_dump *before,
-					 struct error *error);
+					 enum dump_depth depth, struct error *error);
 /* Some figures are read only as often as samples need them. */
 void capture_set_interval(struct capture *capture, int64_t interval_ns);
 /* The part of capture_free() that the JVM cannot block. Takes NULL. */

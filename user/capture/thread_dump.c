@@ -22,7 +22,7 @@ struct taking {
 	} * links; /* one for each of the dump's threads */
 };
 
-/* One thread adds too few entries for two turns. */
+/* Called after each thread, which adds too few entries to make the pool turn twice. */
 static void keep_all(struct taking *taking)
 {
 	const struct thread_dump *dump = taking->dump;
@@ -93,7 +93,7 @@ static void subtract_times(struct thread_dump *dump, const struct thread_dump *b
 	}
 }
 
-static const char *fill(struct taking *taking)
+static const char *fill(struct taking *taking, enum thread_choice choice)
 {
 	struct jvm *jvm = taking->intake.jvm;
 	struct thread_dump *dump = taking->dump;
@@ -111,20 +111,20 @@ static const char *fill(struct taking *taking)
 	taking->links = calloc(taking->table.count + 1, sizeof(*taking->links));
 	if (!dump->pool || !dump->threads || !taking->links)
 		return "we are out of memory; raise our limit";
-	if (!jvm->operations->read_threads(jvm, THREADS_ALL, dump->pool, take_thread, taking))
+	if (!jvm->operations->read_threads(jvm, choice, dump->pool, take_thread, taking))
 		return "the JVM's list of them could not be read to its end; try again";
 	name_blockers(taking);
 	return NULL;
 }
 
 struct thread_dump *thread_dump_take(const struct intake *intake, const struct thread_dump *before,
-				     struct error *error)
+				     enum dump_depth depth, struct error *error)
 {
 	struct taking taking = { *intake, .dump = calloc(1, sizeof(*taking.dump)) };
 	const char *failure;
 
 	taking.names.intake = &taking.intake;
-	failure = fill(&taking);
+	failure = fill(&taking, depth == DUMP_WITH_STACKS ? THREADS_ALL : THREADS_NAMES_ONLY);
 	free(taking.table.rows);
 	free(taking.links);
 	if (failure) {

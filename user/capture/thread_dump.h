@@ -7,6 +7,6 @@
 
 /* CPU times count from the dump `before`, which may be NULL. NULL on failure. */
 struct thread_dump *thread_dump_take(const struct intake *intake, const struct thread_dump *before,
-				     struct error *error);
+				     enum dump_depth depth, struct error *error);
 
 #endif

@@ -18,9 +18,11 @@ static int print(struct session *session, enum format format, const struct threa
 	return 0;
 }
 
+/* The first dump only gives the CPU times to count from. */
 static int dump_over_interval(struct session *session, const struct options *options)
 {
-	struct thread_dump *first = source_dump_threads(session->source, NULL, &session->error),
+	struct thread_dump *first = source_dump_threads(session->source, NULL, DUMP_WITHOUT_STACKS,
+							&session->error),
 			   *second;
 	int result;
 
@@ -29,7 +31,7 @@ static int dump_over_interval(struct session *session, const struct options *opt
 	clock_sleep(MAX(first->taken_ns + options->session.settings.interval_ns -
 				clock_now_ns(CLOCK_MONOTONIC),
 			0));
-	second = source_dump_threads(session->source, first, &session->error);
+	second = source_dump_threads(session->source, first, DUMP_WITH_STACKS, &session->error);
 	result = second ? print(session, options->format, second) : -EIO;
 	thread_dump_free(first);
 	thread_dump_free(second);

@@ -189,7 +189,8 @@ static enum severity reference_processing(struct draft *draft)
 	    DURATION(draft->evidence->longest_references_ns));
 	if (finalizable > 0)
 		SAY("; %s objects were queued for their finalizers", COUNT(finalizable));
-	/* None takes as long as a microsecond, so fewer cannot be the reason. */
+	/* Queueing an object takes under a microsecond, so fewer objects cannot explain the time.
+	 */
 	ADVISE(finalizable >= draft->evidence->longest_references_ns / NS_PER_US
 		       ? "Find the class with a finalize() method in jcmd GC.class_histogram, and "
 			 "do without it."

@@ -6,6 +6,12 @@
 
 #include "event/event.h"
 
+/* Unwinding takes most of the time of a dump. */
+enum dump_depth {
+	DUMP_WITHOUT_STACKS,
+	DUMP_WITH_STACKS,
+};
+
 struct dumped_thread {
 	struct thread thread;
 	const char *state; /* "running", "native", "blocked" or "waiting" */

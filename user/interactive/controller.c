@@ -236,8 +236,9 @@ static void read_threads(struct controller *controller)
 	if (controller->screen.page != PAGE_THREADS)
 		controller->threads = NULL;
 	else if (!before || (controller->news && !controller->held))
-		controller->threads = source_dump_threads(controller->session.source, before,
-							  &controller->screen.threads_error);
+		controller->threads =
+			source_dump_threads(controller->session.source, before, DUMP_WITH_STACKS,
+					    &controller->screen.threads_error);
 	if (controller->threads != before)
 		thread_dump_free(before);
 	controller->screen.threads = controller->threads;

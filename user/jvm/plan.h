@@ -42,7 +42,7 @@ struct plan {
 	/* Globs for the kernel names of the GC workers, and the most workers that there can be. */
 	const char *const *gc_thread_names;
 	size_t gc_thread_count;
-	/* The one that runs every pause, by its id in the JVM's pid namespace. */
+	/* The thread that runs every pause, by its id in the JVM's pid namespace. */
 	uint32_t pause_thread;
 	/* Where that thread keeps its Thread, or 0. Each thread has that place, in its own memory.
 	 */

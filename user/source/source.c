@@ -103,10 +103,10 @@ int source_attach(struct source *source, struct shared_probes *shared, struct er
 }
 
 struct thread_dump *source_dump_threads(struct source *source, const struct thread_dump *before,
-					struct error *error)
+					enum dump_depth depth, struct error *error)
 {
 	if (source->live.capture)
-		return capture_dump_threads(source->live.capture, before, error);
+		return capture_dump_threads(source->live.capture, before, depth, error);
 	error_describe(error,
 		       "threads are read from a running JVM; a recording does not hold them");
 	return NULL;

@@ -67,7 +67,7 @@ int source_attach(struct source *source, struct shared_probes *shared, struct er
  * Needs only the plan. CPU times count from the dump `before`, which may be NULL. NULL on failure.
  */
 struct thread_dump *source_dump_threads(struct source *source, const struct thread_dump *before,
-					struct error *error);
+					enum dump_depth depth, struct error *error);
 
 /* Its coverage is that of the latest event. */
 const struct target_info *source_target(const struct source *source);
