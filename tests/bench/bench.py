@@ -1,4 +1,4 @@
-"""Usage: bench.py [SECTION...]. Prints the tables of docs/performance.md."""
+"""Usage: bench.py [SECTION...]. Prints the figures of docs/performance.md."""
 import platform
 import re
 import shutil
@@ -9,16 +9,17 @@ from pathlib import Path
 import fleet_cost
 import jvm_cost
 import own_cost
+import probe_cost
 from jdks import describe, hotspots
 
 SECTIONS = [
     jvm_cost.throughput,
     jvm_cost.added_to_pauses,
-    jvm_cost.cards,
-    jvm_cost.concurrent_cards,
-    jvm_cost.loaders,
+    probe_cost.long_pauses,
+    probe_cost.storms,
     own_cost.attach_and_leave,
     own_cost.cpu_and_memory,
+    own_cost.thread_dumps,
     own_cost.recording_size,
     own_cost.replay,
     own_cost.soak,

@@ -1,28 +1,32 @@
-"""Interleaved runs, confidence intervals, and what a process or a BPF program has cost."""
+"""Paired and interleaved runs, confidence intervals, and what a process or a BPF program has cost."""
 import contextlib
 import ctypes
 import os
 import random
 import re
-from functools import partial
+import time
 from pathlib import Path
 from statistics import mean, stdev
 
 SYS_BPF, BPF_ENABLE_STATS = 321, 32
 # Student's t for 95 %, by the number of values.
-T_95 = {2: 12.71, 3: 4.30, 4: 3.18, 5: 2.78, 6: 2.57, 8: 2.36, 10: 2.26, 15: 2.14, 20: 2.09, 30: 2.05}
+T_95 = {2: 12.71, 3: 4.30, 4: 3.18, 5: 2.78, 6: 2.57, 8: 2.36, 10: 2.26, 15: 2.14, 20: 2.09, 30: 2.05, 60: 2.0}
 # Scales the number of rounds: more of them give narrower intervals.
 EFFORT = float(os.environ.get("JVMLAG_BENCH_EFFORT", 1))
+MIN_PAIRS, PAIRING_S = 10, 60
 
 
 def rounds(usual):
     return range(max(3, round(usual * EFFORT)))
 
 
+def half_width(values):
+    """Of the 95 % confidence interval of their mean."""
+    return T_95[max(count for count in T_95 if count <= len(values))] * stdev(values) / len(values) ** 0.5
+
+
 def interval(values, digits=1):
-    """The mean, and the half width of its 95 % confidence interval."""
-    t = T_95[max(count for count in T_95 if count <= len(values))]
-    return f"{mean(values):.{digits}f} ± {t * stdev(values) / len(values) ** 0.5:.{digits}f}"
+    return f"{mean(values):.{digits}f} ± {half_width(values):.{digits}f}"
 
 
 def interleaved(variants, usual_rounds):
@@ -34,17 +38,35 @@ def interleaved(variants, usual_rounds):
     return results
 
 
-def beside_nothing(measure, observers, usual_rounds):
+def paired(measure, observer, compare, precision):
     """
-    Each observer's results, as pairs with that of no observer in the same round. jvmlag is quick to start, so it gets
-    more rounds.
+    Measures a phase with the observer and a phase without, each first in turn so that a drift cancels. Gives
+    compare(watched, alone) of each pair, and goes on until their mean is known that precisely or the time is up.
     """
-    pairs = {}
-    for names, factor in (["jvmlag"], 6), ([name for name in observers if name not in ("nothing", "jvmlag")], 1):
-        variants = {name: partial(measure, observers[name]) for name in ("nothing", *names)}
-        results = interleaved(variants, usual_rounds * factor)
-        pairs.update({name: list(zip(results[name], results["nothing"])) for name in names})
-    return pairs
+
+    def watched():
+        with observer():
+            return measure()
+
+    values, deadline = [], time.monotonic() + EFFORT * PAIRING_S
+    while len(values) < MIN_PAIRS or (half_width(values) > precision and time.monotonic() < deadline):
+        if len(values) % 2:
+            alone = measure()
+            values.append(compare(watched(), alone))
+        else:
+            values.append(compare(watched(), measure()))
+    return values
+
+
+@contextlib.contextmanager
+def one_cpu_apart():
+    """Gives a prefix that pins a command to one CPU, which this process and its other children keep off meanwhile."""
+    cpus = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, cpus - {max(cpus)})
+    try:
+        yield ["taskset", "-c", str(max(cpus))]
+    finally:
+        os.sched_setaffinity(0, cpus)
 
 
 def row(*cells):
@@ -58,7 +80,8 @@ def table(title, *headings):
 
 
 def cpu_ns(pid):
-    return sum(int((task / "schedstat").read_text().split()[0]) for task in Path(f"/proc/{pid}/task").iterdir())
+    """From the process's CPU clock, whose id is made as in clock_getcpuclockid(). Exited threads count too."""
+    return time.clock_gettime_ns(~pid << 3 | 2)
 
 
 def resident_mb(pid):

@@ -32,11 +32,6 @@ def running(command):
 
 
 @contextlib.contextmanager
-def nothing(jdk, jvm):
-    yield None
-
-
-@contextlib.contextmanager
 def jvmlag(jdk, jvm, *options):
     with Watch(jvm, *options) as watch:
         yield watch.process
@@ -68,4 +63,4 @@ def bpftrace(jdk, jvm):
         yield process
 
 
-ALL = {"nothing": nothing, "jvmlag": jvmlag, "jstat": jstat, "-Xlog": xlog, "JFR": jfr, "bpftrace": bpftrace}
+ALL = {"jvmlag": jvmlag, "jstat": jstat, "-Xlog": xlog, "JFR": jfr, "bpftrace": bpftrace}

@@ -1,9 +1,11 @@
 """What jvmlag itself takes: time to attach and to leave, CPU, memory, disk, and time to replay."""
+import contextlib
 import os
 import signal
 import subprocess
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import observers
@@ -11,6 +13,7 @@ import recordings
 from harness import (
     COMPILE_AT_ONCE,
     JVMLAG,
+    MS,
     S,
     Watch,
     changed_code_bytes,
@@ -20,6 +23,7 @@ from harness import (
     watch_workloads,
 )
 from jvm_cost import start_h2
+from jvm_logs import log_flags, logged_pauses
 from measuring import EFFORT, cpu_ns, interleaved, interval, resident_mb, rounds, row, table
 
 WATCHED_S = 0.3
@@ -59,7 +63,7 @@ def attach_and_leave(jdk):
                 "jvmlag": lambda: ours("multi"),
                 "jvmlag, with perf uprobes": lambda: ours("perf"),
                 **{
-                    name: lambda observer=observer: peer(observer) for name, observer in list(observers.ALL.items())[2:]
+                    name: lambda observer=observer: peer(observer) for name, observer in list(observers.ALL.items())[1:]
                 },
             },
             10,
@@ -69,13 +73,11 @@ def attach_and_leave(jdk):
 
 
 def cpu_and_memory(jdk):
-    table("Own CPU and memory, beside a warmed-up H2 database", "", "CPU, % of a core", "Resident, MB")
-    with start_h2(jdk) as jvm:
-        jvm.run("Database 15000")
-        with observers.jvmlag(jdk, jvm) as ours, observers.jstat(jdk, jvm) as jstat, observers.bpftrace(
-            jdk, jvm
-        ) as bpftrace:
-            processes = {"jvmlag record": ours, "jstat": jstat, "bpftrace": bpftrace}
+    table("Own CPU and memory, beside a warmed-up H2 database", "", "Threads", "CPU, % of a core", "Resident, MB")
+    for threads, names in (100, ["jvmlag", "jstat", "bpftrace"]), (10000, ["jvmlag"]):
+        with start_h2(jdk) as jvm, contextlib.ExitStack() as watching:
+            jvm.run("Database 10000", f"Sleepers {threads}")
+            processes = {name: watching.enter_context(observers.ALL[name](jdk, jvm)) for name in names}
             shares = {name: [] for name in processes}
             jvm.run("Database 2000")
             for _ in rounds(5):
@@ -84,7 +86,24 @@ def cpu_and_memory(jdk):
                 for name, process in processes.items():
                     shares[name].append(100 * (cpu_ns(process.pid) - before[name]) / (3 * S))
             for name, process in processes.items():
-                row(name, interval(shares[name], 3), f"{resident_mb(process.pid):.1f}")
+                row(name, threads, interval(shares[name], 3), f"{resident_mb(process.pid):.1f}")
+
+
+def thread_dumps(jdk):
+    table("A thread dump, in ms", "Threads", "`jvmlag threads`", "jstack", "The JVM's pause for jstack")
+
+    def timed(*command):
+        start = time.monotonic()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        return 1000 * (time.monotonic() - start)
+
+    for threads in 1000, 10000:
+        with start_jvm(jdk, *log_flags(jdk), collector="g1") as jvm:
+            jvm.run(f"Sleepers {threads}")
+            commands = {"ours": [JVMLAG, "threads"], "jstack": [jdk.tool("jstack")]}
+            times = interleaved({name: partial(timed, *each, str(jvm.pid)) for name, each in commands.items()}, 8)
+            pauses = [pause.duration_ns / MS for pause in logged_pauses(jdk, jvm) if pause.operation == "PrintThreads"]
+        row(threads, *(interval(values, 0) for values in (*times.values(), pauses)))
 
 
 def recording_size(jdk):

@@ -4,7 +4,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.util.Random;
 
-/** Database MILLISECONDS: updates and queries H2, which must be on the class path. Gives transactions a second. */
+/** Database MILLISECONDS: updates and queries H2, which must be on the class path. Gives the transactions done. */
 public class Database {
     static final int ROWS = 20_000;
     static Connection connection;
@@ -16,7 +16,7 @@ public class Database {
                     + " as select x, 0, '' from system_range(0, " + ROWS + ")");
         }
         Random random = new Random(1);
-        long start = System.nanoTime(), deadline = Driver.deadline(Driver.number(arguments, 0, 1000)), done = 0;
+        long deadline = Driver.deadline(Driver.number(arguments, 0, 1000)), done = 0;
         try (PreparedStatement update = connection.prepareStatement("update account set balance = balance + 1, note = ? where id = ?");
              PreparedStatement query = connection.prepareStatement("select sum(balance) from account where id between ? and ? + 20")) {
             for (; System.nanoTime() < deadline; done++) {
@@ -31,6 +31,6 @@ public class Database {
                 }
             }
         }
-        return done * 1e9 / (System.nanoTime() - start);
+        return done;
     }
 }

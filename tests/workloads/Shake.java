@@ -1,4 +1,7 @@
-/** Shake MILLISECONDS [DEPTH]: asks for the stack of a busy thread again and again, by handshakes where the JVM can. */
+/**
+ * Shake MILLISECONDS [DEPTH]: asks for the stack of a busy thread again and again, by handshakes where the JVM can.
+ * Gives how often it asked.
+ */
 public class Shake {
     static volatile boolean done;
     static volatile Object sink;
@@ -16,11 +19,12 @@ public class Shake {
         Thread thread = new Thread(() -> busy(Driver.number(arguments, 1, 300)), "shaken");
         done = false;
         thread.start();
-        for (long deadline = Driver.deadline(Driver.number(arguments, 0, 100)); System.nanoTime() < deadline; ) {
+        long asked = 0;
+        for (long deadline = Driver.deadline(Driver.number(arguments, 0, 100)); System.nanoTime() < deadline; asked++) {
             sink = thread.getStackTrace();
         }
         done = true;
         thread.join();
-        return "";
+        return asked;
     }
 }

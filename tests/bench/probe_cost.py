@@ -1,0 +1,79 @@
+"""Costs that are too small a share of their pause, or their second, to show in the JVM's log: the time in probes."""
+from collections import namedtuple
+
+from harness import MS, S, US, Watch, start_jvm
+from jdks import hotspots
+from measuring import descriptor_total, row, table, timing_bpf
+
+# The trap into the kernel, which the kernel's own timing of a BPF program leaves out.
+TRAP_NS = 600
+Cost = namedtuple("Cost", "spent_ns hits report")
+
+
+def cost_of(jvm, workloads, *options):
+    with timing_bpf(), Watch(jvm, *options) as watch:
+        pid = watch.process.pid
+        hits, spent_ns = -descriptor_total(pid, "run_cnt"), -descriptor_total(pid, "run_time_ns")
+        jvm.run(*workloads)
+        hits, spent_ns = hits + descriptor_total(pid, "run_cnt"), spent_ns + descriptor_total(pid, "run_time_ns")
+    return Cost(spent_ns + hits * TRAP_NS, hits, watch.report())
+
+
+def pause_row(name, cost):
+    count, paused_ns = cost.report["pauses"]["gc_count"], cost.report["pauses"]["gc_ns"]
+    row(
+        name,
+        f"{paused_ns / count / MS:.1f}",
+        f"{cost.spent_ns / count / US:.0f}",
+        f"{100 * cost.spent_ns / paused_ns:.2f}",
+    )
+
+
+def long_pauses(jdk):
+    table("In probes, for each long pause", "Pause", "Length, ms", "In probes, µs", "Share, %")
+    for collector in "g1", "parallel", "serial":
+        for megabytes in 512, 5120:
+            heap = [f"-Xm{which}{megabytes * 5 // 4 + 128}m" for which in "sx"]
+            with start_jvm(jdk, *heap, "-Xmn32m", collector=collector) as jvm:
+                jvm.run(f"Cards make {megabytes} {128 << 10}", "Collect 1", "Cards dirty 1 100 3")
+                name = f"Young, {collector}, {megabytes / 1024:g} GB old, 1 card in 100 dirty"
+                pause_row(name, cost_of(jvm, ["Cards dirty 1 100 16"]))
+                pause_row(f"{name}, `--cards all`", cost_of(jvm, ["Cards dirty 1 100 4"], "--cards", "all"))
+    with start_jvm(jdk, "-Xmx1g", "-Xmn256m", "-XX:MetaspaceSize=512m", collector="g1") as jvm:
+        jvm.run("Stacks deep 20000 2")
+        for choice in [], ["--stacks", "off"]:
+            pause_row(" ".join(["`System.gc()` from 400 frames", *choice]), cost_of(jvm, ["Stacks deep 0 50"], *choice))
+        jvm.run("Retain 50", "Unload 10000", "Collect 2")
+        for count in 100, 10000:
+            jvm.run(f"Unload {count}")
+            pause_row(f"Full, unloading {count} loaders", cost_of(jvm, ["Collect 1"]))
+
+
+def storm_row(name, cost, count):
+    seconds = cost.report["duration_ns"] / S
+    row(name, f"{count / seconds:.0f}", f"{cost.hits / seconds:.0f}", f"{100 * cost.spent_ns / S / seconds:.2f}")
+
+
+def storms(jdk):
+    table("In probes, during a storm", "Of", "Each second", "Hits each second", "% of a core")
+    with start_jvm(jdk, "-Xmx80m", collector="zgc") as jvm:
+        jvm.run("Churn 3000 11000 3")
+        cost = cost_of(jvm, ["Churn 5000 11000 3"])
+        storm_row("ZGC's stalls", cost, cost.report["gc"]["stalls"])
+    with start_jvm(jdk, "-Xms300m", "-Xmx300m", collector="shenandoah") as jvm:
+        jvm.run("Retain 100", "Allocate 1000 16")
+        cost = cost_of(jvm, ["Allocate 8000 16"])
+        storm_row("Shenandoah's pacing", cost, cost.report["gc"]["stalls"])
+    newest = next((each for each in hotspots() if each.has("shenandoah-generational")), None)
+    if not newest:
+        return row("The other storms take JDK 25 or later in JVMLAG_TEST_JVMS", "", "", "")
+    with start_jvm(newest, collector="g1") as jvm:
+        handshakes = int(jvm.run("Shake 2000 5", "Shake 5000 5"))
+        storm_row("Handshakes", cost_of(jvm, ["Shake 5000 5"]), handshakes)
+    ages = [f"-XX:ShenandoahGenerational{which}TenuringAge=2" for which in ("Min", "Max")]
+    with start_jvm(newest, "-Xms1g", "-Xmx1g", *ages, collector="shenandoah-generational") as jvm:
+        jvm.run("Cards make 256", "Cards age 8", "Background Cards dirty 1 100 1000000")
+        for choice, seconds in ("off", 5), ("sample", 30), ("all", 5):
+            cost = cost_of(jvm, [f"Paced {seconds * 1000}"], "--cards", choice)
+            cycles = cost.report["pauses"]["by_operation"]["ShenandoahInitMark"]["count"]
+            storm_row(f"Generational Shenandoah's cycles, `--cards {choice}`", cost, cycles)
