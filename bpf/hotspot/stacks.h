@@ -93,36 +93,55 @@ static __always_inline bool take_credit(struct slot *slot, void *ring, __u64 pur
 	return true;
 }
 
+struct stack_request {
+	__u32 slot_index, purpose;
+	__u64 thread, time_ns, allocation_words;
+};
+
+static __always_inline void send_copy(const struct slot *slot, void *ring,
+				      const struct stack_request *request, __u64 room)
+{
+	const struct java_thread_layout *layout = &slot->layout.threads;
+	struct stack_record *record = bpf_ringbuf_reserve(ring, sizeof(*record) + room, 0);
+	__u64 os_thread;
+
+	if (!record)
+		return;
+	read_head(slot, request->thread, &record->head);
+	copy_bytes(&record->head, record + 1, room);
+	record->header = (struct record_header){ RECORD_STACK, request->time_ns };
+	record->purpose = request->purpose;
+	record->thread = request->thread;
+	record->allocation_words = request->allocation_words;
+	os_thread = READ_USER(__u64, request->thread + layout->os_thread);
+	record->inner_tid = READ_USER(__u32, os_thread + layout->os_thread_id);
+	read_java_name(request->slot_index, &slot->layout.names, request->thread,
+		       &record->java_name);
+	submit(record);
+}
+
 /* The thread must be unable to move: it is the current thread, or waits for the current thread. */
 __noinline int send_stack(__u32 slot_index, __u64 purpose, __u64 thread, __u64 time_ns,
 			  __u64 allocation_words)
 {
+	struct stack_request request = { slot_index, purpose % BEYOND_BUDGET, thread, time_ns,
+					 allocation_words };
 	struct slot *slot = slot_at(slot_index);
 	void *ring = ring_at(slot_index);
-	struct stack_record *record;
-	__u64 room, os_thread;
 
 	if (!slot || !ring || !thread || !slot->layout.stacks.is_wanted ||
 	    !take_credit(slot, ring, purpose))
 		return 0;
-	purpose %= BEYOND_BUDGET;
-	/* The verifier needs the size of a record as a constant on each path. */
-	room = purpose == STACK_OF_DEOPT					 ? SMALL_STACK_BYTES
-	       : stack_bytes(&slot->layout.threads, thread) <= USUAL_STACK_BYTES ? USUAL_STACK_BYTES
-										 : STACK_BYTES;
-	record = bpf_ringbuf_reserve(ring, sizeof(*record) + room, 0);
-	if (!record)
-		return 0;
-	read_head(slot, thread, &record->head);
-	copy_bytes(&record->head, record + 1, room);
-	record->header = (struct record_header){ RECORD_STACK, time_ns };
-	record->purpose = (__u32)purpose;
-	record->thread = thread;
-	record->allocation_words = allocation_words;
-	os_thread = READ_USER(__u64, thread + slot->layout.threads.os_thread);
-	record->inner_tid = READ_USER(__u32, os_thread + slot->layout.threads.os_thread_id);
-	read_java_name(slot_index, &slot->layout.names, thread, &record->java_name);
-	submit(record);
+	/*
+	 * A record's size must be a constant. With one call for all three sizes, the verifier of
+	 * Linux 7.3 goes over the whole program six times, and attaching takes four times as long.
+	 */
+	if (request.purpose == STACK_OF_DEOPT)
+		send_copy(slot, ring, &request, SMALL_STACK_BYTES);
+	else if (stack_bytes(&slot->layout.threads, thread) <= USUAL_STACK_BYTES)
+		send_copy(slot, ring, &request, USUAL_STACK_BYTES);
+	else
+		send_copy(slot, ring, &request, STACK_BYTES);
 	return 0;
 }
 
