@@ -135,8 +135,8 @@ def lost(report):
 
 def lost_per_running(report):
     """
-    For a workload that allocates as fast as it can, and so does more once it is cured. Bytes are no measure of its work:
-    a heap that fits the processor's cache is filled, and collected, three times as fast.
+    For a workload that allocates as fast as it can, and so does more once it is cured. Bytes are no measure of its
+    work: a heap that fits the processor's cache is filled, and collected, three times as fast.
     """
     return lost_in_all(report) / max(report["watched_ns"] - lost_in_all(report), 1)
 
