@@ -59,7 +59,9 @@ def throughput(jdk):
         # The first start of JFR throws compiled code away.
         with observers.jfr(jdk, jvm), observers.jfr(jdk, twin):
             relative_speed(jvm, twin, 1000)
-        relative_speed(jvm, twin, 40000)
+        # The compilers share that one CPU too, and take long to settle.
+        for _ in range(100):
+            measure()
         row(*(lost(partial(observer, jdk, jvm)) for observer in observers.ALL.values()))
 
 

@@ -90,7 +90,7 @@ def cpu_and_memory(jdk):
 
 
 def thread_dumps(jdk):
-    table("A thread dump, in ms", "Threads", "`jvmlag threads`", "jstack", "The JVM's pause for jstack")
+    table("A thread dump, in ms", "Threads", "`jvmlag threads -i 100ms`", "jstack", "The JVM's pause for jstack")
 
     def timed(*command):
         start = time.monotonic()
@@ -100,14 +100,14 @@ def thread_dumps(jdk):
     for threads in 1000, 10000:
         with start_jvm(jdk, *log_flags(jdk), collector="g1") as jvm:
             jvm.run(f"Sleepers {threads}")
-            commands = {"ours": [JVMLAG, "threads"], "jstack": [jdk.tool("jstack")]}
+            commands = {"ours": [JVMLAG, "threads", "-i", "100ms"], "jstack": [jdk.tool("jstack")]}
             times = interleaved({name: partial(timed, *each, str(jvm.pid)) for name, each in commands.items()}, 8)
             pauses = [pause.duration_ns / MS for pause in logged_pauses(jdk, jvm) if pause.operation == "PrintThreads"]
         row(threads, *(interval(values, 0) for values in (*times.values(), pauses)))
 
 
 def recording_size(jdk):
-    table("Recordings", "Workload", "Pauses, collections and compiles", "Each second", "Lost", "Bytes")
+    table("Recordings", "Workload", "Pauses and compiles", "Each second", "Lost", "Bytes")
     with start_jvm(jdk) as jvm:
         jvm.run("Paced 1")
         with Watch(jvm, "-d", "1s") as short:
@@ -125,7 +125,7 @@ def recording_size(jdk):
     ):
         watch = watch_workloads(jdk, flags, *workloads, options=options)
         report = watch.report()
-        events = len(jvmlag_json("events", watch.path, "--type", "pause,collection,compile")) - 1
+        events = len(jvmlag_json("events", watch.path, "--type", "pause,compile")) - 1
         row(
             name,
             events,
