@@ -269,6 +269,35 @@ TEST(test_card_probes_stay_on_if_all_cards_are_wanted)
 	assert_true(rig.trackers.cards.probes.is_wanted);
 }
 
+static void read_throttled(void *throttled_ns, struct usage_reading *reading)
+{
+	*reading = (struct usage_reading){ .is_alive = true,
+					   .quota.throttled_ns = *(int64_t *)throttled_ns };
+}
+
+/* Returns the total after so many ticks, at each of which the kernel reports that time. */
+static int64_t throttle(int ticks, int64_t throttled_ns)
+{
+	int64_t total_ns = 0;
+
+	rig.trackers.usage.read = read_throttled;
+	rig.trackers.usage.context = &throttled_ns;
+	while (ticks--)
+		total_ns = next_tick()->process.throttled_ns;
+	rig.trackers.usage.read = NULL;
+	return total_ns;
+}
+
+TEST(test_hold_of_many_periods_counts_whole_and_holds_reported_twice_soon_end)
+{
+	attach();
+	assert_int_equal(throttle(30, 0), 0);
+	assert_int_equal(throttle(1, 2500 * MS), 100 * MS);
+	assert_int_equal(throttle(40, 0), 2500 * MS);
+	assert_int_equal(throttle(100, 180 * MS), 12500 * MS);
+	assert_int_equal(throttle(100, 0), 13500 * MS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -289,6 +318,7 @@ int main(void)
 		RIG_TEST(test_cards_are_taken_from_the_slot),
 		RIG_TEST(test_card_probes_come_off_until_their_debt_is_repaid),
 		RIG_TEST(test_card_probes_stay_on_if_all_cards_are_wanted),
+		RIG_TEST(test_hold_of_many_periods_counts_whole_and_holds_reported_twice_soon_end),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,16 +52,23 @@ static void add_stop(struct usage_tracker *tracker, const char *stopper, struct 
 }
 
 /*
- * The kernel adds a period's throttled time when the period ends, so a tick may get more than its
- * own length. The rest is given to the following ticks.
+ * The kernel adds throttled time when it lets the threads go: see unthrottle_cfs_rq() in
+ * kernel/sched/fair.c. That is at the period's end, or many periods later if they have overrun the
+ * quota. So a tick may get more than its own length, and the rest is given to the following ticks.
+ * That rest is bounded by the time in which it can have built up, since CPUs that are let go at
+ * different ticks each report the same hold.
  */
 static void add_throttling(struct usage_tracker *tracker, const struct quota_reading *quota,
 			   struct tick *tick)
 {
 	int64_t due_ns = tracker->throttled_to_come_ns + quota->throttled_ns;
-	int64_t given_ns = MIN(due_ns - due_ns % GRAIN_NS, tick->time_ns - tracker->last_ns);
+	int64_t length_ns = tick->time_ns - tracker->last_ns;
+	int64_t given_ns = MIN(due_ns - due_ns % GRAIN_NS, length_ns);
+	int64_t most_ns =
+		MAX(tracker->throttled_to_come_ns + tracker->unthrottled_ns, LONGEST_PERIOD_NS);
 
-	tracker->throttled_to_come_ns = MIN(due_ns - given_ns, LONGEST_PERIOD_NS);
+	tracker->throttled_to_come_ns = MIN(due_ns - given_ns, most_ns);
+	tracker->unthrottled_ns = given_ns ? 0 : tracker->unthrottled_ns + length_ns;
 	tick->process.throttled_ns = MAX(tick->process.throttled_ns, 0) + given_ns;
 	tick->process.cpu_limit_ppm = quota->limit_ppm;
 }

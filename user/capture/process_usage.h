@@ -16,6 +16,7 @@ struct usage_tracker {
 	bool has_first;
 	struct thread_totals first;
 	int64_t throttled_to_come_ns;
+	int64_t unthrottled_ns; /* the time since the last tick that got throttled time */
 };
 
 /* Updates the tick's process, for the tick's time. */
