@@ -125,6 +125,7 @@ void timeline_add(struct timeline *timeline, int64_t start_ns, int64_t end_ns)
 		timeline->first = (struct timeline_place){ NULL, timeline->next_index, end_ns,
 							   timeline->paused_ns };
 		timeline_lose(timeline, end_ns);
+		return;
 	}
 	while (timeline->next_index - timeline->first.index > MAX_STEPS) {
 		drop_first_step(timeline);
