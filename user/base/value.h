@@ -9,6 +9,10 @@
 
 #define NOT_MEASURED INT64_MIN
 
+/*
+ * These evaluate an argument twice. Never pass them a read of the target: the second read may give
+ * another value, which would escape the bound.
+ */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -32,9 +32,8 @@ static void read_symbol(struct page_cache *memory, const struct method_layout *l
 			uint64_t symbol, char text[POOL_TEXT_SIZE])
 {
 	char bytes[POOL_TEXT_SIZE];
-	size_t length = symbol ? MIN(page_cache_number(memory, symbol + layout->symbol_length, 2),
-				     sizeof(bytes))
-			       : 0;
+	size_t claimed = symbol ? page_cache_number(memory, symbol + layout->symbol_length, 2) : 0;
+	size_t length = MIN(claimed, sizeof(bytes));
 
 	if (page_cache_read(memory, symbol + layout->symbol_body, bytes, length) != length)
 		length = 0;

@@ -107,9 +107,9 @@ uint32_t hotspot_thread_id(const struct hotspot *hotspot, uint64_t thread)
 {
 	const struct process *process = hotspot->jvm.process;
 	uint64_t os_thread = process_word(process, thread + (uint64_t)hotspot->threads.os_thread);
+	int64_t tid = process_number(process, os_thread + (uint64_t)hotspot->threads.tid, 4);
 
-	return (uint32_t)MAX(process_number(process, os_thread + (uint64_t)hotspot->threads.tid, 4),
-			     0);
+	return (uint32_t)MAX(tid, 0);
 }
 
 static bool visit_array(const struct hotspot *hotspot, java_thread_visitor *visit, void *context)

@@ -128,7 +128,8 @@ void hotspot_read_thread_name(const struct hotspot *hotspot, uint64_t thread,
 	const struct process *process = hotspot->jvm.process;
 	uint64_t array =
 		names->format == REFERENCE_NONE ? 0 : find_name_array(hotspot, thread, name);
-	int64_t length = MAX(process_number(process, array + names->array_length, 4), 0);
+	int64_t claimed = process_number(process, array + names->array_length, 4);
+	int64_t length = MAX(claimed, 0);
 	size_t bytes = (size_t)MIN(names->coder ? length : 2 * length, JAVA_NAME_BYTES);
 
 	name->length = 0;

@@ -85,6 +85,7 @@ static int read_layout(struct openj9 *openj9, struct error *error)
 	const char *library = library_path(openj9->vm_library);
 	pid_t pid = process_pid(openj9->jvm.process);
 	char path[PATH_MAX + sizeof("/j9ddr.dat")];
+	uint64_t policy;
 	size_t size;
 
 	snprintf(path, sizeof(path), "%.*s/j9ddr.dat", (int)(strrchr(library, '/') - library),
@@ -109,8 +110,8 @@ static int read_layout(struct openj9 *openj9, struct error *error)
 				 pid, path);
 	openj9->omr_vm = openj9_field(openj9, openj9->vm, "J9JavaVM.omrVM");
 	openj9->extensions = openj9_field(openj9, openj9->omr_vm, "OMR_VM._gcOmrVMExtensions");
-	openj9->policy =
-		(enum policy)MIN(openj9_field(openj9, openj9->omr_vm, "OMR_VM.gcPolicy"), POLICIES);
+	policy = openj9_field(openj9, openj9->omr_vm, "OMR_VM.gcPolicy");
+	openj9->policy = (enum policy)MIN(policy, POLICIES);
 	/* Once the JVM has a heap, it has loaded all its libraries. */
 	if (!openj9_field(openj9, openj9->extensions, "MM_GCExtensionsBase.heap") ||
 	    openj9_field(openj9, openj9->omr_vm, "OMR_VM._language_vm") != openj9->vm)
