@@ -38,9 +38,9 @@ void hotspot_plan_allocation(struct hotspot *hotspot, struct planner *planner)
 	planner_check(planner,
 		      terminated && terminated < MAX_THREAD_BYTES - sizeof(uint32_t) &&
 			      count->start < count->top &&
-			      count->top < terminated - sizeof(uint64_t) &&
+			      count->top + sizeof(uint64_t) < terminated &&
 			      count->allocated >= count->start &&
-			      count->allocated < terminated - sizeof(uint64_t),
+			      count->allocated + sizeof(uint64_t) < terminated,
 		      "the layout of Thread");
 }
 
