@@ -24,7 +24,7 @@ static uint64_t find_owner_pointer(const struct hotspot *hotspot, struct planner
 	uint64_t barriers;
 
 	if (hotspot->release <= 8)
-		return hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap") +
+		return hotspot_heap(hotspot, planner) +
 		       hotspot_need(hotspot, planner, "CollectedHeap::_barrier_set");
 	barriers = hotspot_follow(hotspot, planner, 0, "BarrierSet::_barrier_set");
 	if (!(hotspot->traits & SHENANDOAH))
@@ -92,8 +92,7 @@ static uint64_t parallel_old_space(const struct hotspot *hotspot, struct planner
 	/* _old_gen is static before JDK 27, so VMStructs gives an address instead of an offset. */
 	bool is_static =
 		hotspot_need(hotspot, planner, "ParallelScavengeHeap::_old_gen") > MAX_FIELD_OFFSET;
-	uint64_t heap =
-		is_static ? 0 : hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");
+	uint64_t heap = is_static ? 0 : hotspot_heap(hotspot, planner);
 	uint64_t old = hotspot_follow(hotspot, planner, heap, "ParallelScavengeHeap::_old_gen");
 
 	return hotspot_follow(hotspot, planner, old, "PSOldGen::_object_space");
@@ -102,7 +101,7 @@ static uint64_t parallel_old_space(const struct hotspot *hotspot, struct planner
 /* JDK 8 keeps its generations in an array, where the old one is the second. */
 static uint64_t serial_old_space(const struct hotspot *hotspot, struct planner *planner)
 {
-	uint64_t heap = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");
+	uint64_t heap = hotspot_heap(hotspot, planner);
 	uint64_t old = hotspot_follow(
 		hotspot, planner, heap + (hotspot->release <= 8 ? sizeof(uint64_t) : 0),
 		"SerialHeap::_old_gen|GenCollectedHeap::_old_gen|GenCollectedHeap::_gens");
@@ -161,7 +160,7 @@ static void plan_region_types(const struct hotspot *hotspot, struct planner *pla
 			       "HeapRegionType::OldMask|G1HeapRegionType::OldMask") |
 		hotspot_offset(hotspot, planner,
 			       "HeapRegionType::HumongousMask|G1HeapRegionType::HumongousMask") |
-		(uint32_t)MAX(vmstructs_get(hotspot->vmstructs, "HeapRegionType::ArchiveMask"), 0);
+		hotspot_optional(hotspot, "HeapRegionType::ArchiveMask");
 }
 
 static void plan_g1(const struct hotspot *hotspot, struct planner *planner,
@@ -169,7 +168,7 @@ static void plan_g1(const struct hotspot *hotspot, struct planner *planner,
 {
 	const struct process *process = hotspot->jvm.process;
 	struct region_layout *regions = &layout->regions;
-	uint64_t table = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap") +
+	uint64_t table = hotspot_heap(hotspot, planner) +
 			 hotspot_need(hotspot, planner, "G1CollectedHeap::_hrm") +
 			 hotspot_need(hotspot, planner,
 				      "HeapRegionManager::_regions|G1HeapRegionManager::_regions");

@@ -107,7 +107,7 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
  */
 static uint64_t find_g1_used(const struct hotspot *hotspot, struct planner *planner)
 {
-	uint64_t owner = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");
+	uint64_t owner = hotspot_heap(hotspot, planner);
 
 	if (measured(vmstructs_get(hotspot->vmstructs, "G1CollectedHeap::_summary_bytes_used")))
 		return owner +

@@ -146,9 +146,15 @@ int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t siz
  */
 uint64_t hotspot_need(const struct hotspot *hotspot, struct planner *planner, const char *names);
 uint32_t hotspot_offset(const struct hotspot *hotspot, struct planner *planner, const char *names);
+/* As hotspot_offset(), but a JVM may lack the name. The result is then 0. */
+uint32_t hotspot_optional(const struct hotspot *hotspot, const char *names);
 /* Reads the pointer in a field of the object at `base`, or with a base of 0 in a static field. */
 uint64_t hotspot_follow(const struct hotspot *hotspot, struct planner *planner, uint64_t base,
 			const char *names);
+/* The address of the JVM's CollectedHeap. */
+uint64_t hotspot_heap(const struct hotspot *hotspot, struct planner *planner);
+/* The word in the variable that has this symbol. 0 if there is none. */
+uint64_t hotspot_variable(const struct hotspot *hotspot, const char *symbol);
 /* Copies the array of C strings that has this symbol. False if there is none. */
 bool hotspot_read_names(const struct hotspot *hotspot, const char *symbol, struct name_list *list);
 bool hotspot_listed_name(const struct hotspot *hotspot, const struct name_list *list,

@@ -63,14 +63,9 @@ struct compiler_fields {
 	uint8_t type;
 };
 
-static uint64_t queue_address(const struct hotspot *hotspot, const char *symbol)
-{
-	return process_word(hotspot->jvm.process, library_address(hotspot->library, symbol));
-}
-
 bool hotspot_has_queues(const struct hotspot *hotspot)
 {
-	return queue_address(hotspot, C1_QUEUE) || queue_address(hotspot, C2_QUEUE) ||
+	return hotspot_variable(hotspot, C1_QUEUE) || hotspot_variable(hotspot, C2_QUEUE) ||
 	       !library_address(hotspot->library, C1_QUEUE);
 }
 
@@ -107,7 +102,7 @@ static void plan_queues(struct hotspot *hotspot, struct planner *planner)
 
 		planner_symbol(planner, compilers[i].queue_symbol);
 		*layout = hotspot->release <= 8 ? jdk8_queue : later_queue;
-		layout->address = queue_address(hotspot, compilers[i].queue_symbol);
+		layout->address = hotspot_variable(hotspot, compilers[i].queue_symbol);
 		if (!layout->address)
 			continue;
 		process_string(process, process_word(process, layout->address), name, sizeof(name));

@@ -35,6 +35,13 @@ uint32_t hotspot_offset(const struct hotspot *hotspot, struct planner *planner, 
 	return (uint32_t)hotspot_need(hotspot, planner, names);
 }
 
+uint32_t hotspot_optional(const struct hotspot *hotspot, const char *names)
+{
+	int64_t value = vmstructs_get(hotspot->vmstructs, names);
+
+	return (uint32_t)MAX(value, 0);
+}
+
 uint64_t hotspot_follow(const struct hotspot *hotspot, struct planner *planner, uint64_t base,
 			const char *names)
 {
@@ -43,6 +50,16 @@ uint64_t hotspot_follow(const struct hotspot *hotspot, struct planner *planner, 
 
 	planner_check(planner, pointer, names);
 	return pointer;
+}
+
+uint64_t hotspot_heap(const struct hotspot *hotspot, struct planner *planner)
+{
+	return hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap");
+}
+
+uint64_t hotspot_variable(const struct hotspot *hotspot, const char *symbol)
+{
+	return process_word(hotspot->jvm.process, library_address(hotspot->library, symbol));
 }
 
 bool hotspot_read_names(const struct hotspot *hotspot, const char *symbol, struct name_list *list)

@@ -24,7 +24,7 @@ static void plan_promotion(const struct hotspot *hotspot, struct planner *planne
 		/*
 		 * Humongous regions are in a set of their own, so freeing them hides no promotion.
 		 */
-		regions = hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap") +
+		regions = hotspot_heap(hotspot, planner) +
 			  hotspot_need(hotspot, planner, "G1CollectedHeap::_old_set");
 		plan->layout.old_use = (struct old_use_layout){
 			regions + hotspot_need(hotspot, planner,

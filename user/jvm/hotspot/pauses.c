@@ -41,7 +41,7 @@ void hotspot_plan_pauses(struct hotspot *hotspot, struct planner *planner)
 	 */
 	if (hotspot->release < 17)
 		layout->collection_count =
-			hotspot_follow(hotspot, planner, 0, "Universe::_collectedHeap") +
+			hotspot_heap(hotspot, planner) +
 			hotspot_need(hotspot, planner, "CollectedHeap::_total_collections");
 	planner->plan->layout.pauses = *layout;
 

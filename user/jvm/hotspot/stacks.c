@@ -11,17 +11,6 @@
 #define BUFFERS_IN_YOUNG 40
 #define LARGE_BYTES (1 << 20)
 
-/* 0 if the JVM lacks it. */
-static uint32_t optional(const struct hotspot *hotspot, const char *names)
-{
-	return (uint32_t)MAX(vmstructs_get(hotspot->vmstructs, names), 0);
-}
-
-static uint64_t value_of_symbol(const struct hotspot *hotspot, const char *symbol)
-{
-	return process_word(hotspot->jvm.process, library_address(hotspot->library, symbol));
-}
-
 static void plan_methods(const struct hotspot *hotspot, struct planner *planner,
 			 struct method_layout *layout)
 {
@@ -29,19 +18,20 @@ static void plan_methods(const struct hotspot *hotspot, struct planner *planner,
 
 	*layout = (struct method_layout){
 		.const_method = names->const_method,
-		.method_flags = optional(hotspot, "Method::_flags"),
-		.hidden_method_flag = optional(hotspot, "Method::_hidden"),
+		.method_flags = hotspot_optional(hotspot, "Method::_flags"),
+		.hidden_method_flag = hotspot_optional(hotspot, "Method::_hidden"),
 		.constants = names->constants,
 		.name_index = names->name_index,
 		.code_size = NEED("ConstMethod::_code_size"),
 		.const_flags = NEED("ConstMethod::_flags._flags|ConstMethod::_flags"),
 		.hidden_const_flag =
-			optional(hotspot, "ConstMethodFlags::_misc_has_default_annotations")
+			hotspot_optional(hotspot, "ConstMethodFlags::_misc_has_default_annotations")
 			<< HIDDEN_AFTER_ANNOTATIONS,
 		.const_method_size = NEED("ConstMethod"),
 		.pool_holder = names->pool_holder,
 		.pool_entries = names->pool_entries,
-		.pool_source_index = optional(hotspot, "ConstantPool::_source_file_name_index"),
+		.pool_source_index =
+			hotspot_optional(hotspot, "ConstantPool::_source_file_name_index"),
 		.class_name = names->class_name,
 		.class_source_index = NEED("InstanceKlass::_source_file_name_index|ConstantPool::_"
 					   "source_file_name_index"),
@@ -54,16 +44,16 @@ static void plan_methods(const struct hotspot *hotspot, struct planner *planner,
 static struct code_place_layout pointer_or_offset(const struct hotspot *hotspot,
 						  const char *pointer, const char *offset)
 {
-	return (struct code_place_layout){ optional(hotspot, pointer),
-					   optional(hotspot, pointer) ? 0
-								      : optional(hotspot, offset) };
+	uint32_t field = hotspot_optional(hotspot, pointer);
+
+	return (struct code_place_layout){ field, field ? 0 : hotspot_optional(hotspot, offset) };
 }
 
 static void plan_nmethods(const struct hotspot *hotspot, struct planner *planner,
 			  struct frame_layout *layout)
 {
-	uint32_t immutable = optional(hotspot, "nmethod::_immutable_data"),
-		 mutable = optional(hotspot, "CodeBlob::_mutable_data");
+	uint32_t immutable = hotspot_optional(hotspot, "nmethod::_immutable_data"),
+		 mutable = hotspot_optional(hotspot, "CodeBlob::_mutable_data");
 
 	layout->blob_name = NEED("CodeBlob::_name");
 	layout->blob_size = NEED("CodeBlob::_size");
@@ -245,9 +235,9 @@ static void find_stubs(struct hotspot *hotspot)
 			     (uint64_t)vmstructs_get(hotspot->vmstructs,
 						     "StubRoutines::_call_stub_return_address"));
 	layout->return_barrier =
-		value_of_symbol(hotspot, "_ZN12StubRoutines19_cont_returnBarrierE");
+		hotspot_variable(hotspot, "_ZN12StubRoutines19_cont_returnBarrierE");
 	layout->return_poll_blob =
-		value_of_symbol(hotspot, "_ZN13SharedRuntime33_polling_page_return_handler_blobE");
+		hotspot_variable(hotspot, "_ZN13SharedRuntime33_polling_page_return_handler_blobE");
 }
 
 struct pool_id hotspot_unwind(struct jvm *jvm, const struct stack_head *head, const void *bytes,

@@ -64,8 +64,7 @@ static void plan_java_names(const struct hotspot *hotspot, struct name_layout *n
 	int64_t thread_object = vmstructs_get(hotspot->vmstructs, "JavaThread::_threadObj");
 
 	names->thread_object = (uint32_t)thread_object;
-	names->virtual_thread =
-		(uint32_t)MAX(vmstructs_get(hotspot->vmstructs, "JavaThread::_vthread"), 0);
+	names->virtual_thread = hotspot_optional(hotspot, "JavaThread::_vthread");
 	/* From JDK 16 on, _threadObj is an OopHandle, which points to the reference. */
 	names->has_handle = hotspot->release >= 16;
 	names->name = java_field_offset(hotspot, "_ZN16java_lang_Thread12_name_offsetE", NULL);
