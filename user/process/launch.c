@@ -13,7 +13,6 @@
 
 #include "base/clock.h"
 #include "base/invoker.h"
-#include "base/units.h"
 
 #define MAX_TRACED 16
 #define EXIT_NOT_FOUND 127

@@ -6,8 +6,8 @@
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
+#include "base/label.h"
 #include "base/text.h"
-#include "base/units.h"
 
 /* A line of mountinfo: id parent major:minor root place options... - type source options. */
 static bool is_roots_mount(const char *line, const char *device)

@@ -1,6 +1,6 @@
 /* Collections: their names and causes, and where their numbers and G1's used bytes lie. */
+#include "base/label.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "jvm/hotspot/internal.h"
 
 /* The JDKs up to 27 have fewer than 40. */

@@ -28,9 +28,9 @@ enum trait {
 	KEEPS_NO_PAUSE_TIMES = 1 << 11,
 	HIDES_OPERATION = 1 << 12, /* no symbol leads to the running VM operation */
 	ENDS_WITH_HEAP = 1 << 13, /* the last thing that a collection does is to report the heap */
+	ENDS_APART = 1 << 14, /* the end of a collection takes a probe of its own */
 	LOCKS_OUT_GC = 1 << 15, /* a JNI critical region puts collections off */
 	PACES = 1 << 16, /* Shenandoah's pacer is on */
-	ENDS_APART = 1 << 14, /* the end of a collection takes a probe of its own */
 };
 
 #define ZGC (Z_SINGLE | Z_SINGLE_AS_X | Z_GENERATIONAL)

@@ -2,8 +2,8 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include "base/label.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "jvm/hotspot/internal.h"
 
 int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t size)

@@ -28,8 +28,9 @@ static void plan_promotion(const struct hotspot *hotspot, struct planner *planne
 			  hotspot_need(hotspot, planner, "G1CollectedHeap::_old_set");
 		plan->layout.old_use = (struct old_use_layout){
 			regions + hotspot_need(hotspot, planner,
-					       "G1HeapRegionSetBase::_length|HeapRegionSetBase::_"
-					       "length|HeapRegionSetBase::_count"),
+					       "G1HeapRegionSetBase::_length|"
+					       "HeapRegionSetBase::_length|"
+					       "HeapRegionSetBase::_count"),
 			4
 		};
 		plan->old_use_bytes = (int64_t)hotspot_follow(

@@ -33,8 +33,8 @@ static void plan_methods(const struct hotspot *hotspot, struct planner *planner,
 		.pool_source_index =
 			hotspot_optional(hotspot, "ConstantPool::_source_file_name_index"),
 		.class_name = names->class_name,
-		.class_source_index = NEED("InstanceKlass::_source_file_name_index|ConstantPool::_"
-					   "source_file_name_index"),
+		.class_source_index = NEED("InstanceKlass::_source_file_name_index|"
+					   "ConstantPool::_source_file_name_index"),
 		.symbol_length = names->symbol_length,
 		.symbol_body = names->symbol_body,
 		.number_excess = hotspot->release >= 20,
