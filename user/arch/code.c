@@ -121,7 +121,8 @@ struct place_search {
 };
 
 /*
- * A jump out of the function is a tail call only after the epilogue. Else it leads to a cold part.
+ * A jump out of the function is a tail call only if it follows the epilogue. Any other leads to a
+ * cold part that the compiler has split off.
  */
 static bool is_exit(struct place_search *search, const struct step *step)
 {

@@ -28,7 +28,9 @@ struct code {
 bool code_is_usdt_nop(const struct code *code);
 /* False if the code begins with an instruction whose probe can harm some kernels. */
 bool code_is_safe_to_probe(const struct code *code);
-/* The function's first instruction after any landing pad, which is ten times as costly to probe. */
+/*
+ * The function's first instruction after any landing pad. A pad costs ten times as much to probe.
+ */
 uint64_t code_after_landing_pad(const struct code *function);
 
 /* ---- Questions that take a decoder. With a decoder of NULL, each answer is "unknown". ---- */
@@ -72,7 +74,7 @@ struct field_use {
 
 /*
  * Whether the function uses a field in this way. An offset of FIELD_ANY_OFFSET is replaced by the
- * offset of the first such use, where branches that are not taken come first.
+ * offset of the first such use. At a branch, the search first follows the path that does not jump.
  */
 bool code_find_field(struct decoder *decoder, const struct code *function, struct field_use *use);
 

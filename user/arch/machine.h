@@ -62,10 +62,9 @@ struct step {
 	uint64_t destination, callee; /* of a jump and of a call, if the instruction holds them */
 	bool always_jumps, pops_frame;
 	bool is_emulated; /* by the kernel under a probe, which spares a single step */
-	/* It changes nothing but the flags and the registers whose indexes are bits of `written`.
-	 */
+	/* A plain instruction changes only the flags and the registers in `written`. */
 	bool is_plain;
-	uint64_t written;
+	uint64_t written; /* a bit for the index of each register */
 	uint64_t stride; /* the constant by which it has advanced or multiplied a register */
 	struct access accesses[2];
 };

@@ -20,7 +20,7 @@
 #define ARGUMENT_REGISTER_4 REGISTER(r8)
 #define ARGUMENT_REGISTER_5 REGISTER(r9)
 #define RESULT_REGISTER REGISTER(rax)
-/* The third argument, if the second is a struct of over 16 bytes. That one goes on the stack. */
+/* The third argument, if the second is a struct of over 16 bytes and so goes on the stack. */
 #define ARGUMENT_REGISTER_AFTER_STRUCT ARGUMENT_REGISTER_1
 /* The seventh argument lies on the stack, above the return address. */
 #define SEVENTH_ARGUMENT(size)                           \
@@ -60,7 +60,7 @@
 /* See frame_aarch64.hpp. */
 #define INTERPRETER_BYTECODE_SLOT(release) ((release) <= 8 ? -7 : -9)
 #define ENTRY_WRAPPER_SLOT (-8)
-/* A return address may be signed. */
+/* Pointer authentication may put a signature into the top bits of a return address. */
 #define CODE_ADDRESS_MASK ((1ULL << 48) - 1)
 
 #else

@@ -1,7 +1,4 @@
-/*
- * capabilities.h: which of root's powers we have, so that a refusal can name the one that is
- * missing.
- */
+/* capabilities.h: the capabilities that we hold, so that a refusal can name a missing one. */
 #ifndef JVMLAG_CAPABILITIES_H
 #define JVMLAG_CAPABILITIES_H
 
@@ -14,7 +11,7 @@
 #define CAPABILITY(name) (UINT64_C(1) << CAP_##name)
 
 bool capabilities_held(uint64_t capabilities);
-/* "run as root with sudo, or add CAP_BPF" for those of them that we lack. */
+/* Advice that names those we lack, such as "run as root with sudo, or add CAP_BPF". */
 struct phrase capabilities_remedy(uint64_t capabilities);
 
 #endif

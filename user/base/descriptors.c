@@ -27,9 +27,7 @@ int descriptors_explain_limit(struct error *error)
 			 (uintmax_t)limit());
 }
 
-/*
- * Descriptors are given out from the lowest up, so the free ones are quickest to find from the top.
- */
+/* The kernel gives out the lowest descriptor first, so the free ones lie at the top. */
 int descriptors_check_room(int count, struct error *error)
 {
 	for (int fd = (int)limit() - 1; fd >= 0 && count > 0; fd--)

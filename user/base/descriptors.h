@@ -8,7 +8,10 @@
 #include "base/error.h"
 #include "base/path.h"
 
-/* Opens the very file that `fd` stands for, whatever its path names by now. Or a negative errno. */
+/*
+ * Opens the file that `fd` stands for once more, whatever its path names by now. Returns a
+ * descriptor, or a negative errno.
+ */
 static inline int descriptor_reopen(int fd, int flags)
 {
 	int reopened = open(path_printf("/proc/self/fd/%d", fd).text, flags | O_CLOEXEC | O_NOCTTY);
@@ -16,7 +19,7 @@ static inline int descriptor_reopen(int fd, int flags)
 	return reopened < 0 ? -errno : reopened;
 }
 
-/* A command that we start afterwards would inherit this. */
+/* Raises the limit as far as allowed. A command that we start afterwards would inherit it. */
 void descriptors_raise_limit(void);
 /*
  * -EMFILE unless `count` more files can be opened. Ask before work that opens many, since libraries

@@ -11,7 +11,7 @@
 #define NS_PER_HOUR (60 * NS_PER_MINUTE)
 #define NS_PER_DAY (24 * NS_PER_HOUR)
 
-/* Nine years. Any few of these add up without overflow. */
+/* Nine years: so far below INT64_MAX that a few such durations add up without overflow. */
 #define DURATION_MAX_NS (INT64_C(1) << 58)
 
 /* "250ms", "1.5s", "10M", or bare seconds. -EINVAL for anything else, -ERANGE if too long. */

@@ -20,7 +20,7 @@ struct histogram {
 void histogram_add(struct histogram *histogram, int64_t value, int64_t count);
 /* Touches only the buckets in use, so an unused histogram never becomes resident. */
 void histogram_clear(struct histogram *histogram);
-/* The least value with `percent` of all at or below it, or NOT_MEASURED if there are none. */
+/* The least value that `percent` of all values do not exceed. NOT_MEASURED if it is empty. */
 int64_t histogram_percentile(const struct histogram *histogram, int percent);
 /* How many values lie in [from, to). */
 int64_t histogram_count_between(const struct histogram *histogram, int64_t from, int64_t to);

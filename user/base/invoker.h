@@ -5,10 +5,7 @@
 /* For a child about to run a command: takes on that user's ids, groups and home for good. */
 int invoker_become(void);
 
-/*
- * Creates a file, which must not exist, and gives it to that user. A descriptor, or a negative
- * errno.
- */
+/* Creates a new file that this user owns. Returns a descriptor, or a negative errno. */
 int invoker_create(int directory, const char *path);
 
 #endif

@@ -4,7 +4,10 @@
 
 #include <malloc.h>
 
-/* Attaching reads symbols, and then megabytes of kernel types. This lets them share pages. */
+/*
+ * Attaching reads symbols, and then megabytes of kernel types. If freed memory is kept, the second
+ * step can reuse the pages of the first.
+ */
 static inline void memory_keep_freed(void)
 {
 	mallopt(M_MMAP_THRESHOLD, 32 << 20);
@@ -14,7 +17,7 @@ static inline void memory_keep_freed(void)
 /* From here on, large blocks get pages of their own, which take no memory until they are used. */
 static inline void memory_return_freed(void)
 {
-	/* Else each thread would keep a pool of its own. */
+	/* Otherwise each thread would keep its own pool of freed memory. */
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_MMAP_THRESHOLD, 64 << 10);
 	mallopt(M_TRIM_THRESHOLD, 128 << 10);

@@ -10,7 +10,7 @@ struct phrase {
 
 void phrase_append(struct phrase *phrase, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
-/* Starts another item of a list that has commas between. */
+/* Adds an item to a list, after a comma unless it is the first. */
 void phrase_item(struct phrase *phrase, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* Adds the items of another list, which may be empty. */

@@ -49,7 +49,7 @@ struct label units_real(double value)
 
 struct label units_percent(double percent)
 {
-	/* Nearly all is not all: 99.7 % running must not read as no pause. */
+	/* Rounded up to 100 %, a JVM that ran for 99.7 % of the time would seem never to pause. */
 	if (percent >= 99.5 && percent < 100)
 		return label_printf("%.1f %%", fmin(percent, 99.9));
 	return isnan(percent) ? unknown : label_printf("%s %%", units_real(percent).text);

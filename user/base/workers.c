@@ -56,8 +56,8 @@ static struct job *await_job(struct workers *workers)
 }
 
 /*
- * Asking for the CPU time costs about as much as a brief job, so brief jobs are charged to the next
- * long one.
+ * Reading the CPU time costs about as much as a brief job, so the time of brief jobs is charged to
+ * the next long one.
  */
 static int64_t rest_until_ns(int64_t start_ns, int64_t *charged_ns)
 {

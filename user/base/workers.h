@@ -1,7 +1,7 @@
 /*
- * workers.h: runs jobs that another process can block for ever, as by a file system that it serves.
- * One thread runs them in turn, and another starts only when jobs wait behind one that is stuck.
- * All these calls are for the one thread that owns the jobs.
+ * workers.h: runs jobs that another process can block for ever, for example through a file system
+ * that it serves. One thread runs the jobs in turn, and another starts only when jobs wait behind
+ * one that is stuck. Only the one thread that owns the jobs may call these functions.
  */
 #ifndef JVMLAG_WORKERS_H
 #define JVMLAG_WORKERS_H
@@ -12,10 +12,10 @@
 
 struct workers;
 
-/* Zeroed but for `run`, it is ready to be submitted. */
+/* To prepare a job, zero it and set `run`. */
 struct job {
 	void (*run)(struct job *job);
-	/* Until when it should rest after a run, so as to take at most a tenth of a CPU. */
+	/* If the job is not run again before this time, it takes at most a tenth of a CPU. */
 	int64_t rest_until_ns;
 
 	/* The rest is for workers.c alone. */
@@ -37,7 +37,7 @@ void workers_submit(struct workers *workers, struct job *job);
 /* Call often: it also notices that all threads are stuck. */
 void workers_dispatch(struct workers *workers);
 
-/* While it is, only `run` may touch what the job works on. */
+/* While a job is pending, only its `run` may touch the data that it works on. */
 bool job_is_pending(const struct job *job);
 /* For how long its present run has lasted; 0 if it is not running. */
 int64_t job_running_ns(const struct job *job);

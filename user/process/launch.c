@@ -32,9 +32,7 @@ static void run_command(char *const *command, bool quiet_stdout, int gate)
 {
 	char byte;
 
-	/*
-	 * The parent closes the gate once it traces this child. The parent's death closes it too.
-	 */
+	/* Waits until the parent closes the gate: once it traces this child, or by dying. */
 	while (read(gate, &byte, 1) < 0 && errno == EINTR)
 		;
 	if (quiet_stdout)

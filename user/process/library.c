@@ -31,9 +31,7 @@ static int open_mapped_file(const struct process *process, const struct mapping 
 
 	if (fd >= 0)
 		return fd;
-	/*
-	 * map_files takes a further capability. The path will do if it still names the same file.
-	 */
+	/* map_files needs a further capability. The path will do if it names the same file. */
 	fd = process_open_file(process, mapping->path);
 	if (fd < 0 || (fstat(fd, &status) == 0 && status.st_ino == mapping->inode))
 		return fd;
@@ -179,7 +177,7 @@ bool library_next_usdt(const struct library *library, const char *probe, size_t 
 			continue;
 		note->address += library->bias;
 		site = library_code(library, (struct symbol){ note->address });
-		/* A probe with a semaphore fires only after a write to the process's memory. */
+		/* A probe with a semaphore would need a write to the process's memory. */
 		if (!note->semaphore && code_is_usdt_nop(&site))
 			return true;
 	}

@@ -4,7 +4,7 @@
 
 #include "process/process.h"
 
-/* Whether the file lies on FUSE, unless the process's mounts show that root serves it. */
+/* True for a file on FUSE, unless the process's mountinfo shows that root serves it. */
 bool mounts_served_by_user(const struct process *process, int fd);
 
 #endif

@@ -18,7 +18,7 @@ struct page_cache {
 	char pages[CACHED_PAGES][CACHE_PAGE_BYTES];
 };
 
-/* Empties it, and touches none of its pages. */
+/* Empties the cache. It writes to none of the pages, so those that stay unused take no memory. */
 void page_cache_begin(struct page_cache *cache, const struct process *process);
 /* Returns how many of the bytes could be read. */
 size_t page_cache_read(struct page_cache *cache, uint64_t address, void *out, size_t size);

@@ -223,7 +223,7 @@ static int64_t read_stat_field(const struct process *process, int number)
 
 /*
  * When one thread ends a process, the kernel's zap_other_threads() leaves SIGKILL pending for the
- * rest.
+ * other threads.
  */
 bool process_is_exiting(const struct process *process)
 {

@@ -27,7 +27,9 @@ bool process_has_live_thread(const struct process *process);
 /* Becomes readable when the process exits. */
 int process_exit_fd(const struct process *process);
 bool process_exited(const struct process *process);
-/* True sooner than process_exited(): from when its files and memory begin to go. */
+/*
+ * Becomes true before process_exited() does, when the process starts to lose its files and memory.
+ */
 bool process_is_exiting(const struct process *process);
 
 /* Opens an entry of the process's /proc directory to read. A descriptor, or a negative errno. */
@@ -58,7 +60,7 @@ int process_find_library(const struct process *process, const char *name, struct
 
 /* This must have succeeded before any of the reads below can. */
 int process_open_memory(struct process *process, struct error *error);
-/* While it is known that reads would block, they fail at once. */
+/* While `refuses` is set, reads fail at once. Set it when they are known to block. */
 void process_refuse_reads(struct process *process, bool refuses);
 bool process_read(const struct process *process, uint64_t address, void *out, size_t size);
 /* 0 if unreadable, so that a chain of pointers needs one check, at its end. */

@@ -8,8 +8,8 @@
 #include "base/value.h"
 
 /*
- * HotSpot has about a quarter of these symbols and an eighth of these bytes. With this limit, a
- * table takes at most 4 MB of memory.
+ * HotSpot needs about a quarter of MAX_SYMBOLS and an eighth of MAX_NAME_BYTES. Within these
+ * limits, a table takes at most 4 MB of memory.
  */
 #define MAX_SYMBOLS (256 << 10)
 #define MAX_NAME_BYTES (32 << 20)

@@ -7,8 +7,8 @@
 struct thread_row {
 	uint32_t inner_tid, tid;
 	char name[17];
-	int64_t cpu_ns,
-		cpu_wait_ns; /* in all its life; NOT_MEASURED if the kernel keeps no such times */
+	/* Since the thread began. NOT_MEASURED if the kernel keeps no such times. */
+	int64_t cpu_ns, cpu_wait_ns;
 };
 
 struct thread_table {

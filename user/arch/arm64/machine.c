@@ -262,10 +262,11 @@ static void transfer_in_order(const struct instruction *in)
 	transfer(in, bits(in, 22, 1), DESTINATION, get(in, SOURCE), 1U << bits(in, 30, 2));
 }
 
+/* MOVES_BASE is a bit of the mode. If no other bit is set, the base moves after the access. */
 #define MOVES_BASE 1
 #define MOVES_BASE_AFTERWARDS 1
 
-/* The address for the two bits of `mode`, which may also move the base by the offset. */
+/* The address that is accessed. The two bits of `mode` may also move the base by the offset. */
 static struct known take_address(const struct instruction *in, uint32_t mode, uint64_t offset)
 {
 	struct known base = get(in, SOURCE), moved = plus(base, NUMBER(offset));
@@ -306,7 +307,10 @@ static void jump_on_register(const struct instruction *in)
 	jump_if_unknown(in, bits(in, 25, 1) ? 14 : 19);
 }
 
-/* A switch compares without sign. The lowest bit of a condition turns it around. */
+/*
+ * Only the unsigned conditions are decided, since a switch uses no others. The lowest bit of a
+ * condition negates it.
+ */
 static void jump_on_flags(const struct instruction *in)
 {
 	const struct known *compared = in->machine->compared;

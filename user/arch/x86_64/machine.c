@@ -102,7 +102,8 @@ static void describe_flow(const cs_insn *instruction, struct step *step)
 	step->callee = id == X86_INS_CALL ? constant : 0;
 	step->always_jumps = id == X86_INS_JMP;
 	step->pops_frame = id == X86_INS_POP || id == X86_INS_LEAVE;
-	/* See branch_setup_xol_ops() and push_setup_xol_ops() in Linux's arch/x86/kernel/uprobes.c.
+	/*
+	 * See branch_setup_xol_ops() and push_setup_xol_ops() in Linux's arch/x86/kernel/uprobes.c.
 	 */
 	step->is_emulated = step->destination || (id == X86_INS_PUSH && first->type == X86_OP_REG);
 }

@@ -181,7 +181,10 @@ static void run_arithmetic(struct machine *machine, const cs_insn *instruction)
 	}
 }
 
-/* False if it is unknown whether the jump is taken. A switch compares without sign. */
+/*
+ * False if it is unknown whether the jump is taken. Only the unsigned conditions are decided, since
+ * a switch uses no others.
+ */
 static bool decide_jump(const struct machine *machine, unsigned int id, bool *taken)
 {
 	uint64_t left = machine->compared[0].number, right = machine->compared[1].number;
@@ -225,7 +228,7 @@ bool values_is_jump(const cs_insn *instruction)
 {
 	const cs_detail *detail = instruction->detail;
 
-	/* `loop` is only in the second group, and so are direct calls. */
+	/* Capstone puts `loop` only into X86_GRP_BRANCH_RELATIVE, which has direct calls too. */
 	for (size_t i = 0; i < detail->groups_count; i++) {
 		if (detail->groups[i] == X86_GRP_JUMP ||
 		    detail->groups[i] == X86_GRP_BRANCH_RELATIVE)
