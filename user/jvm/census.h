@@ -26,7 +26,7 @@ struct census {
 struct census_result {
 	/* Why the JVM cannot be watched; NULL if it is watched, or is no JVM. */
 	const char *refusal;
-	bool lacks_room; /* that is the only obstacle known */
+	bool lacks_room; /* the only known obstacle is that there is no room for another JVM */
 	int64_t rest_until_ns; /* on CLOCK_MONOTONIC; no look comes sooner, whatever happens */
 };
 

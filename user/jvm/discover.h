@@ -27,17 +27,18 @@ void discover_free(struct jvm_list *list);
 
 struct name_search {
 	const char *name;
-	bool is_whole; /* a JVM must bear the whole name; a search sets this if its JVM does */
+	/* Only the whole name counts. A search sets this once a JVM has matched it whole. */
+	bool is_whole;
 };
 
-/* False if it is a name. */
+/* Whether the user gave a pid, and not a name. */
 bool discover_is_pid(const char *source);
 /*
  * The one JVM whose main class, jar, container or pod is the name. Failing that, the one whose main
  * class or jar contains the name.
  */
 int discover_by_name(struct name_search *search, pid_t *pid, struct error *error);
-/* Whether that search would count this process. */
+/* Whether discover_by_name() would count this process as a match. */
 bool discover_bears_name(pid_t pid, const struct name_search *search);
 
 #endif

@@ -76,7 +76,8 @@ static void find_name(const struct process *process, struct target_info *target)
 }
 
 /*
- * The kubelet names a pod's cgroup after its UID, under systemd with underscores for the hyphens.
+ * The kubelet names a pod's cgroup after the pod's UID. Under systemd, underscores stand for the
+ * hyphens.
  */
 static void find_pod(const char *groups, struct target_info *target)
 {

@@ -26,9 +26,7 @@ int jvm_open(pid_t id, struct jvm **out, struct error *error)
 		if (result != -ENOENT)
 			break;
 	}
-	/*
-	 * OpenJ9 loads its libjvm.so first, and looks like an unknown JVM until the rest follows.
-	 */
+	/* OpenJ9 looks like an unknown JVM until it has loaded more than its libjvm.so. */
 	if (result == -ENOTSUP && process_age_ns(process) < LAUNCHER_PATIENCE_NS)
 		result = -EAGAIN;
 	if (result == -ENOENT)

@@ -13,7 +13,7 @@ struct jvm {
 struct pause_kind {
 	char operation[NAME_SIZE];
 	bool gc;
-	/* If two concurrent cycles are running, it belongs to the one that began first. */
+	/* If two concurrent cycles are running, the pause belongs to the older one. */
 	bool of_older_cycle;
 	bool ends_jvm; /* the JVM is exiting, so this does not count as a pause */
 	const char *takes_over; /* if set, the open concurrent cycle turned into this collection */
@@ -38,7 +38,7 @@ struct collection_kind {
 	bool may_skip_id; /* an abandoned collection may have used up the previous id */
 	bool started_by_previous; /* it takes the cause of the previous collection */
 	bool heap_follows_end; /* the heap after the collection is reported after its end */
-	/* It may promote, and frees nothing old unless it is one of G1's mixed ones. */
+	/* A young collection may promote. Only G1's mixed ones also free old objects. */
 	bool is_young;
 	bool does_no_work; /* work that is counted meanwhile belongs to an overlapping cycle */
 };
@@ -55,16 +55,17 @@ struct queue_gauges {
 struct jvm_totals {
 	int64_t pauses; /* that have begun */
 	int64_t stopped_ns, to_stop_ns;
-	bool counts_to_stop_apart; /* so that stopped_ns lacks it */
-	bool counts_all_gc; /* so a pause that no collector has counted is none of GC */
-	bool request_collects_young_first; /* in the same pause */
+	bool counts_to_stop_apart; /* stopped_ns does not include to_stop_ns */
+	bool counts_all_gc; /* a pause that no collector has counted is not a GC pause */
+	/* A requested collection runs a young one first, in the same pause. */
+	bool request_collects_young_first;
 	struct collector_totals {
-		const char *collection; /* NULL if it counts pauses, and no whole collections */
+		const char *collection; /* NULL if this collector counts pauses, not collections */
 		bool is_running;
 		int64_t count, total_ns; /* of those that have ended */
 		int64_t latest_start_ns, latest_end_ns;
 	} collectors[COUNTED_COLLECTORS];
-	/* Of the latest collection of all. */
+	/* These describe the latest collection of any collector. */
 	char cause[NAME_SIZE];
 	bool requested;
 	int64_t heap_after_bytes;
@@ -134,8 +135,8 @@ struct jvm_operations {
 	/* The rest are called only for subjects that are measured, and may be NULL otherwise. */
 
 	/*
-	 * Drops those that have stopped from a list that is whole, and else finds the late threads
-	 * anew. Another thread may make this call while the rest are in use.
+	 * If the list is whole, drops the threads that have stopped since. Otherwise finds the late
+	 * threads anew. A second thread may call this while the other operations are in use.
 	 */
 	void (*find_late_threads)(const struct jvm *jvm, struct late_threads *late);
 	/* Whether the GC share that the JVM last worked out still holds. */
@@ -145,8 +146,9 @@ struct jvm_operations {
 	/* Updates the tick's code cache. False, with the tick as it was, if that cannot be read. */
 	bool (*read_code_cache)(struct jvm *jvm, struct tick *tick);
 	/*
-	 * Compiled methods freed since the JVM's start, but for a constant. Only its rise means
-	 * anything.
+	 * The compiled methods that have been freed, counted from an arbitrary start, so only the
+	 * rise means anything. `new_wrappers` counts the wrappers of native methods that the probes
+	 * have seen made.
 	 */
 	int64_t (*count_evictions)(struct jvm *jvm, int64_t new_wrappers);
 	size_t (*list_compiles)(struct jvm *jvm, bool has_new_threads,
@@ -158,20 +160,20 @@ struct jvm_operations {
 
 	/* Compiles since the JVM's start. */
 	int64_t (*count_compiles)(struct jvm *jvm);
-	/* For a JVM without probes. False if they cannot be read now. */
+	/* For a JVM without probes. False if the totals cannot be read now. */
 	bool (*read_totals)(struct jvm *jvm, struct jvm_totals *totals);
 	void (*read_since_start)(struct jvm *jvm, struct since_start *totals);
-	/* All but the allocation. What cannot be read stays as it was. */
+	/* Fills in all but the allocation. A figure that cannot be read stays as it was. */
 	void (*read_memory)(struct jvm *jvm, struct memory_reading *memory);
-	/* What the live threads have allocated in all their lives, and how many they are. */
+	/* The bytes that the live threads have allocated since each began. Also counts them. */
 	int64_t (*count_allocation)(struct jvm *jvm, size_t *thread_count);
 
-	/* The id of nothing if not even the innermost frame is beyond doubt. */
+	/* Gives the empty id if even the innermost frame is in doubt. */
 	struct pool_id (*unwind)(struct jvm *jvm, const struct stack_head *head, const void *bytes,
 				 struct pool *pool);
 	/*
-	 * False if the list of threads could not be read to its end. NULL if this JVM has none to
-	 * read.
+	 * False if the list of threads could not be read to its end. The operation is NULL for a
+	 * kind of JVM whose threads cannot be read.
 	 */
 	bool (*read_threads)(struct jvm *jvm, enum thread_choice choice, struct pool *pool,
 			     java_thread_reader *take, void *context);

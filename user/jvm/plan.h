@@ -23,9 +23,9 @@ struct plan_options {
 	enum probe_choice probes;
 	enum card_choice cards;
 	bool without_stacks;
-	bool is_own_command; /* whose exit must not take its last figures with it */
+	bool is_own_command; /* we started the JVM, and want its last figures when it exits */
 	int64_t interval_ns; /* of the samples that are wanted now */
-	bool is_recorded; /* so that others may be wanted later */
+	bool is_recorded; /* a recording may be read later with another interval */
 };
 
 struct planned_site {
@@ -38,13 +38,16 @@ struct plan {
 	struct layout layout;
 	struct planned_site sites[MAX_SITES];
 	size_t site_count;
-	uint64_t mapped_address; /* can be read for as long as the JVM has its memory */
+	/* A read of this address fails only once the JVM has lost its memory. */
+	uint64_t mapped_address;
 	/* Globs for the kernel names of the GC workers, and the most workers that there can be. */
 	const char *const *gc_thread_names;
 	size_t gc_thread_count;
 	/* The thread that runs every pause, by its id in the JVM's pid namespace. */
 	uint32_t pause_thread;
-	/* Where that thread keeps its Thread, or 0. Each thread has that place, in its own memory.
+	/*
+	 * The address at which that thread keeps the pointer to its Thread, or 0. Every thread
+	 * keeps its own at the same distance from its thread pointer.
 	 */
 	uint64_t pause_thread_slot;
 	/* Objects move outside pauses, so a Java name counts only if the kernel name agrees. */

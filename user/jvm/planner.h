@@ -8,8 +8,8 @@
 #define LATE_VALUES 24
 
 /*
- * An operand whose offset or address is known only once the JVM has been read names an entry of the
- * planner's `late`, which is added to its value. A `late` of 0 adds nothing.
+ * Some offsets and addresses are known only once the JVM has been read. Such an operand gives an
+ * index into the planner's `late`, and that entry is added to its value. Index 0 adds nothing.
  */
 struct row_operand {
 	struct operand operand;
@@ -41,7 +41,7 @@ struct site_row {
 	bool seek_cheap_place; /* see code_find_cheap_place() */
 	enum code_place place; /* in the function */
 	const char *callee; /* for a place at a call */
-	bool is_optional; /* the subject does without it */
+	bool is_optional; /* the subject is measured even if this row is not found */
 	bool also; /* the row is needed as well as the previous row, and is no alternative */
 };
 

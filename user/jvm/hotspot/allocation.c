@@ -8,19 +8,22 @@
 #include "jvm/hotspot/internal.h"
 
 #define MAX_THREAD_BYTES 2048
-/* No buffer is larger, so a larger difference is a buffer that was being replaced. */
+/* No buffer is this large. Such a size comes from a read while the buffer was being replaced. */
 #define MAX_BUFFER_BYTES (INT64_C(1) << 32)
 /*
- * A read takes a microsecond or two. Threads that have long been idle are read in turns of this
- * many.
+ * Reading a thread takes a microsecond or two. So threads that have been idle for IDLE_COUNTS
+ * counts take turns, and each count reads only this many of them.
  */
 #define THREADS_PER_TURN 256
 #define IDLE_COUNTS 30
-/* A new thread may have the address of one that has exited, and so pass for it. */
+/*
+ * The newest threads are always read, since one may have the address of a thread that has exited,
+ * and so be taken for it.
+ */
 #define NEWEST_THREADS 64
 /*
- * In JavaThread::TerminatedTypes, at most this many values follow _not_terminated while it is
- * listed.
+ * While an exiting thread is still listed, its _terminated is at most this far above
+ * _not_terminated: see JavaThread::TerminatedTypes.
  */
 #define EXITING_STATES 2
 
@@ -53,7 +56,8 @@ static int64_t word_at(const char *bytes, uint32_t offset)
 }
 
 /*
- * 0 if that memory no longer holds a thread. An exiting thread counts until it has left the list.
+ * The bytes that a thread has allocated, or 0 if that memory no longer holds a thread. An exiting
+ * thread counts until it has left the list.
  */
 static int64_t read_thread(const struct hotspot *hotspot, uint64_t thread)
 {
@@ -123,8 +127,8 @@ int64_t hotspot_count_allocation(struct jvm *jvm, size_t *thread_count)
 			int64_t bytes = read_thread(hotspot, thread->address);
 
 			/*
-			 * An old thread of a large JVM starts out as idle, so that attaching is not
-			 * costly for long.
+			 * A thread that is seen for the first time starts as nearly idle. Otherwise
+			 * attaching to a JVM with many threads would be costly for a long time.
 			 */
 			if (bytes != thread->bytes)
 				thread->idle_counts = measured(thread->bytes) ? 0 : IDLE_COUNTS - 2;

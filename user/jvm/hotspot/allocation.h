@@ -8,12 +8,12 @@
 struct allocating_thread {
 	uint64_t address;
 	int64_t bytes;
-	int64_t idle_counts; /* since it last allocated */
+	int64_t idle_counts; /* how many counts ago it last allocated */
 };
 
 struct allocation_count {
-	uint32_t start, top,
-		allocated; /* offsets in a Thread: its buffer's two ends, and _allocated_bytes */
+	/* Offsets in a Thread: of its buffer's _start and _top, and of _allocated_bytes. */
+	uint32_t start, top, allocated;
 	size_t count, capacity, turn;
 	struct allocating_thread *threads; /* in the order of the JVM's list */
 };

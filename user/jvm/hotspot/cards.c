@@ -4,7 +4,8 @@
 #include "jvm/hotspot/internal.h"
 
 /*
- * The size of Parallel's stripes (psCardTable.hpp). It also serves where a collector has no chunks.
+ * The size of Parallel's stripes (psCardTable.hpp). It is also the size of a chunk under a
+ * collector that has no chunks of its own.
  */
 #define STRIPE_CARDS 128
 #define BARRIER_SET_WORDS 16

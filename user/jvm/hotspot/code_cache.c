@@ -22,7 +22,10 @@ struct heap_fields {
 	int32_t blob_type, blobs, methods, adapters, full_count;
 };
 
-/* A sound name vouches for the fields before it, and sound counts of blobs for the rest. */
+/*
+ * A plausible name shows that the fields before it lie where we expect them. Plausible counts of
+ * blobs show the same for the rest.
+ */
 static bool has_known_fields(const struct hotspot *hotspot, uint64_t address)
 {
 	struct heap_fields fields;
@@ -136,9 +139,10 @@ int64_t hotspot_count_compiles(struct jvm *jvm)
 }
 
 /*
- * From JDK 20 on there is no sweeper to count them, and a probe for each would lengthen the pause
- * that frees them. So they are the methods that were made, less those that are there. The JVM
- * counts a compile after it has installed the method, so in this order none is taken for evicted.
+ * From JDK 20 on there is no sweeper to count evictions, and a probe for each would lengthen the
+ * pause that frees them. So the count is the methods that were made, less those still in the code
+ * cache. The JVM counts a compile only after it has installed the method. The compiles are
+ * therefore read first, so that a new method is never taken for an evicted one.
  */
 int64_t hotspot_count_evictions(struct jvm *jvm, int64_t new_wrappers)
 {

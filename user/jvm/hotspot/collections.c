@@ -97,7 +97,9 @@ void hotspot_name_collection(struct jvm *jvm, const struct collection_record *st
 	TEXT_SET(kind->cause,
 		 *cause ? cause : label_printf("cause %u", (unsigned int)start->cause).text);
 	kind->requested = hotspot_is_request(cause);
-	/* GCId::_next_id (gcId.cpp) advances after the probe in JDK 8, and later before it. */
+	/*
+	 * GCId::_next_id (gcId.cpp) advances after the probe in JDK 8, and before it in later JDKs.
+	 */
 	kind->id = (int64_t)start->id - (hotspot->release > 8);
 }
 

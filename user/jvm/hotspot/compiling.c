@@ -1,4 +1,7 @@
-/* The compiles in progress: CompilerThread::_env, and ciEnv::_task in that, both from VMStructs. */
+/*
+ * The compiles in progress. CompilerThread::_env leads to a ciEnv, and its _task to the compile.
+ * VMStructs has both offsets.
+ */
 #include "jvm/hotspot/internal.h"
 #include "jvm/hotspot/methods.h"
 
@@ -61,7 +64,10 @@ size_t hotspot_list_compiles(struct jvm *jvm, bool has_new_threads,
 	return count;
 }
 
-/* A task keeps its method alive, and is given another id when it is used again. */
+/*
+ * A task keeps its method alive, and gets another id when it is used again. So the name holds only
+ * if the id is still the same after the name has been read.
+ */
 void hotspot_name_compile(struct jvm *jvm, const struct compile_in_progress *compile,
 			  char name[POOL_TEXT_SIZE])
 {

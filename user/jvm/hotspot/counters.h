@@ -59,7 +59,7 @@ bool counters_find(const struct process *process, const struct vmstructs *tables
 /* Reads them all at once. What cannot be read, or is below 0, is NOT_MEASURED. */
 void counters_read(const struct process *process, const struct counters *counters,
 		   int64_t values[COUNTERS]);
-/* A counter of the JVM's ticks, from among those values. */
+/* Converts a counter from the JVM's timer ticks to nanoseconds. */
 int64_t counters_ns(const int64_t values[COUNTERS], enum counter counter);
 
 #endif

@@ -20,7 +20,8 @@
 #define ORIGIN_INTERNAL 7
 
 /*
- * In the order of JVMFlag::FlagType, from JDK 17 on. The types of text follow, and are never read.
+ * In the order of JVMFlag::FlagType from JDK 17 on. Its types for text come last, and are never
+ * read.
  */
 static const struct flag_type {
 	const char *name;

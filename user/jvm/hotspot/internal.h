@@ -1,6 +1,6 @@
 /*
- * internal.h: what the files on HotSpot share. Each subject has a file, and sites.c lists the
- * probes. It also says where HotSpot's source files lie, and which releases are tested.
+ * internal.h: what the files on HotSpot share. Each subject has a file. sites.c lists the probes,
+ * and says where HotSpot's source files lie and which releases are tested.
  */
 #ifndef JVMLAG_HOTSPOT_INTERNAL_H
 #define JVMLAG_HOTSPOT_INTERNAL_H
@@ -80,9 +80,7 @@ struct name_list {
 	uint64_t strings[128];
 };
 
-/*
- * The way to each JavaThread, and its fields. All are from VMStructs, and NOT_MEASURED if absent.
- */
+/* How to find each JavaThread and its fields. What VMStructs lacks is NOT_MEASURED. */
 struct thread_layout {
 	int64_t array, array_length, array_threads; /* ThreadsSMRSupport::_java_thread_list */
 	int64_t first, next; /* Threads::_thread_list, up to JDK 11 */
@@ -141,8 +139,8 @@ void hotspot_static_string(const struct hotspot *hotspot, const char *name, char
 /* A flag of 1, 4 or 8 bytes. 0 if this JVM has no such flag. */
 int64_t hotspot_flag(const struct hotspot *hotspot, const char *name, size_t size);
 /*
- * As vmstructs_get(). If the JVM lacks the name, this is 0 and the subject being planned is
- * missing.
+ * As vmstructs_get(), but if the JVM lacks the name, this returns 0 and marks the subject that is
+ * being planned as missing.
  */
 uint64_t hotspot_need(const struct hotspot *hotspot, struct planner *planner, const char *names);
 uint32_t hotspot_offset(const struct hotspot *hotspot, struct planner *planner, const char *names);
@@ -189,7 +187,10 @@ bool hotspot_visit_threads(const struct hotspot *hotspot, java_thread_visitor *v
 /* In the JVM's own pid namespace. 0 if it cannot be read. */
 uint32_t hotspot_thread_id(const struct hotspot *hotspot, uint64_t thread);
 void hotspot_find_late_threads(const struct jvm *jvm, struct late_threads *late);
-/* The object of an OopHandle, or before JDK 16 of a plain reference, that lies outside the heap. */
+/*
+ * The Java object that a field outside the heap refers to. The field is an OopHandle, or before JDK
+ * 16 a plain reference.
+ */
 uint64_t hotspot_read_handle(const struct hotspot *hotspot, uint64_t field);
 void hotspot_read_thread_name(const struct hotspot *hotspot, uint64_t thread,
 			      struct java_name *name);

@@ -106,9 +106,7 @@ static void plan_queues(struct hotspot *hotspot, struct planner *planner)
 		if (!layout->address)
 			continue;
 		process_string(process, process_word(process, layout->address), name, sizeof(name));
-		/*
-		 * _name is the first field: "C1 CompileQueue" in JDK 8, later "C1 compile queue".
-		 */
+		/* _name comes first: "C1 CompileQueue" in JDK 8, later "C1 compile queue". */
 		planner_check(planner, strstr(name, "ueue"), "the layout of CompileQueue");
 		hotspot->keeps_queue_totals &= read_queue_fields(hotspot, layout, true, &fields);
 	}

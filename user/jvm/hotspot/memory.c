@@ -21,9 +21,7 @@ static void plan_promotion(const struct hotspot *hotspot, struct planner *planne
 		};
 		plan->old_use_bytes = 1;
 	} else if (hotspot->traits & G1) {
-		/*
-		 * Humongous regions are in a set of their own, so freeing them hides no promotion.
-		 */
+		/* Humongous regions have a set of their own, so freeing one hides no promotion. */
 		regions = hotspot_heap(hotspot, planner) +
 			  hotspot_need(hotspot, planner, "G1CollectedHeap::_old_set");
 		plan->layout.old_use = (struct old_use_layout){

@@ -104,7 +104,8 @@ static int64_t read_signed(struct page_cache *memory, const struct method_layout
 }
 
 /*
- * As Method::line_number_from_bci(), on the table of CompressedLineNumberReadStream (method.cpp).
+ * Follows Method::line_number_from_bci(). The table has the format of
+ * CompressedLineNumberReadStream (method.cpp).
  */
 int64_t method_line(struct page_cache *memory, const struct method_layout *layout,
 		    const struct method *method, uint64_t bci)
@@ -142,6 +143,6 @@ bool method_is_hidden(struct page_cache *memory, const struct method_layout *lay
 	if (layout->hidden_const_flag)
 		return page_cache_number(memory, method->const_method + layout->const_flags, 4) &
 		       layout->hidden_const_flag;
-	/* No table of JDK 8 has the flag, which there only generated classes bear. */
+	/* JDK 8's tables lack the flag. There only generated classes have it, so the name tells. */
 	return strstr(name, "$$Lambda$") || text_starts(name, "java.lang.invoke.LambdaForm$");
 }

@@ -5,7 +5,7 @@
 #include "event/pool.h"
 #include "process/page_cache.h"
 
-/* Offsets from VMStructs. stacks.c names each. */
+/* Offsets from VMStructs. plan_methods() in stacks.c shows the field that each stands for. */
 struct method_layout {
 	uint32_t const_method, method_flags, hidden_method_flag;
 	uint32_t constants, name_index, code_size, const_flags, hidden_const_flag,
@@ -13,7 +13,8 @@ struct method_layout {
 	uint32_t pool_holder, pool_entries, pool_source_index;
 	uint32_t class_name, class_source_index;
 	uint32_t symbol_length, symbol_body;
-	uint32_t number_excess; /* what each byte of a packed number has added: 1 from JDK 20 on */
+	/* The JVM adds this to each byte of a packed number: 1 from JDK 20 on, else 0. */
+	uint32_t number_excess;
 };
 
 struct method {

@@ -8,8 +8,8 @@
 /* From JDK 17 on, SafepointTracing (safepoint.hpp) keeps the latest safepoint's times and type. */
 #define TRACING "_ZN16SafepointTracing"
 /*
- * VM_Operation::type() in the virtual table of JDK 8 and 11. The name of the
- * function found there is checked.
+ * The offset of VM_Operation::type() in the virtual table, in JDK 8 and 11. The name of the
+ * function that is found there is checked.
  */
 #define TYPE_FUNCTION_OFFSET 48
 #define MAX_TYPE_FUNCTION_BYTES 32

@@ -172,8 +172,9 @@ static const struct site_row rows[] = {
 	  { CONSTANT(true) }, .any_of = SHENANDOAH },
 
 	/*
-	 * ShenandoahPacer::pace_for_alloc() (shenandoahPacer.cpp), in JDK 17 to 25. It runs for each new buffer, so
-	 * only its call that sleeps is probed: of wait(), or of Monitor::wait() where a build has inlined that.
+	 * ShenandoahPacer::pace_for_alloc() (shenandoahPacer.cpp), in JDK 17 to 25. It runs for
+	 * each new buffer, so only the call that sleeps is probed. That is the call of
+	 * ShenandoahPacer::wait(), or of Monitor::wait() where a build has inlined the former.
 	 */
 	PACING(SITE_WAIT_BEGIN, "_ZN7Monitor4waitEm", PLACE_CALLS),
 	PACING(SITE_WAIT_BEGIN, "_ZN7Monitor4waitEl", PLACE_CALLS),
@@ -182,9 +183,9 @@ static const struct site_row rows[] = {
 	PACING(SITE_WAIT_END, "_ZN7Monitor4waitEl", PLACE_AFTER_CALLS),
 	PACING(SITE_WAIT_END, "_ZN15ShenandoahPacer4waitEm", PLACE_AFTER_CALLS),
 	/*
-	 * In gcLocker.cpp, a thread that needs a collection waits in stall_until_clear(), and one that
-	 * would enter a critical region meanwhile in jni_lock(). From JDK 25 on they are block(), which
-	 * runs before every collection, and enter_slow().
+	 * In gcLocker.cpp, a thread that needs a collection waits in stall_until_clear(). A thread
+	 * that wants to enter a critical region meanwhile waits in jni_lock(). From JDK 25 on,
+	 * these two are block(), which runs before every collection, and enter_slow().
 	 */
 	CRITICAL_WAIT("_ZN9GC_locker17stall_until_clearEv", .until = 8),
 	CRITICAL_WAIT("_ZN9GC_locker8jni_lockEP10JavaThread", .until = 8),
@@ -214,7 +215,10 @@ static const struct site_row rows[] = {
 	{ SUBJECT_REFERENCES, SITE_REFERENCES_END, "_ZNK8GCTracer25report_gc_reference_statsERK23ReferenceProcessorStats",
 	  NO_OPERANDS, .any_of = STOP_THE_WORLD },
 
-	/* ThreadService::remove_thread(thread) (threadService.cpp), by when it has left its buffer and the list of threads. */
+	/*
+	 * ThreadService::remove_thread(thread) (threadService.cpp). By then the thread has given up
+	 * its buffer, and has left the list of threads.
+	 */
 	{ SUBJECT_ALLOCATION, SITE_TALLY, "_ZN13ThreadService13remove_threadEP10JavaThreadb",
 	  { CONSTANT(TALLY_EXITED_BYTES), LATE_FIELD(0, LATE_ALLOCATED_BYTES, 8) } },
 	/* nmethod::new_native_nmethod() (nmethod.cpp) makes the methods that no compile accounts for. */

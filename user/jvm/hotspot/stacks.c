@@ -3,7 +3,8 @@
 
 #define NEED(names) hotspot_offset(hotspot, planner, names)
 /*
- * ConstMethodFlags::_misc_is_hidden, two bits above the last that VMStructs gives, in JDK 21 to 27.
+ * In JDK 21 to 27, ConstMethodFlags::_misc_is_hidden is not in VMStructs. It lies two bits above
+ * _misc_has_default_annotations, the last flag that is.
  */
 #define HIDDEN_AFTER_ANNOTATIONS 2
 #define CLASS_WORDS 40
@@ -147,8 +148,8 @@ static bool read_known_class(const struct hotspot *hotspot, const char *name,
 }
 
 /*
- * JFR's id of a class is in no table. It is the one word that rises over three classes that load in
- * this order.
+ * No table says where a Klass keeps its JFR id. Object, String and Thread load in that order, so
+ * the id is the one word whose value rises from each of them to the next.
  */
 static uint32_t find_class_id(const struct hotspot *hotspot, uint64_t counter)
 {
@@ -218,14 +219,14 @@ void hotspot_plan_stacks(struct hotspot *hotspot, struct planner *planner)
 		target_lacks(planner->target, SUBJECT_STACKS,
 			     "they were turned off; leave out --stacks off");
 	/*
-	 * A thread that is read where it stands keeps its code and classes alive, and needs no
-	 * symbol.
+	 * This is decided before plan_probes(), which needs symbols. A stack that is read from a
+	 * waiting thread needs none, since that thread keeps its code and classes alive.
 	 */
 	hotspot->can_unwind = target_measures(planner->target, SUBJECT_STACKS);
 	plan_probes(hotspot, planner);
 }
 
-/* Most runs take no stack, so this waits for the first. */
+/* Most runs never take a stack, so the stubs are looked up only for the first one. */
 static void find_stubs(struct hotspot *hotspot)
 {
 	struct frame_layout *layout = &hotspot->frames;

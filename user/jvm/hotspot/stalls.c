@@ -43,7 +43,10 @@ void hotspot_plan_stalls(struct hotspot *hotspot, struct planner *planner)
 		target_has_no(planner->target, SUBJECT_HANDSHAKES, "handshakes came with JDK 10");
 }
 
-/* HandshakeClosure::_name is a constant of the library, which nothing else would be. */
+/*
+ * The token is HandshakeClosure::_name, which points to a constant in the library. A token that
+ * points elsewhere gives no name.
+ */
 void hotspot_name_handshake(struct jvm *jvm, uint64_t token, char name[NAME_SIZE])
 {
 	if (!library_string(hotspot_of(jvm)->library, token, name, NAME_SIZE))

@@ -84,7 +84,10 @@ static void name_collectors(const struct hotspot *hotspot, struct collector_tota
 	}
 }
 
-/* TraceCollectorStats (collectorCounters.hpp) counts a run at its start, its time at its end. */
+/*
+ * TraceCollectorStats (collectorCounters.hpp) counts a run when it starts, and adds its time when
+ * it ends.
+ */
 static void read_collectors(const int64_t values[COUNTERS], struct collector_totals *collectors)
 {
 	for (unsigned int i = 0; i < COUNTED_COLLECTORS; i++) {

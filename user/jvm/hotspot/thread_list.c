@@ -15,7 +15,8 @@
 #define LAST_UNSAFE_STATE 9
 
 /*
- * A thread keeps its Thread under pthread key 0, which glibc stores in the thread's own descriptor.
+ * A thread keeps the pointer to its Thread under pthread key 0, which glibc stores in the thread's
+ * own descriptor.
  */
 static uint64_t find_own_slot(const struct hotspot *hotspot, uint64_t vm_thread)
 {
@@ -30,8 +31,8 @@ static uint64_t find_own_slot(const struct hotspot *hotspot, uint64_t vm_thread)
 	if (!process_read(process, descriptor, words, sizeof(words)))
 		return 0;
 	/*
-	 * Each key's value follows its sequence number, which is 1. That tells it from the thread's
-	 * argument.
+	 * A key's value follows its sequence number, which is 1. That tells it apart from the
+	 * thread's start argument, which is the same pointer.
 	 */
 	for (size_t i = 1; i < DESCRIPTOR_WORDS; i++) {
 		if (words[i] == vm_thread && words[i - 1] == 1)
@@ -67,7 +68,10 @@ static void plan_java_threads(const struct hotspot *hotspot, struct java_thread_
 		.os_thread = (uint32_t)hotspot->threads.os_thread,
 		.os_thread_id = (uint32_t)hotspot->threads.tid,
 	};
-	/* That thread may just be exiting, which makes the value a little higher. */
+	/*
+	 * The offset is checked on the first thread of the list. That thread may just be exiting,
+	 * which makes its value a little higher.
+	 */
 	if ((uint64_t)value_subtract(
 		    process_number(hotspot->jvm.process, thread + (uint64_t)terminated, 4),
 		    alive) <= EXIT_STEPS)
@@ -181,7 +185,8 @@ static bool add_if_late(void *context, uint64_t thread)
 }
 
 /*
- * Once threads are being stopped, none that has stopped runs on, so a whole list can only shrink.
+ * While threads are being stopped, none that has stopped runs again. So a list that was whole can
+ * only shrink.
  */
 void hotspot_find_late_threads(const struct jvm *jvm, struct late_threads *late)
 {

@@ -4,7 +4,7 @@
 
 #include "jvm/hotspot/internal.h"
 
-/* enum JavaThreadState (globalDefinitions.hpp). Each is followed by its state of transition. */
+/* enum JavaThreadState (globalDefinitions.hpp). Each value plus 1 is the transition out of it. */
 #define IN_NATIVE 4
 #define IN_JAVA 8
 #define BLOCKED 10
@@ -26,8 +26,8 @@ struct reading {
 	/* Offsets, or NOT_MEASURED. */
 	int64_t pending_monitor, monitor_owner, monitor_object, owner_id, lock_stack_top,
 		lock_stack_base;
-	uint64_t last_monitor, last_owner_word,
-		last_owner; /* many threads often wait for one monitor */
+	/* The last search for an owner is kept, since many threads often wait for one monitor. */
+	uint64_t last_monitor, last_owner_word, last_owner;
 	unsigned char copies[2][MAX_COPY_BYTES];
 };
 
@@ -59,7 +59,10 @@ static bool copy_stack(const struct reading *reading, uint64_t thread, struct st
 	return process_read(process, head->anchor.sp - BELOW_ANCHOR_BYTES, bytes, head->bytes);
 }
 
-/* A stack that is the same before and after has kept its code and classes alive in between. */
+/*
+ * The stack is copied before and after it is unwound. If the copies are equal, its code and classes
+ * were alive in between.
+ */
 static struct pool_id read_stack(struct reading *reading, uint64_t thread)
 {
 	struct hotspot *hotspot = reading->hotspot;
@@ -101,8 +104,8 @@ struct owner_search {
 };
 
 /*
- * ObjectMonitor::_owner is a thread's id from JDK 24 on. Before, it is the thread, or a lock on its
- * stack.
+ * From JDK 24 on, ObjectMonitor::_owner is a thread's id. Before that it is the address of the
+ * thread, or of a lock on the thread's stack.
  */
 static bool note_if_owner(void *context, uint64_t thread)
 {

@@ -117,8 +117,8 @@ static uint64_t find_name_array(const struct hotspot *hotspot, uint64_t thread,
 }
 
 /*
- * As read_java_name() in bpf/hotspot/java_names.h. Here a collection may move the name, so it is
- * sought twice.
+ * As read_java_name() in bpf/hotspot/java_names.h. But here a collection may move the name while it
+ * is read, so its address is looked up again afterwards.
  */
 void hotspot_read_thread_name(const struct hotspot *hotspot, uint64_t thread,
 			      struct java_name *name)

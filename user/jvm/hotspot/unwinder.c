@@ -75,7 +75,7 @@ static bool add_frame(struct walk *walk, const struct method *method, int64_t bc
 				measured(bci)
 					? method_line(walk->memory, layout, method, (uint64_t)bci)
 					: NOT_MEASURED };
-	/* A full pool takes no name. */
+	/* If the pool was full, the frame has no name, and the stack ends before it. */
 	if (pool_holds(stack->frames[stack->depth - 1].method))
 		return true;
 	stack->depth--;
@@ -148,7 +148,8 @@ static uint64_t place_in(const struct walk *walk, uint64_t blob,
 }
 
 /*
- * The scope of the PcDesc for exactly this pc, or 0. The nearest would be wrong for replaced code.
+ * The scope of the PcDesc for exactly this pc, or 0. Taking the nearest PcDesc would give false
+ * frames if the code has been replaced.
  */
 static int64_t find_scope(const struct walk *walk, uint64_t blob, uint64_t pc)
 {
@@ -174,8 +175,8 @@ static int64_t find_scope(const struct walk *walk, uint64_t blob, uint64_t pc)
 }
 
 /*
- * A scope is the offset of its caller's, an index into the metadata, and its bci plus 1: see
- * ScopeDesc.
+ * A scope holds three packed numbers: the offset of its caller's scope, the index of its method in
+ * the metadata, and its bci plus 1. See ScopeDesc.
  */
 static bool add_scopes(struct walk *walk, uint64_t blob, int64_t scope)
 {
@@ -212,8 +213,8 @@ static bool add_own_method(struct walk *walk, uint64_t blob)
 }
 
 /*
- * Whether this nmethod was there at the copy, and still is. The block may be freed and used again
- * while it is read, so its id is read anew, past the cache.
+ * Whether this nmethod existed when the stack was copied, and still does. Its block may be freed
+ * and reused while we read it, so the id is read again without the cache.
  */
 static bool has_lasted(const struct walk *walk, uint64_t blob)
 {
@@ -251,8 +252,8 @@ static uint64_t pc_before_deopt(struct walk *walk, uint64_t blob)
 }
 
 /*
- * A method whose loop has no poll stops as it returns, with its frame gone. The JVM's own dump
- * misses it.
+ * A method whose loop has no safepoint poll stops only as it returns, when its frame is already
+ * gone. The JVM's own thread dump misses that method.
  */
 static bool add_returning_method(struct walk *walk)
 {
@@ -271,7 +272,8 @@ static bool add_blob(struct walk *walk, uint64_t blob)
 	if (is_named(walk, blob, "native nmethod"))
 		return add_own_method(walk, blob) && has_lasted(walk, blob);
 	/*
-	 * A stub is no Java frame, and is only ever entered from Java code on the way into the JVM.
+	 * Any other blob is a stub, which has no Java frame. Java code enters a stub only on its
+	 * way into the JVM, so a stub can lie only at an anchor.
 	 */
 	if (!walk->is_at_anchor)
 		return false;
@@ -302,7 +304,8 @@ static void enter_anchor(struct walk *walk, struct frame_anchor anchor)
 }
 
 /*
- * The JVM called Java here, and its JavaCallWrapper has the anchor of the Java frames further out.
+ * The JVM called Java code here. Its JavaCallWrapper holds the anchor of the Java frames further
+ * out.
  */
 static bool step_entry(struct walk *walk)
 {
@@ -354,7 +357,8 @@ static bool is_live_loader(const struct walk *walk, uint64_t wanted)
 }
 
 /*
- * Whether the class was there at the copy, and still is. Its memory may be another class's by now.
+ * Whether the class existed when the stack was copied, and still does. Its memory may belong to
+ * another class by now.
  */
 static bool class_has_lasted(const struct walk *walk, uint64_t holder, uint64_t *known_loader)
 {
@@ -369,7 +373,7 @@ static bool class_has_lasted(const struct walk *walk, uint64_t holder, uint64_t 
 	return true;
 }
 
-/* This comes after the frames have been read, so that it covers all of that time. */
+/* Runs after the frames have been read, so that it also notices a class unloaded meanwhile. */
 static void cut_at_unloaded_class(struct walk *walk)
 {
 	const struct frame_layout *layout = walk->layout;

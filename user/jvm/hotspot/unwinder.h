@@ -20,7 +20,7 @@ struct code_place_layout {
 	uint32_t second_size;
 };
 
-/* stacks.c names each. */
+/* stacks.c fills this in, and shows the field of the JVM that each member stands for. */
 struct frame_layout {
 	struct method_layout methods;
 	bool shows_hidden;
@@ -41,8 +41,8 @@ struct frame_layout {
 		deopt_handlers[2];
 	uint32_t description_size, description_scope;
 
-	uint64_t classes_unloaded,
-		first_loader; /* addresses; the first is 0 if the JVM keeps no count */
+	uint64_t classes_unloaded; /* the address of that count, or 0 if the JVM keeps none */
+	uint64_t first_loader; /* the address of ClassLoaderDataGraph::_head */
 	uint32_t class_id, class_loader, next_loader; /* class_id is 0 if it could not be found */
 };
 

@@ -180,9 +180,7 @@ int vmstructs_read(const struct process *process, const struct library *library,
 	read_constants(tables, memory, library);
 	read_flags(tables, memory);
 	free(memory);
-	/*
-	 * The tables are filled while the library loads. Once the heap exists, they are complete.
-	 */
+	/* The tables are filled while the library loads, and are complete once the heap exists. */
 	if (!process_word(process, get(tables, "Universe::_collectedHeap"))) {
 		free(tables);
 		return -EAGAIN;

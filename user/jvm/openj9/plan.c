@@ -93,7 +93,7 @@ static int64_t setting(const struct openj9 *openj9, const char *path, int64_t sc
 								 : NOT_MEASURED;
 }
 
-/* The probe reads them in one piece, in the order of struct metronome_statistics. */
+/* The probe reads these fields in one piece, as a struct metronome_statistics. */
 static void check_quantum_statistics(const struct openj9 *openj9, struct planner *planner)
 {
 	static const char *const fields[] = {

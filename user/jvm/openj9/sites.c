@@ -13,8 +13,8 @@
 /* All in runtime/vm/VMAccess.cpp. */
 static const struct site_row vm_rows[] = {
 	/*
-	 * A pause takes only this probe at its end, where OMR_VM.exclusiveVMAccessStats still has
-	 * the times of its start. Metronome's pauses end in the second function.
+	 * A pause needs only one probe, at its end, since OMR_VM.exclusiveVMAccessStats then still
+	 * holds the times of its start. Metronome's pauses end in the second function.
 	 */
 	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_END, "releaseExclusiveVMAccess", { LATE_FIELD(0, LATE_OMR_THREAD, 8) } },
 	{ SUBJECT_PAUSES, SITE_EXCLUSIVE_END, "releaseExclusiveVMAccessFromExternalThread", { CONSTANT(0) }, .also = true },
@@ -45,7 +45,8 @@ static const struct site_row gc_rows[] = {
 	{ SUBJECT_COLLECTIONS, SITE_CYCLE_START, "_ZN13MM_RealtimeGC18reportGCCycleStartEP18MM_EnvironmentBase",
 	  { CONSTANT(TOKEN_CYCLE), LATE_VARIABLE(LATE_REASON, 4) }, .any_of = 1 << METRONOME },
 	/*
-	 * MM_Scavenger::reportGCIncrementStart() and End(), in omr/gc/base/standard/Scavenger.cpp.
+	 * MM_Scavenger::reportGCIncrementStart() and reportGCIncrementEnd(), in
+	 * omr/gc/base/standard/Scavenger.cpp.
 	 */
 	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN12MM_Scavenger22reportGCIncrementStartEP22MM_EnvironmentStandard",
 	  { POINTER(0), CYCLE_STATE, CONSTANT(TOKEN_SCAVENGE) }, .any_of = 1 << GENCON },
@@ -55,8 +56,8 @@ static const struct site_row gc_rows[] = {
 	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_START, "_ZN19MM_ParallelGlobalGC22reportGCIncrementStartEP18MM_EnvironmentBase",
 	  { POINTER(0), CYCLE_STATE, CONSTANT(TOKEN_GLOBAL) }, .any_of = STANDARD },
 	/*
-	 * The heap before the collection is read at reportGlobalGCIncrementStart(). At the end
-	 * would be too late: with -verbose:gc, a resize overwrites the collection's statistics.
+	 * The heap before the collection is read at reportGlobalGCIncrementStart(). The
+	 * collection's end would be too late: with -verbose:gc, a resize overwrites its statistics.
 	 */
 	{ SUBJECT_COLLECTIONS, SITE_INCREMENT_BEGUN, "_ZN19MM_ParallelGlobalGC28reportGlobalGCIncrementStartEP18MM_EnvironmentBase",
 	  { POINTER(0), CYCLE_STATE }, .any_of = STANDARD },
