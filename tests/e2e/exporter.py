@@ -6,16 +6,15 @@ import subprocess
 import tempfile
 import urllib.request
 
-from harness import JVMLAG, child_of, wait_until
+from harness import JVMLAG, OWN_PIDS, child_of, wait_until
 
-# It would find every JVM on the machine. In here it sees only those that the test starts.
-OWN_PIDS = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
 fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
 
 
 class Exporter:
     def __init__(self, *arguments, **popen):
         self.log = tempfile.NamedTemporaryFile("r")
+        # --all would find every JVM on the host. In a pid namespace of its own it finds only those of the test.
         alone = "--all" in arguments
         self.process = subprocess.Popen(
             [*(OWN_PIDS if alone else []), JVMLAG, "serve", "--listen", "127.0.0.1:0", *map(str, arguments)],
@@ -27,6 +26,7 @@ class Exporter:
         assert self.process.poll() is None, self.messages
         self.port = int(re.search(serving, self.messages)[1])
         self.pid = child_of(self.process.pid) if alone else self.process.pid
+        # This is a prefix for a command that is to run in the same namespaces.
         self.beside = ["nsenter", "-t", str(self.pid), "-p", "-m"]
 
     def __enter__(self):

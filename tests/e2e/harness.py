@@ -19,6 +19,9 @@ SANITIZED = "ASAN_OPTIONS" in os.environ
 WORKLOADS = str(BUILD / "workloads")
 PATIENCE_S = 120
 US, MS, S = 10**3, 10**6, 10**9
+MB = 1 << 20
+SEVERITIES = ["critical", "warning", "info"]
+OWN_PIDS = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
 NO_PERIODIC_SAFEPOINTS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
 # For SlowToStop.java. Its calls wait for the compiler, so its loop is C2's once it has been called often enough.
 NO_LOOP_SAFEPOINTS = [
@@ -77,8 +80,29 @@ def favour():
         Path("/proc/self/autogroup").write_text("-20")
 
 
+@contextlib.contextmanager
+def busy_loops(count, cpu=None):
+    pin = [] if cpu is None else ["taskset", "-c", str(cpu)]
+    loops = [subprocess.Popen([*pin, "sh", "-c", "while :; do :; done"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
+
+
 def java_command(jdk, *flags, collector=None, main="Driver"):
     return [jdk.tool("java"), "-Xmx128m", *COLLECTORS.get(collector, []), *flags, "-cp", WORKLOADS, main]
+
+
+def make_jar(jdk, path):
+    """Packs the workloads into a jar that runs Driver."""
+    subprocess.run([jdk.tool("jar"), "cfe", path, "Driver", "-C", WORKLOADS, "."], check=True)
+
+
+def jcmd(jdk, jvm, *command):
+    return subprocess.check_output([jdk.tool("jcmd"), str(jvm.pid), *command], text=True)
 
 
 def parse_lines(text):

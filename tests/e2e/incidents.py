@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Callable
 
 from cgroups import cgroup, join, limit_parent, limit_parent_memory
-from harness import NO_LOOP_SAFEPOINTS, TRAP_STORM, Watch, start_jvm
-from slow_disks import Pipe, await_sleep
+from harness import NO_LOOP_SAFEPOINTS, TRAP_STORM, Watch, busy_loops, start_jvm
+from slow_disks import WRITE, Pipe, await_sleep, write_uncached
 
 STUCK_COMPILER = [
     "-XX:-TieredCompilation",
@@ -24,19 +24,8 @@ LATE_MARKING = [
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-G1UsePreventiveGC",
 ]
-WRITE = 1
-
-
-@contextlib.contextmanager
-def busy_loops(count, cpu=None):
-    pin = [] if cpu is None else ["taskset", "-c", str(cpu)]
-    loops = [subprocess.Popen([*pin, "sh", "-c", "while :; do :; done"]) for _ in range(count)]
-    try:
-        yield
-    finally:
-        for loop in loops:
-            loop.kill()
-            loop.wait()
+# log_to_a_pipe() leaves each pipe here, under its folder, for with_a_full_log().
+PIPES = {}
 
 
 def just_run(jvm, workloads, _):
@@ -67,10 +56,7 @@ def beside_neighbours(jvm, workloads, _):
 
 
 def with_too_little_memory(jvm, workloads, folder):
-    with open(folder / "data", "wb") as data:
-        data.write(b"x" * (128 << 20))
-        os.fsync(data.fileno())
-        os.posix_fadvise(data.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    write_uncached(folder / "data", 128)
     with cgroup("app", "memory") as group:
         join(group, jvm.pid)
         limit_parent_memory(group, 30)
@@ -84,9 +70,6 @@ def with_a_full_log(jvm, workloads, folder):
             await_sleep(jvm, "VM Thread", WRITE, patience_s=2)
         time.sleep(0.8)
     jvm.result()
-
-
-PIPES = {}
 
 
 def log_to_a_pipe(folder):

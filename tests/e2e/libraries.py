@@ -1,4 +1,5 @@
 """Private copies of a JDK, whose libjvm.so a test may strip, damage or move."""
+import re
 import shutil
 import subprocess
 
@@ -23,6 +24,20 @@ def stripped_copy(jdk, folder, *objcopy):
     subprocess.run(
         ["objcopy", "--strip-all", "--remove-section=.gnu_debuglink", *objcopy, copy.libjvm], check=True, cwd=folder
     )
+    return copy
+
+
+def copy_as_if_inlined(jdk, folder, symbol_prefix):
+    """
+    Makes a copy in which a function seems to have been inlined: its symbol exists, but a probe there is never hit.
+    For that, the symbol is moved to the JVM's crash handler.
+    """
+    copy = private_copy(jdk, folder / "jdk")
+    symbols = subprocess.check_output(["nm", copy.libjvm], text=True)
+    real, idle = (
+        re.search(rf"{name}\w*$", symbols, re.MULTILINE)[0] for name in (symbol_prefix, "_ZN7VMError14report_and_die")
+    )
+    subprocess.run(["objcopy", f"--redefine-sym={real}=gone", f"--redefine-sym={idle}={real}", copy.libjvm], check=True)
     return copy
 
 

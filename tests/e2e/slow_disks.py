@@ -11,6 +11,16 @@ import pytest
 
 FIFREEZE, FITHAW = 0xC0045877, 0xC0045878
 LONGEST_FREEZE_S = 25
+# These are the numbers in /proc/PID/syscall, on x86-64.
+PAGE_FAULT, WRITE = -1, 1
+
+
+def write_uncached(path, megabytes):
+    """Makes a file and drops it from the page cache, so that reading it takes major faults."""
+    with open(path, "wb") as data:
+        data.write(b"x" * (megabytes << 20))
+        os.fsync(data.fileno())
+        os.posix_fadvise(data.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def with_own_disk(folder, mount_point):
@@ -60,7 +70,7 @@ class Pipe:
 
 
 def await_sleep(jvm, thread_name, call, patience_s=30):
-    """Returns the time at which a thread is seen asleep in this system call, where -1 is a page fault."""
+    """Returns the time at which a thread is seen asleep in this system call, or in a PAGE_FAULT."""
     deadline = time.monotonic() + patience_s
     while time.monotonic() < deadline:
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import JVMLAG, wait_until
+from harness import JVMLAG, child_of, wait_until
 
 # pytest 8 loads readline, which exports a size that ncurses would take for the terminal's.
 UNSET = "LC_ALL", "LC_CTYPE", "NO_COLOR", "LINES", "COLUMNS"
+SIZES = pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=["80x24", "200x50"])
 
 
 class Terminal:
@@ -63,7 +64,7 @@ class Terminal:
 
     def signal(self, number):
         shell = self.tmux("display", "-p", "#{pane_pid}").strip()
-        os.kill(int(open(f"/proc/{shell}/task/{shell}/children").read()), number)
+        os.kill(child_of(shell), number)
 
     def is_restored(self):
         self.shows(r"code \d+ icanon echo")

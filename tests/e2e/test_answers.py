@@ -5,9 +5,20 @@ import pytest
 
 from cgroups import cgroup, join
 from exporter import Exporter
-from harness import ROOT, Recording, Watch, complaint, jvmlag, jvmlag_json, start_jvm, wait_until, watch_workloads
+from harness import (
+    NO_PERIODIC_SAFEPOINTS,
+    ROOT,
+    Recording,
+    Watch,
+    complaint,
+    jvmlag,
+    jvmlag_json,
+    start_jvm,
+    wait_until,
+    watch_workloads,
+)
 from incidents import INCIDENTS
-from terminal import Terminal
+from terminal import SIZES, Terminal
 
 FIXTURES = ROOT / "tests/fixtures/incidents"
 
@@ -28,7 +39,7 @@ def test_recorded_incident_leads_each_view_with_its_cause(incident):
     assert html.index(f"id={first['id']}>") < html.index("Time lost") < html.index("<h2>Process")
 
 
-@pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=["80x24", "200x50"])
+@SIZES
 def test_screen_has_the_answer_the_bar_the_heap_and_its_pages(tmp_path, size):
     with Terminal(tmp_path, FIXTURES / "system-gc.jlag", size=size) as terminal:
         terminal.shows("jvmlag")
@@ -47,9 +58,7 @@ def test_screen_reads_threads_while_their_page_is_open(jvm, tmp_path):
 
 
 def test_three_pauses_get_no_percentile(java):
-    watch = watch_workloads(
-        java, ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"], "Collect 3", collector="serial"
-    )
+    watch = watch_workloads(java, NO_PERIODIC_SAFEPOINTS, "Collect 3", collector="serial")
     assert "median" not in watch.text("report") and "percentile" not in watch.text("report")
 
 

@@ -1,12 +1,11 @@
 """Who held a pause up, and whether it was the machine."""
 import os
-import subprocess
 from urllib.parse import quote
 
 import pytest
 
 from cgroups import cgroup, join, limit_parent
-from harness import MS, NO_LOOP_SAFEPOINTS, Watch, start_jvm, wait_until
+from harness import MS, NO_LOOP_SAFEPOINTS, Watch, busy_loops, start_jvm, wait_until
 
 # JDK 8 cannot be told to wait for the compile of one method alone.
 SLOW_TO_STOP = [*NO_LOOP_SAFEPOINTS, "-Xbatch"]
@@ -60,26 +59,19 @@ def test_quota_shows_as_throttling_of_the_gc_workers(setup):
 
 
 def test_busy_neighbours_show_as_cpu_wait_without_throttling(jdk):
-    pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
-    with start_jvm(jdk, "-Xmx256m", collector="serial", prefix=pinned) as jvm:
+    cpu = min(os.sched_getaffinity(0))
+    with start_jvm(jdk, "-Xmx256m", collector="serial", prefix=["taskset", "-c", str(cpu)]) as jvm:
         jvm.run("Retain 40", "Collect 1 200")
-        loops = []
-        try:
-            for neighbours in 0, 3:
-                loops += [subprocess.Popen([*pinned, "sh", "-c", "while :; do :; done"]) for _ in range(neighbours)]
-                with Watch(jvm) as watch:
-                    before_ns = jvm.waited_for_cpu_ns("VM Thread")
-                    jvm.run("Collect 2")
-                    waited_ns = jvm.waited_for_cpu_ns("VM Thread") - before_ns
-                pauses = watch.events("pause")
-                stopped_ns = sum(pause["duration_ns"] for pause in pauses)
-                # The kernel's figure also has the waits just before and after each pause.
-                assert share(pauses, "cpu_wait_ns") == pytest.approx(waited_ns / stopped_ns, abs=0.1)
-                assert share(pauses, "throttled_ns") == 0
-        finally:
-            for loop in loops:
-                loop.kill()
-                loop.wait()
+        for neighbours in 0, 3:
+            with busy_loops(neighbours, cpu), Watch(jvm) as watch:
+                before_ns = jvm.waited_for_cpu_ns("VM Thread")
+                jvm.run("Collect 2")
+                waited_ns = jvm.waited_for_cpu_ns("VM Thread") - before_ns
+            pauses = watch.events("pause")
+            stopped_ns = sum(pause["duration_ns"] for pause in pauses)
+            # The kernel's figure also has the waits just before and after each pause.
+            assert share(pauses, "cpu_wait_ns") == pytest.approx(waited_ns / stopped_ns, abs=0.1)
+            assert share(pauses, "throttled_ns") == 0
     # At most one thread in four has the CPU at any time.
     assert share(pauses, "cpu_wait_ns") > 0.6
 

@@ -6,9 +6,8 @@ import time
 import pytest
 
 from harness import JVMLAG, MS, NO_PERIODIC_SAFEPOINTS, S, Watch, start_jvm, wait_until
-from slow_disks import Pipe, await_sleep, frozen_disk, with_own_disk
+from slow_disks import PAGE_FAULT, WRITE, Pipe, await_sleep, frozen_disk, with_own_disk
 
-PAGE_FAULT, WRITE = -1, 1
 LIVE = "-f", "json", "-i", "100ms"
 PERF_FOLDER = "/tmp/hsperfdata_root"
 

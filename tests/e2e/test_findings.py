@@ -9,6 +9,7 @@ from harness import (
     BUILD,
     NO_LOOP_SAFEPOINTS,
     S,
+    SEVERITIES,
     SMALL_MARK_STACK,
     TRAP_STORM,
     Watch,
@@ -79,7 +80,7 @@ def check_finding(watch, finding, words):
     found = findings_of(watch)
     assert words in found[finding]["summary"]
     assert found[finding]["explained_by"] in found or found[finding]["advice"].endswith(".")
-    ranks = [["critical", "warning", "info"].index(each["severity"]) for each in found.values()]
+    ranks = [SEVERITIES.index(each["severity"]) for each in found.values()]
     assert ranks == sorted(ranks)
 
 

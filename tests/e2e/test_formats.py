@@ -3,7 +3,6 @@ import csv
 import json
 import os
 import re
-import subprocess
 from datetime import datetime, timedelta
 from urllib.parse import quote
 
@@ -15,7 +14,6 @@ from harness import (
     MS,
     NO_LOOP_SAFEPOINTS,
     S,
-    WORKLOADS,
     Jvm,
     Recording,
     Watch,
@@ -23,6 +21,7 @@ from harness import (
     favour,
     jvmlag,
     jvmlag_json,
+    make_jar,
     of_type,
     watch_workloads,
 )
@@ -173,7 +172,7 @@ def test_html_of_a_day_is_small_and_shows_the_worst_pause(browser, tmp_path):
 def hostile(java, tmp_path_factory):
     """A jar, a thread and a method whose names hold all that a format could mistake for its own."""
     jar = tmp_path_factory.mktemp("hostile") / '=<b>"\x1b[2J.jar'
-    subprocess.run([java.tool("jar"), "cfe", jar, "Driver", "-C", WORKLOADS, "."], check=True)
+    make_jar(java, jar)
     with Jvm([java.tool("java"), "-XX:+UseSerialGC", *NO_LOOP_SAFEPOINTS, "-jar", jar], preexec_fn=favour) as jvm:
         jvm.result()
         with Watch(jvm) as watch:

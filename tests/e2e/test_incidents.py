@@ -6,12 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from harness import jvmlag_json, start_jvm, Watch
-from incidents import INCIDENTS, busy_loops
+from harness import SEVERITIES, Watch, busy_loops, jvmlag_json, start_jvm
+from incidents import INCIDENTS
 from jdks import hotspots
 
 pytestmark = [pytest.mark.matrix, pytest.mark.usefixtures("java")]
-SEVERITIES = ["critical", "warning", "info"]
 FLAG = r"-Xm[xsn]\d+[mg]|-Xlog:async|-XX:[+-]\w+|-XX:\w+=[^\s,]*\w(?:,[^\s,]*\w)?"
 
 

@@ -13,10 +13,9 @@ from pathlib import Path
 import pytest
 
 from exporter import Exporter
-from harness import JVMLAG, Watch, changed_code_bytes, complaint, start_jvm, wait_until
+from harness import JVMLAG, MB, Watch, changed_code_bytes, complaint, start_jvm, wait_until
 from libraries import private_copy, stripped_copy, with_mount
 
-MB = 1 << 20
 DEBUG_LINK = "--add-gnu-debuglink=libjvm.debug"
 
 

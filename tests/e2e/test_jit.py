@@ -18,6 +18,7 @@ from harness import (
     Watch,
     is_idle,
     java_command,
+    jcmd,
     parse_lines,
     start_jvm,
     wait_until,
@@ -25,10 +26,6 @@ from harness import (
 )
 
 DEEP_QUEUE = ["-XX:Tier3LoadFeedback=100000", "-XX:Tier4LoadFeedback=100000", "-XX:Tier3DelayOn=100000"]
-
-
-def jcmd(jdk, jvm, *command):
-    return subprocess.run([jdk.tool("jcmd"), str(jvm.pid), *command], capture_output=True, text=True, check=True).stdout
 
 
 def attributes(log, element):

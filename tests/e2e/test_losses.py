@@ -3,7 +3,6 @@ import json
 import os
 import re
 import signal
-import subprocess
 
 import pytest
 
@@ -11,7 +10,7 @@ from exporter import Exporter
 from harness import MS, NO_PERIODIC_SAFEPOINTS, S, Watch, jvmlag, start_jvm, wait_until
 from jdks import EXPERIMENTAL
 from jvm_logs import log_flags, logged_pauses
-from libraries import private_copy, stripped_copy
+from libraries import copy_as_if_inlined, stripped_copy
 
 # More pauses than the ring has room for.
 FILL_THE_RING = "Safepoints 12000"
@@ -164,16 +163,9 @@ def test_stripped_zgc_that_stalls_gets_no_all_clear(java, tmp_path):
 
 
 def test_figure_that_turns_null_during_a_run_gets_its_reason(java, tmp_path):
-    """As if the place where compiles are queued had been inlined: its name now stands on the crash handler."""
     if java.release >= 22:
         pytest.skip("does not apply: from JDK 22 on a queue counts its own tasks, so the figure stays")
-    copy = private_copy(java, tmp_path / "jdk")
-    symbols = subprocess.check_output(["nm", copy.libjvm], text=True)
-    add, idle = (
-        re.search(rf"{name}\w*$", symbols, re.MULTILINE)[0]
-        for name in ("_ZN11CompileTask10initializeEiRK", "_ZN7VMError14report_and_die")
-    )
-    subprocess.run(["objcopy", f"--redefine-sym={add}=gone", f"--redefine-sym={idle}={add}", copy.libjvm], check=True)
+    copy = copy_as_if_inlined(java, tmp_path, "_ZN11CompileTask10initializeEiRK")
     with start_jvm(copy) as jvm, Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
         jvm.run_until(lambda: any("jit" in s["not_measured"] for s in watch.printed("sample")), "Compile 200")
     assert "jit" not in watch.printed("target")[0]["missing"]

@@ -4,9 +4,8 @@ import subprocess
 
 import pytest
 
-from harness import MS, Watch, start_jvm, watch_workloads
-
-MB = 1 << 20
+from harness import MB, MS, Watch, jcmd, start_jvm, watch_workloads
+from incidents import LATE_MARKING
 
 
 def counters(jdk, jvm):
@@ -92,13 +91,7 @@ def test_promotion_is_what_the_workload_keeps_and_collections_are_grouped_by_cau
 
 
 def test_failed_evacuations_are_those_of_the_log(jdk):
-    flags = ["-Xms256m", "-Xmx256m", "-Xmn128m", "-XX:InitiatingHeapOccupancyPercent=100", *gc_log(jdk)]
-    flags += [
-        "-XX:+IgnoreUnrecognizedVMOptions",
-        "-XX:-G1UseAdaptiveIHOP",
-        "-XX:+UnlockDiagnosticVMOptions",
-        "-XX:-G1UsePreventiveGC",
-    ]
+    flags = ["-Xms256m", "-Xmx256m", "-Xmn128m", *LATE_MARKING, *gc_log(jdk)]
     with start_jvm(jdk, *flags, collector="g1") as jvm:
         with Watch(jvm) as watch:
             jvm.run("Crowd 3")
@@ -123,7 +116,7 @@ def test_flags_are_those_of_jcmd_and_hold_no_secret(jdk):
     with start_jvm(jdk, *flags, collector="g1") as jvm:
         with Watch(jvm) as watch:
             pass
-        listed = subprocess.check_output([jdk.tool("jcmd"), str(jvm.pid), "VM.flags"], text=True)
+        listed = jcmd(jdk, jvm, "VM.flags")
     ours = watch.report()["target"]["flags"]
     known = {name: sign == "+" for sign, name in re.findall(r"-XX:([+-])(\w+)", listed)}
     known |= {name: int(value) for name, value in re.findall(r"-XX:(\w+)=(-?\d+)\s", listed)}

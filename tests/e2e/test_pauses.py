@@ -7,10 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness import S, US, Watch, start_jvm
+from harness import MB, S, US, Watch, start_jvm
 from jvm_logs import log_flags, logged_collections, logged_pauses
 
-MB = 1 << 20
 NOT_GC = {
     "ThreadDump",
     "FindDeadlocks",

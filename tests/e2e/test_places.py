@@ -14,6 +14,7 @@ from harness import (
     JVMLAG,
     MS,
     NO_LOOP_SAFEPOINTS,
+    OWN_PIDS,
     ROOT,
     WORKLOADS,
     Jvm,
@@ -26,10 +27,9 @@ from harness import (
     start_jvm,
     wait_until,
 )
-from libraries import private_copy, stripped_copy, with_mount
+from libraries import copy_as_if_inlined, private_copy, stripped_copy, with_mount
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
-NEW_PIDS = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
 
 
 def figures(jvm, source=None, **options):
@@ -96,7 +96,7 @@ def test_container_with_a_jdk_that_the_host_does_not_see(java, tmp_path):
         "sh",
     ]
     container_id = "0123456789abcdef" * 4
-    with start_jvm(java, *NO_LOOP_SAFEPOINTS, collector="g1", prefix=[*NEW_PIDS, "--net", *inside]) as jvm, cgroup(
+    with start_jvm(java, *NO_LOOP_SAFEPOINTS, collector="g1", prefix=[*OWN_PIDS, "--net", *inside]) as jvm, cgroup(
         f"docker-{container_id}.scope"
     ) as group:
         pid = child_of(jvm.pid)
@@ -159,14 +159,7 @@ def test_library_in_a_path_with_spaces_that_is_then_changed(java, tmp_path, chan
 
 
 def test_site_that_never_runs_is_a_loss_and_no_frozen_jvm(java, tmp_path):
-    """As if the end of a safepoint had been inlined: its name now stands on the JVM's crash handler."""
-    copy = private_copy(java, tmp_path / "jdk")
-    symbols = subprocess.check_output(["nm", copy.libjvm], text=True)
-    end, idle = (
-        re.search(rf"{name}\w*$", symbols, re.MULTILINE)[0]
-        for name in ("_ZN14RuntimeService20record_safepoint_end", "_ZN7VMError14report_and_die")
-    )
-    subprocess.run(["objcopy", f"--redefine-sym={end}=gone", f"--redefine-sym={idle}={end}", copy.libjvm], check=True)
+    copy = copy_as_if_inlined(java, tmp_path, "_ZN14RuntimeService20record_safepoint_end")
     with start_jvm(copy, *NO_LOOP_SAFEPOINTS) as jvm:
         with Watch(jvm, "--probes", "symbols", "-f", "json", command="stat") as watch:
             jvm.run("Safepoints 5")

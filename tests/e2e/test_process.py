@@ -12,6 +12,7 @@ import pytest
 from cgroups import cgroup, frozen, join, limit_parent, limit_parent_memory, statistics
 from exporter import Exporter
 from harness import MS, S, Watch, start_jvm, wait_until
+from slow_disks import write_uncached
 
 PTRACE_DETACH, PTRACE_SEIZE, PTRACE_INTERRUPT, WAIT_ALL = 17, 0x4206, 0x4207, 0x40000000
 
@@ -178,10 +179,7 @@ def test_stop_while_we_were_stopped_too_is_not_ruled_out(jvm):
 
 
 def test_major_faults_and_the_memory_limit_are_the_cgroups(java, tmp_path):
-    with open(tmp_path / "data", "wb") as data:
-        data.write(b"x" * (64 << 20))
-        os.fsync(data.fileno())
-        os.posix_fadvise(data.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    write_uncached(tmp_path / "data", 64)
     with start_jvm(java) as jvm, cgroup("app", "memory") as group:
         join(group, jvm.pid)
         limit_parent_memory(group, 30)

@@ -18,13 +18,14 @@ from harness import (
     JVMLAG,
     MS,
     S,
-    WORKLOADS,
     Jvm,
     Recording,
     Watch,
+    busy_loops,
     complaint,
     jvmlag,
     jvmlag_json,
+    make_jar,
     of_type,
     parse_lines,
     start_jvm,
@@ -288,7 +289,7 @@ def test_output_that_stays_blocked_loses_whole_lines_and_says_so(jvm, tmp_path):
 def test_follow_records_each_life_of_a_service(java, tmp_path):
     def life(name):
         jar = tmp_path / name
-        subprocess.run([java.tool("jar"), "cfe", jar, "Driver", "-C", WORKLOADS, "."], check=True)
+        make_jar(java, jar)
         jvm = Jvm([java.tool("java"), "-Xmx64m", "-jar", jar])
         jvm.result()
         return jvm
@@ -319,13 +320,10 @@ def test_follow_keeps_to_its_duration_while_it_waits(java, tmp_path):
 def starved(pid):
     """It gets a CPU only when a busy loop there leaves it one."""
     cpus = os.sched_getaffinity(pid)
-    with subprocess.Popen(["taskset", "-c", str(min(cpus)), "sh", "-c", "while :; do :; done"]) as loop:
+    with busy_loops(1, min(cpus)):
         os.sched_setaffinity(pid, {min(cpus)})
         os.sched_setscheduler(pid, os.SCHED_IDLE, os.sched_param(0))
-        try:
-            yield
-        finally:
-            loop.kill()
+        yield
     os.sched_setscheduler(pid, os.SCHED_OTHER, os.sched_param(0))
     os.sched_setaffinity(pid, cpus)
 

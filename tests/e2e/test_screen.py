@@ -7,9 +7,7 @@ import pytest
 
 import recordings
 from harness import NO_LOOP_SAFEPOINTS, Recording, start_jvm, wait_until, watch_workloads
-from terminal import Terminal
-
-SIZES = pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=["80x24", "200x50"])
+from terminal import SIZES, Terminal
 
 
 @pytest.fixture

@@ -12,11 +12,11 @@ from harness import (
     NO_PERIODIC_SAFEPOINTS,
     ROOT,
     S,
-    WORKLOADS,
     Jvm,
     Recording,
     complaint,
     java_command,
+    make_jar,
     start_jvm,
     wait_until,
 )
@@ -69,7 +69,7 @@ def test_alert_rules():
 
 def test_all_follows_jvms_as_they_come_and_go_and_reports_a_refusal_once(java, tmp_path):
     jar = tmp_path / 'a"b\\c\x1b.jar'
-    subprocess.run([java.tool("jar"), "cfe", tmp_path / "plain.jar", "Driver", "-C", WORKLOADS, "."], check=True)
+    make_jar(java, tmp_path / "plain.jar")
     (tmp_path / "plain.jar").rename(jar)
     with Exporter("--all", "--max-jvms", 2) as exporter, Jvm([*exporter.beside, java.tool("java"), "-jar", jar]) as odd:
         odd.result()

@@ -1,11 +1,10 @@
 """Waits that no pause shows: JNI critical regions, pacing, handshakes, and a compiler that is stuck."""
 import re
-import subprocess
 import time
 
 import pytest
 
-from harness import MS, S, Watch, java_command, jvmlag_json, start_jvm, watch_workloads
+from harness import MS, S, Watch, java_command, jcmd, jvmlag_json, start_jvm, watch_workloads
 from incidents import STUCK_COMPILER, TINY_CODE_CACHE
 
 
@@ -89,10 +88,7 @@ def test_compile_from_before_attaching_is_busy_and_named(jdk):
         pytest.skip("does not apply: RepeatCompilation came with JDK 16")
     with start_jvm(jdk, *STUCK_COMPILER) as jvm:
         jvm.run("Stuck")
-        jcmd = [jdk.tool("jcmd"), str(jvm.pid), "Compiler.queue"]
-        jvm.run_until(
-            lambda: re.search(r"Current compiles: *\nC2.*Stuck::tree", subprocess.check_output(jcmd, text=True))
-        )
+        jvm.run_until(lambda: re.search(r"Current compiles: *\nC2.*Stuck::tree", jcmd(jdk, jvm, "Compiler.queue")))
         with Watch(jvm) as watch:
             time.sleep(0.7)
     report = watch.report()
@@ -102,11 +98,8 @@ def test_compile_from_before_attaching_is_busy_and_named(jdk):
 
 def test_evictions_are_the_methods_made_less_those_that_the_cache_still_has(jdk):
     def count_gone(jvm):
-        def ask(command):
-            return subprocess.check_output([jdk.tool("jcmd"), str(jvm.pid), command], text=True)
-
-        made = int(re.search(r"sun.ci.totalCompiles=(\d+)", ask("PerfCounter.print"))[1])
-        return made - int(re.search(r"nmethods=(\d+)", ask("Compiler.codecache"))[1])
+        made = int(re.search(r"sun.ci.totalCompiles=(\d+)", jcmd(jdk, jvm, "PerfCounter.print"))[1])
+        return made - int(re.search(r"nmethods=(\d+)", jcmd(jdk, jvm, "Compiler.codecache"))[1])
 
     if jdk.release == 8:
         pytest.skip("does not apply: JDK 8 has no jcmd Compiler.codecache")
