@@ -19,7 +19,4 @@ wait $watcher
 jvmlag serve "$started" --max-jvms 2 2>serving 3>&- &
 until [ -s serving ]; do sleep 0.2; done
 run 'Collect 2'
-until grep -qs 'jvmlag_gc_pauses_total.* 2$' metrics || ! kill -0 $!; do
-	wget -q -O metrics http://127.0.0.1:10414/metrics
-	sleep 0.5
-done
+await_metric 'jvmlag_gc_pauses_total.* 2$'

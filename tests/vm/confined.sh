@@ -9,15 +9,9 @@ confined() {
 
 start confine --reuid 1000 --regid 1000 --clear-groups /jdk/bin/java -Xmx64m -XX:+UseSerialGC -cp /workloads Driver
 confined "$capabilities" serve --all 2>serving &
-until grep -qs '^jvmlag_jvm_info' metrics || ! kill -0 $!; do
-	wget -q -O metrics http://127.0.0.1:10414/metrics
-	sleep 0.5
-done
+await_metric '^jvmlag_jvm_info'
 run 'Collect 2'
-until grep -qs 'jvmlag_gc_pauses_total.* 2$' metrics || ! kill -0 $!; do
-	wget -q -O metrics http://127.0.0.1:10414/metrics
-	sleep 0.5
-done
+await_metric 'jvmlag_gc_pauses_total.* 2$'
 confined "${capabilities%,+sys_resource}" stat "$started" -d 1s 2>without-sys-resource >/dev/null
 
 mount -t securityfs none /sys/kernel/security
