@@ -1,4 +1,4 @@
-"""In CI, a test may skip only where it does not apply. A package, cgroup or privilege that is lacking fails it."""
+"""In CI, a test may skip only where it does not apply. It fails if it lacks a package, cgroup or privilege."""
 import os
 
 import pytest

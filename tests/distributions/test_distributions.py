@@ -23,7 +23,7 @@ def run(root, script):
 
 @pytest.fixture(scope="module", params=SUITES)
 def root(request, tmp_path_factory):
-    """After the README's first command."""
+    """Gives a clean root in which the README's first command has run."""
     folder = tmp_path_factory.mktemp("root")
     make_root(folder, SUITES[request.param], "make", "mount")
     add_checkout(folder)
@@ -59,12 +59,12 @@ def test_package_installs_and_works(root):
 
 
 def test_tests_pass(root):
-    """The README's second command."""
+    """This is the README's second command."""
     run(root, "make test")
 
 
 def test_too_old_a_libbpf_is_named_before_anything_is_installed(tmp_path):
-    """Debian 11 has 0.3, as Ubuntu 22.04 has 0.5."""
+    """Debian 11 has libbpf 0.3. Ubuntu 22.04, with 0.5, is too old as well."""
     make_root(tmp_path / "root", "bullseye", "make", "mount")
     add_checkout(tmp_path / "root")
     said = run(tmp_path / "root", "! make -s demo 2>&1; ! command -v clang").splitlines()

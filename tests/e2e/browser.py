@@ -28,7 +28,7 @@ class Browser:
         program = shutil.which("chromium") or pytest.skip("chromium is not installed")
         self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         flags = [*QUIET, f"--user-data-dir={self.profile.name}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-        # The pipe is descriptors 3 and 4.
+        # Chromium expects its debugging pipe on descriptors 3 and 4.
         self.process = subprocess.Popen(
             ["sh", "-c", 'exec "$@" 3<&0 4>&1 >/dev/null 2>&1', "sh", program, *flags],
             stdin=subprocess.PIPE,

@@ -19,7 +19,7 @@ def own_cgroup(controller):
 
 @contextlib.contextmanager
 def cgroup(name, controller="cpu"):
-    """Yields a folder whose processes are moved back out at the end."""
+    """Yields the folder of a new cgroup. At the end its processes are moved back out, and it is removed."""
     root = own_cgroup(controller)
     outer = root / f"jvmlag-test-{os.getpid()}-{Path(name).name}"
     try:
@@ -49,7 +49,7 @@ def set_either(group, *choices):
 
 
 def limit_parent(group, ms_per_100_ms):
-    """On the parent, as Kubernetes sets a pod's."""
+    """Sets a CPU quota on the parent cgroup, as Kubernetes does for a pod."""
     set_either(group.parent, ("cpu.cfs_quota_us", ms_per_100_ms * 1000), ("cpu.max", f"{ms_per_100_ms * 1000} 100000"))
 
 

@@ -23,7 +23,7 @@ MB = 1 << 20
 SEVERITIES = ["critical", "warning", "info"]
 OWN_PIDS = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
 NO_PERIODIC_SAFEPOINTS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
-# For SlowToStop.java. Its calls wait for the compiler, so its loop is C2's once it has been called often enough.
+# For SlowToStop.java. Calls of spin() wait for the compiler, so after enough of them C2 has surely compiled its loop.
 NO_LOOP_SAFEPOINTS = [
     "-XX:+IgnoreUnrecognizedVMOptions",
     "-XX:-UseCountedLoopSafepoints",
@@ -72,7 +72,7 @@ def child_of(pid):
 
 
 def favour():
-    """For a new process whose test needs it to have the CPUs, whatever else runs on the machine."""
+    """Gives a new process the highest priority, so that it gets the CPUs whatever else runs on the machine."""
     os.setsid()
     os.nice(-20)
     # Where the scheduler groups processes by session, it is the session's priority that counts.
@@ -110,7 +110,7 @@ def parse_lines(text):
 
 
 def wall_ns(record):
-    """Its `time`, as nanoseconds since 1970."""
+    """Returns the record's `time` as nanoseconds since 1970."""
     return round(datetime.datetime.fromisoformat(record["time"]).timestamp() * 10**6) * US
 
 
@@ -196,7 +196,7 @@ class Jvm:
         assert self.process.wait(PATIENCE_S) == 0, self.read("stderr")[-2000:]
 
     def threads(self):
-        """Kernel names by id, as `top -H` shows them."""
+        """Returns each thread's name in the kernel, as `top -H` shows it, by the thread's id."""
         names = {}
         for task in Path(f"/proc/{self.pid}/task").iterdir():
             with contextlib.suppress(FileNotFoundError, ProcessLookupError):
@@ -204,7 +204,7 @@ class Jvm:
         return names
 
     def waited_for_cpu_ns(self, thread_name):
-        """By the kernel's own account."""
+        """Returns how long the thread has waited for a CPU, by the kernel's own account."""
         tid = next(tid for tid, name in self.threads().items() if name == thread_name)
         return int(Path(f"/proc/{self.pid}/task/{tid}/schedstat").read_text().split()[1])
 
@@ -222,7 +222,7 @@ class Jvm:
         self.process.send_signal(signal.SIGCONT)
 
     def run_until(self, condition, *workloads):
-        """For work that piles up towards the condition, at a pace that depends on the machine."""
+        """Repeats the workloads until the condition holds, since the number of rounds depends on the machine."""
         return wait_until(lambda: (self.run(*workloads), condition())[1], f"the effect of {workloads}", PATIENCE_S)
 
 
@@ -302,7 +302,7 @@ class Watch(Recording):
         return of_type(parse_lines(self.stdout.rpartition("\n")[0]), kind)
 
     def next_sample(self):
-        """Of a live `stat -f json`: the first sample that begins after this call."""
+        """Waits for the first sample of a live `stat -f json` that begins after this call, and returns it."""
         printed = len(self.printed("sample"))
         return wait_until(lambda: self.printed("sample")[printed + 1 :], "a sample")[0]
 

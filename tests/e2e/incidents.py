@@ -81,7 +81,7 @@ def log_to_a_pipe(folder):
 class Incident:
     name: str
     finding: str
-    words: str  # of its summary
+    words: str  # The finding's summary must have these.
     collectors: str
     flags: list
     workloads: list
@@ -89,9 +89,10 @@ class Incident:
     releases: range = range(8, 100)
     stage: Callable = just_run
     more_flags: Callable = lambda folder: []
-    # What following the advice must bring down, of a report. None if the advice is no cure that a test can apply.
+    # Takes a report, and gives the figure that following the advice must bring down. It is None if a test cannot
+    # follow the advice.
     lag: Callable = None
-    # Where the advice is to change the code: the same work, done as it says.
+    # If the advice is to change the code, these workloads do the same work in the way that it advises.
     mended_workloads: list = None
 
     def fits(self, jdk, collector):
@@ -108,7 +109,7 @@ class Incident:
 
 
 def lost_in_all(report):
-    """But for what other processes took, which no advice on the JVM can cure."""
+    """Leaves out the time that other processes took, since no advice on the JVM can cure that."""
     return sum(each["lost_ns"] for each in report["lost"] if each["cause"] != "cpu_contended")
 
 
@@ -118,8 +119,9 @@ def lost(report):
 
 def lost_per_running(report):
     """
-    For a workload that allocates as fast as it can, and so does more once it is cured. Bytes are no measure of its
-    work: a heap that fits the processor's cache is filled, and collected, three times as fast.
+    Gives the time lost relative to the time spent running. This suits a workload that allocates as fast as it can,
+    and so does more work once it is cured. The bytes that it allocates would be a poor measure of that work: a heap
+    that fits the processor's cache is filled, and collected, three times as fast.
     """
     return lost_in_all(report) / max(report["watched_ns"] - lost_in_all(report), 1)
 

@@ -44,7 +44,7 @@ def logged_pauses(jdk, jvm):
 
 
 def logged_collections(jvm):
-    """By id: all that the log says of each, and the heap sizes of its last line that has them."""
+    """Returns the collections by id. Each has all that the log says of it, and the last heap sizes in that text."""
     texts = {}
     for number, text in re.findall(r"(?:GC\(|#)(\d+)[):] (.*)", jvm.read("gc.log")):
         texts[int(number)] = texts.get(int(number), "") + text + "\n"

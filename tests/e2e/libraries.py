@@ -7,7 +7,7 @@ from jdks import Jdk
 
 
 def private_copy(jdk, home):
-    """Links to the JDK's files, but for those by which it finds its home."""
+    """The copy consists of symbolic links, except for the files by whose place a JDK finds its home."""
     subprocess.run(["cp", "-rs", jdk.home, home], check=True)
     copy = Jdk(home, jdk.release, False)
     for path in home / "bin/java", *home.glob("**/libjli.so"), copy.libjvm:
@@ -18,7 +18,7 @@ def private_copy(jdk, home):
 
 
 def stripped_copy(jdk, folder, *objcopy):
-    """Its symbols go to libjvm.debug in the folder."""
+    """Makes a copy with a stripped libjvm.so, and leaves the symbols in libjvm.debug in the folder."""
     copy = private_copy(jdk, folder / "jdk")
     subprocess.run(["objcopy", "--only-keep-debug", copy.libjvm, folder / "libjvm.debug"], check=True)
     subprocess.run(
@@ -42,5 +42,5 @@ def copy_as_if_inlined(jdk, folder, symbol_prefix):
 
 
 def with_mount(source, place):
-    """A prefix for a command that alone sees this folder in that place."""
+    """Returns a prefix for a command, which then sees `source` mounted at `place`. No other process sees that."""
     return ["unshare", "--mount", "sh", "-c", f'mount --bind {source} {place} && exec "$@"', "sh"]

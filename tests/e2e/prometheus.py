@@ -41,7 +41,7 @@ def prometheus(folder, labels_by_port):
 
 
 def dashboard_queries(title=None, **chosen):
-    """As Grafana would send them, with "All" for each variable that is not chosen."""
+    """Yields the queries as Grafana would send them, with "All" for each variable that is not chosen."""
     dashboard = json.loads((ROOT / "packaging/prometheus/grafana-dashboard.json").read_text())
     values = {variable["name"]: variable.get("allValue") for variable in dashboard["templating"]["list"]}
     for panel in dashboard["panels"]:

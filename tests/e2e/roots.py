@@ -1,4 +1,4 @@
-"""Clean roots of Debian releases, from the mirror that this machine's apt uses."""
+"""Clean roots of Debian releases, from the mirror that apt is set up to use."""
 import re
 import subprocess
 from pathlib import Path
@@ -23,8 +23,8 @@ def add_checkout(root):
 
 def inside(root):
     """
-    A prefix for a command, which then has that root. The mounts end with the command. After a mere chroot, the
-    kernel would refuse the namespaces that tests make.
+    Returns a prefix for a command, which then runs in that root. The mounts end with the command. It uses pivot_root,
+    because after a chroot the kernel would refuse the namespaces that the tests make.
     """
     script = """
         mount --bind "$0" "$0"; cd "$0"

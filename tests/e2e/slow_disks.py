@@ -24,7 +24,7 @@ def write_uncached(path, megabytes):
 
 
 def with_own_disk(folder, mount_point):
-    """A prefix for a command, which then has a new file system at that place."""
+    """Returns a prefix for a command, which then has a new file system at the mount point."""
     if not shutil.which("mkfs.ext4") or not os.path.exists("/dev/loop-control"):
         pytest.skip("it takes mkfs.ext4 and loop devices")
     image = folder / "disk.img"
@@ -38,7 +38,7 @@ def frozen_disk(jvm, mount_point):
     folder = os.open(f"/proc/{jvm.pid}/root{mount_point}", os.O_RDONLY)
     assert os.major(os.fstat(folder).st_dev) == 7 and not os.path.ismount(mount_point), "it is not our loop device"
     fcntl.ioctl(folder, FIFREEZE)
-    # Whatever the test comes to wait for, the disk thaws.
+    # The timer thaws the disk even if the test hangs.
     thaw = threading.Timer(LONGEST_FREEZE_S, fcntl.ioctl, (folder, FITHAW))
     thaw.start()
     try:
@@ -50,7 +50,7 @@ def frozen_disk(jvm, mount_point):
 
 
 class Pipe:
-    """A FIFO for a log. Nobody reads it, so it is for less than a megabyte."""
+    """A FIFO for a log. Nobody reads it, so the log must stay below a megabyte."""
 
     def __init__(self, path):
         os.mkfifo(path)

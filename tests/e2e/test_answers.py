@@ -70,7 +70,7 @@ def verdicts(before, after):
 
 def test_comparison_tells_a_cure_from_noise_whatever_the_lengths(java):
     def run(*flags):
-        """Two JVMs may truly differ in speed on a shared machine, so the longer recording holds the shorter."""
+        """Records one JVM for two lengths at once, since two JVMs may truly differ in speed on a shared machine."""
         with start_jvm(java, *flags, collector="serial", favoured=True) as jvm:
             jvm.run("Retain 30", "Collect 1", "Background Paced 600000", "Background Repeat 600000 200 Collect 1")
             with Watch(jvm, "-d", "5s", until_exit=True) as longer, Watch(jvm, "-d", "3s", until_exit=True) as shorter:

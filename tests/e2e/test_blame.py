@@ -84,7 +84,7 @@ def test_frozen_jvm_is_shown_while_it_lasts(jdk):
                 lambda: [sample for sample in watch.printed("sample") if sample["pauses"]["in_progress_ns"] > 300 * MS],
                 "a sample in the pause",
             )[0]
-            # Attaching in the middle of it must give the same pause.
+            # A jvmlag that attaches in the middle of the pause must report the same pause.
             jvm.stop()
             with Watch(jvm) as late:
                 jvm.resume()

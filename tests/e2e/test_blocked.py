@@ -17,7 +17,7 @@ def longest(watch):
 
 
 def hold(jvm, thread_name, call, seconds):
-    """Returns at least how long that thread has been asleep."""
+    """Lets the thread sleep in that call for so many seconds. Returns a lower bound of its sleep, in nanoseconds."""
     began = await_sleep(jvm, thread_name, call)
     time.sleep(seconds)
     return (time.monotonic() - began) * S
@@ -91,7 +91,7 @@ def test_attaching_in_a_blocked_pause_tells_where_it_is_blocked(jdk, tmp_path):
 
 
 def test_attaching_never_queues_for_a_lock_that_a_fault_holds(java, tmp_path):
-    """It either attaches without that lock being held, or says so. Waiting would block the JVM's other threads."""
+    """jvmlag must attach, or else say that the lock is held. To wait for it would block the JVM's other threads."""
     disk = tmp_path / "disk"
     with start_jvm(java, prefix=with_own_disk(tmp_path, disk)) as jvm:
         jvm.run(f"Mapped open {disk}/index")

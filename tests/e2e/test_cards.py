@@ -50,8 +50,9 @@ def running(jvm):
 
 def scanned(setup, jvm, workload, at_least_cards=0):
     """
-    A cycle of Shenandoah's that the workload counts may have begun before attaching, or scan no cards, and it promotes
-    a large array only when it sees fit. So there the workload goes on until enough cards have been scanned.
+    Returns the card figures of a workload. Under Shenandoah, the workload is repeated until enough cards have been
+    scanned: a cycle that it counts may have begun before we attached, or may scan no cards, and Shenandoah promotes
+    a large array only when it sees fit.
     """
 
     def has_enough():
@@ -138,7 +139,8 @@ def test_old_g1_scans_the_cards_of_its_remembered_sets(setup):
 @pytest.mark.parametrize("headers", ["-XX:-UseCompactObjectHeaders", "-XX:+UseCompactObjectHeaders"])
 def test_shenandoah_chunks_equal_its_log_and_objects_are_counted(setup, headers):
     flags = *heap_flags(setup), headers, *log_flags(setup.jdk, "gc+remset=debug")
-    # Cycles go on by themselves. Only from before there is an old generation, until the exit, is the log ours too.
+    # Cycles begin by themselves. So to see all that the log has, we watch from before there is an old generation
+    # until the JVM exits.
     with start_jvm(setup.jdk, *flags, collector=setup.collector) as jvm, Watch(jvm, "--cards", "all") as whole_life:
         jvm.run("Cards nodes 48", "Cards age 10", "Cards touch 3")
         scan = scanned(setup, jvm, "Cards touch 3", at_least_cards=48 * 2048)
@@ -167,7 +169,7 @@ def test_sampled_share_agrees_with_reading_all(setup):
     exact = everything["dirty_cards"] / everything["cards"]
     assert 10 < sample["chunks_sampled"] < sample["chunks"]
     assert 0.35 < exact < 0.6
-    # Shenandoah's chunks differ in size, which leaves fewer that count.
+    # Shenandoah's chunks differ in size, so the error goes by how many usual chunks the sampled cards would fill.
     error = 0.5 / sqrt(sample["cards"] / sample["chunk_cards"])
     assert sample["dirty_cards"] / sample["cards"] == pytest.approx(exact, abs=4 * error)
 

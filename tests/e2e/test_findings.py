@@ -19,7 +19,7 @@ from harness import (
     watch_workloads,
 )
 
-# It gets every method that has run twenty times, and drops none of them as stale.
+# The one compiler gets every method that has run twenty times, and drops none of them as stale.
 ONE_SLOW_COMPILER = [
     "-XX:-TieredCompilation",
     "-XX:CICompilerCount=1",
@@ -53,7 +53,7 @@ def test_healthy_workload_raises_none(healthy):
 
 
 def test_hotspot_states_every_subject(healthy):
-    """A subject that the planner forgets gets this reason."""
+    """A subject that the planner forgets gets a reason with the words "this kind of JVM" in it."""
     assert not [reason for reason in healthy.report()["not_measured"].values() if "this kind of JVM" in reason]
 
 
@@ -111,7 +111,7 @@ def test_workload_raises_its_finding(java, finding, collector, flags, before, wo
     ("deopt_storm", "g1", TRAP_STORM, [], ["Traps 1000"], "fell back to the interpreter"),
 )
 def test_lasting_workload_raises_its_finding(java, finding, collector, flags, before, workloads, words):
-    """These take seconds, or so much in all, and a slower machine takes longer to get there."""
+    """These findings need some seconds, or a certain total, which a slower machine takes longer to reach."""
     with start_jvm(java, *flags, collector=collector) as jvm:
         jvm.run(*before)
         with Watch(jvm) as watch:

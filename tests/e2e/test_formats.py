@@ -81,7 +81,7 @@ def test_csv_has_the_fields_of_json(incident, tmp_path, command):
 
 
 def test_each_field_of_a_pause_is_filled_in(incident):
-    """A field that capture forgets stays null."""
+    """A field that capture forgets to fill in would be null in every pause."""
     pauses = incident.events("pause")
     assert {name for name in pauses[0] if all(pause[name] is None for pause in pauses)} - {
         "blocked_in",

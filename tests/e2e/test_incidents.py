@@ -15,7 +15,10 @@ FLAG = r"-Xm[xsn]\d+[mg]|-Xlog:async|-XX:[+-]\w+|-XX:\w+=[^\s,]*\w(?:,[^\s,]*\w)
 
 
 def stagings():
-    """Alone on the oldest JDK and first collector, and beside a busy loop on the newest and last. Or else all."""
+    """
+    Each incident runs alone on the oldest JDK with its first collector, and beside a busy loop on the newest JDK with
+    its last collector. With JVMLAG_TEST_STRESS, it runs in every combination.
+    """
     for incident in INCIDENTS:
         jdks = sorted(hotspots(), key=lambda jdk: jdk.release)
         pairs = [(jdk, name) for jdk in jdks for name in incident.collectors.split() if incident.fits(jdk, name)]
@@ -34,7 +37,7 @@ def stagings():
 
 
 def follow(advice):
-    """Changes the flags as the advice says."""
+    """Returns a function that changes a list of flags as the advice says."""
     removed = tuple(re.findall(r"Remove (-X[\w:]+)", advice))
     added = re.findall(FLAG, advice)
     assert added or removed, advice

@@ -20,7 +20,7 @@ DEBUG_LINK = "--add-gnu-debuglink=libjvm.debug"
 
 
 def is_counted(exporter, jvm):
-    """Whether the exporter has seen two more pauses of the one JVM that it shows."""
+    """Causes two pauses, and waits until the exporter has counted them. It must show no other JVM."""
 
     def pauses():
         return sum(exporter.values("pauses_total"))
@@ -47,7 +47,7 @@ def fuse_mount(source, place, *prefix):
     if not shutil.which("bindfs") or not Path("/dev/fuse").exists():
         pytest.skip("it takes bindfs and /dev/fuse")
     place.mkdir()
-    # With FUSE 3, what was an option of every mount is bindfs's own.
+    # With FUSE 2, direct I/O is an option of any mount. With FUSE 3, it is an option of bindfs itself.
     is_fuse_3 = "libfuse3" in subprocess.check_output(["ldd", shutil.which("bindfs")], text=True)
     uncached = "--direct-io" if is_fuse_3 else "-odirect_io"
     with subprocess.Popen([*prefix, "bindfs", "-f", uncached, source, place]) as server:
@@ -76,7 +76,7 @@ def test_debug_file_that_never_answers_holds_up_no_other_jvm(java, tmp_path):
             with start_jvm(java, prefix=exporter.beside) as healthy:
                 wait_until(lambda: exporter.values("jvms") == [1, 1], "the second JVM")
                 assert is_counted(exporter, healthy) and exporter.messages.count("is left out") == 1
-                # It also ends when told to, and takes its probes along.
+                # The exporter must still end when it is told to.
                 os.kill(exporter.pid, signal.SIGTERM)
                 assert exporter.process.wait(10) == 0
 
@@ -89,7 +89,7 @@ def test_library_that_stops_answering_hides_only_its_own_jvm_and_only_meanwhile(
             os.kill(exporter.pid, signal.SIGSTOP)
             blocked.run("Dumps 1")
             with hung(server):
-                # It goes on to read the name of each pause's operation from the library.
+                # The exporter goes on to read the name of each pause's operation from the library.
                 os.kill(exporter.pid, signal.SIGCONT)
                 wait_until(lambda: exporter.values("jvms") == [1, 1], "the JVM to block")
                 assert f'pid="{blocked.pid}"' not in exporter.get() and is_counted(exporter, jvm)
@@ -106,7 +106,7 @@ def test_library_on_a_users_fuse_mount_is_not_probed(java, tmp_path):
 
 
 def inflate_symbol_table(library, symbols, name_bytes):
-    """Makes the headers claim so much, of a file that is long enough."""
+    """Makes the section headers claim these sizes, and lengthens the file so that the sections fit."""
     with open(library, "r+b") as file:
         first, count = struct.unpack("<40xQ12xH", file.read(62))
         file.seek(first)

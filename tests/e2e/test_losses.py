@@ -12,10 +12,11 @@ from jdks import EXPERIMENTAL
 from jvm_logs import log_flags, logged_pauses
 from libraries import copy_as_if_inlined, stripped_copy
 
-# More pauses than the ring has room for.
+# This makes more pauses than the ring has room for.
 FILL_THE_RING = "Safepoints 12000"
 MIXED = ["Churn 500 11000 3", "Compile 300", "Unload 20", "Finalize 100", "Dumps 3", "Collect 2"]
-# These depend on when each jvmlag attached and ticked, or on which cards it drew, or are no figures.
+# Two jvmlags need not agree on these fields. Some depend on when each attached and ticked, or on which cards it
+# sampled, and the others are not figures.
 OF_THE_OBSERVER = re.compile(
     r"^(time|duration_ns|target|cards|findings|verdict|not_measured|lost_events|gc\.percent|gc\.band|pauses\.longest)\b"
     r"|^(places|lost|since_start\.uptime_ns|process\.stopped_\w+|handshakes\.\w+_ns)\b|counted_ns$|\.compiling\b"
@@ -43,8 +44,8 @@ def figures(report):
 
 def as_seen_again(path, value):
     """
-    Each jvmlag asks the kernel about the process at moments of its own. A thread that exits still runs between
-    their probes, and their reads of the JVM's memory fault pages in.
+    Allows for the differences between two jvmlags. Each asks the kernel about the process at moments of its own. A
+    thread that exits still runs between their probes, and their reads of the JVM's memory cause page faults.
     """
     if path == "process.major_faults":
         return pytest.approx(value, abs=16)
@@ -55,7 +56,7 @@ def as_seen_again(path, value):
 
 @pytest.fixture(scope="module", params=["g1", "zgc", "shenandoah"])
 def overflow(request, java):
-    """A jvmlag and a `serve` are stopped while a mixed workload runs. A witness is not."""
+    """A `record` and a `serve` are stopped while a mixed workload runs. A third jvmlag, the witness, runs on."""
     collector = request.param
     flags = [
         "-Xmx80m",

@@ -23,7 +23,7 @@ def logged_total(log, name, attribute):
 
 
 def watched(openj9, flags, *workloads):
-    """With the part of the log that was written meanwhile."""
+    """Watches the workloads. The result has only the part of the log that was written meanwhile."""
     with start_jvm(openj9, *LOGGED, *flags) as jvm:
         jvm.run("Collect 1", "Paced 0")
         with Watch(jvm) as watch:
@@ -117,7 +117,7 @@ def test_quanta_and_their_work_match_the_log(metronome):
         logged += [float(ms or sync_ms)] if count in ("", "1") else [None] * int(count)
     quanta = [pause for pause in metronome.pauses if pause["gc"]]
     assert len(quanta) == len(logged) > 20
-    # Its lengths leave out the time to stop, and its own writing.
+    # The lengths in the log leave out the time to stop, and the time to write the log.
     excess_ms = [(pause["duration_ns"] - pause["to_stop_ns"]) / MS - ms for pause, ms in zip(quanta, logged) if ms]
     assert min(excess_ms) > -0.01 and median(excess_ms) < 0.6
     assert [pause["quantum"]["to_stop_ns"] / MS for pause in quanta if pause["operation"] == "Quantum"][
@@ -175,7 +175,7 @@ def test_our_window_over_the_intervals_that_the_jvm_charges_equals_its_tracker(m
             "object_overflows",
             ("work-packet-overflow", "directObjectCount"),
         ),
-        # A thread sweeps when it allocates while the collector has yet to.
+        # A thread sweeps by itself when it allocates before the collector has swept.
         (
             "-XXgc:enableNonDeterministicSweep",
             "Paced 1",
@@ -215,7 +215,7 @@ def test_jvm_percent_equals_the_figure_that_it_logs(openj9):
     with start_jvm(openj9, *LOGGED, *flags) as jvm, Watch(jvm, "-f", "json", "-i", "100ms", command="stat") as watch:
 
         def after(workload):
-            """What the log gained, and our figure in a sample that began later."""
+            """Returns the figures that the workload added to the log, and ours from a sample that began after it."""
             earlier = len(jvm.read("gc.log"))
             jvm.run(workload)
             sample = watch.next_sample()

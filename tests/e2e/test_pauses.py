@@ -26,7 +26,7 @@ STOLEN_UNIT_NS = S // os.sysconf("SC_CLK_TCK")
 
 
 def stolen_ns():
-    """The time for which this machine, if it is a virtual one, has waited for real CPUs."""
+    """Returns the steal time: how long a virtual machine has waited for real CPUs."""
     return int(Path("/proc/stat").read_text().split()[8]) * STOLEN_UNIT_NS
 
 
@@ -77,7 +77,7 @@ def test_pauses_match_the_safepoint_log_one_for_one(setup, run):
         if setup.jdk.release >= 17:
             assert max(errors) <= US
         else:
-            # Our probes come just before the JVM reads its clock. Only a wait for a CPU can part the two by much.
+            # Our probes come just before the JVM reads its clock. Only a wait for a CPU makes the two differ much.
             assert median(errors) < 200 * US
             assert sum(max(error - 300 * US, 0) for error in errors) <= run.delayed_ns
 
@@ -112,7 +112,7 @@ def test_collections_match_the_gc_log(setup, run):
     if setup.collector == "epsilon":
         assert not run.collections and "collections" in run.report["target"]["missing"]
         return
-    # A cycle's number cannot always be told if other collections came between its taking one and its start.
+    # A cycle takes its id before it starts. If other collections come in between, jvmlag cannot always tell that id.
     unnumbered = [collection for collection in run.collections if collection["id"] is None]
     assert len(ours) + len(unnumbered) == len(run.collections) >= 3 and all(c["concurrent"] for c in unnumbered)
     last_explicit = max(number for number in ours if ours[number]["cause"] == "System.gc()")
@@ -150,7 +150,7 @@ def test_collections_match_the_gc_log(setup, run):
 
 
 def agrees_with_shenandoah(collection, logged, log):
-    """Its log gives a cycle's cause in a line before it. Returns whether the heap could be compared too."""
+    """Shenandoah logs a cycle's cause in a line before the cycle. Returns whether the heap could be compared too."""
     trigger = re.findall(r"Trigger.*", log.partition(f"GC({collection['id']})")[0])[-1]
     if "System.gc()" in trigger:
         assert collection["cause"] == "System.gc()"
@@ -158,7 +158,7 @@ def agrees_with_shenandoah(collection, logged, log):
         assert re.search("Allocation Failure|Upgrade To Full GC", collection["cause"])
     else:
         assert collection["cause"] == "Concurrent GC"
-    # During the other cycles, the application allocates on after the last size in the log.
+    # During the other cycles, the application keeps allocating after the last size in the log.
     if collection["cause"] == "System.gc()":
         assert abs(collection["heap_after_bytes"] - logged.after_bytes) <= 1.5 * MB
     return collection["cause"] == "System.gc()"
@@ -190,5 +190,5 @@ def test_g1_heap_before_has_the_region_that_is_being_filled(setup, name, flag):
 
 
 def slack(setup):
-    """The log has whole megabytes, and ZGC's application allocates on while it is written."""
+    """The log has whole megabytes, and under ZGC the application keeps allocating while it is written."""
     return 24 * MB if setup.collector.startswith("zgc") else MB

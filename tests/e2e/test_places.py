@@ -106,7 +106,7 @@ def test_container_with_a_jdk_that_the_host_does_not_see(java, tmp_path):
         assert (listed["container"], listed["inner_pid"]) == (container_id[:12], 1)
         assert re.search(rf"{pid} .* {container_id[:12]} +1  Driver", jvmlag("list").stdout)
 
-        # A thread's id is the one that each jvmlag's own user sees.
+        # Each jvmlag must give a thread the id that it has in that jvmlag's own pid namespace.
         with Watch(pid) as outer, Watch(1, prefix=["nsenter", "-t", str(pid), "-p", "-m"], until_exit=True) as inner:
             jvm.run("SlowToStop 100 late dump")
             late = next(task for task in Path(f"/proc/{pid}/task").iterdir() if (task / "comm").read_text() == "late\n")

@@ -18,7 +18,7 @@ PTRACE_DETACH, PTRACE_SEIZE, PTRACE_INTERRUPT, WAIT_ALL = 17, 0x4206, 0x4207, 0x
 
 
 def schedstat_ns(pid):
-    """CPU time and waiting, of the threads that are alive."""
+    """Returns the CPU time and the wait for a CPU, each summed over the threads that are alive."""
     rows = [path.read_text().split() for path in Path(f"/proc/{pid}/task").glob("*/schedstat")]
     return [sum(int(row[column]) for row in rows) for column in (0, 1)]
 

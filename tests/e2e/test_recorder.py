@@ -69,7 +69,7 @@ def dumps(report):
 
 
 def await_dumps(path, count):
-    """Returns once they are on disk."""
+    """Returns once the recording on disk has that many thread dumps."""
 
     def has_them():
         result = subprocess.run([JVMLAG, "report", path, "-f", "json"], capture_output=True)
@@ -318,7 +318,7 @@ def test_follow_keeps_to_its_duration_while_it_waits(java, tmp_path):
 
 @contextlib.contextmanager
 def starved(pid):
-    """It gets a CPU only when a busy loop there leaves it one."""
+    """Pins the process to the CPU of a busy loop, and gives it the lowest priority."""
     cpus = os.sched_getaffinity(pid)
     with busy_loops(1, min(cpus)):
         os.sched_setaffinity(pid, {min(cpus)})
@@ -377,5 +377,5 @@ def test_every_logged_pause_is_in_the_files_or_in_a_stated_gap(java, tmp_path):
     assert len(found) == sum(report["pauses"]["count"] for report in reports) > 100 and len(reports) >= 9 and absent
     assert [i for i in absent if not any(start <= logged[i] and logged[i - 1] <= end for start, end in gaps)] == []
     for kill_ns in kills_ns:
-        # A second, and then the tick that flushes it may come late.
+        # A kill loses up to a second of events, and more if the tick that would flush them comes late.
         assert any(kill_ns - 1.5 * S <= start <= kill_ns + 0.1 * S for start, _ in gaps)

@@ -79,7 +79,7 @@ def test_all_follows_jvms_as_they_come_and_go_and_reports_a_refusal_once(java, t
             wait_until(lambda: exporter.values("jvms") == [2, 0], "the second JVM")
             with start_jvm(java, prefix=exporter.beside):
                 wait_until(lambda: exporter.values("jvms") == [2, 1], "the refusal of the third")
-                # Meanwhile, two more scans pass.
+                # Meanwhile, serve looks for JVMs twice more.
                 odd.run("Collect 3", "Paced 2100")
                 wait_until(lambda: sum(exporter.values("pause_seconds_count", 'jar",gc="true"')) >= 3, "the pauses")
                 assert exporter.messages.count("--max-jvms") == 1
@@ -100,10 +100,10 @@ def test_jvm_that_found_no_room_is_watched_after_a_rolling_restart(java):
 
 
 def test_jvm_that_was_refused_for_a_passing_reason_is_tried_again(java):
-    """Our descriptors run out for a while."""
+    """The exporter runs out of file descriptors for a while."""
     with Exporter("--all") as exporter:
         limits = resource.prlimit(exporter.pid, resource.RLIMIT_NOFILE)
-        # This leaves room to find a JVM, and not to attach to it.
+        # This leaves enough to find a JVM, but not to attach to it.
         few = len(os.listdir(f"/proc/{exporter.pid}/fd")) + 4
         resource.prlimit(exporter.pid, resource.RLIMIT_NOFILE, (few, limits[1]))
         with start_jvm(java, prefix=exporter.beside):

@@ -14,7 +14,7 @@ from harness import (
     watch_workloads,
 )
 
-# Each call waits for its compile, so the chain has that compiler's frames when it asks.
+# Each call waits for its compile, so the frames are that compiler's by the time the workload asks for a collection.
 TIERS = {
     "interpreted": (["-Xint"], 0),
     "c1": (["-XX:TieredStopAtLevel=1", "-XX:-BackgroundCompilation"], 70_000),
@@ -23,11 +23,11 @@ TIERS = {
 
 
 def as_java_prints(stack):
-    """Java gives a native method the line -2, and -1 where it has none."""
     return [(frame["method"], frame["line"]) for frame in stack]
 
 
 def parse_trace(text):
+    """Java gives a native method the line -2, and a method without lines -1. jvmlag gives null for both."""
     frames = [frame.rsplit(":", 1) for frame in text.split(";") if frame]
     return [(method, int(line) if int(line) >= 0 else None) for method, line in frames]
 
@@ -73,7 +73,7 @@ def test_a_stack_that_is_too_deep_says_that_it_is_cut(java):
 
 
 def test_unloaded_classes_and_freed_code_give_no_wrong_frame(jdk):
-    """With so much live data each pause is long enough to get a stack beyond the budget."""
+    """The live data makes each pause long enough to get a stack even when the budget for stacks is spent."""
     flags = ["-XX:ReservedCodeCacheSize=3m", "-XX:TieredStopAtLevel=1", "-XX:-BackgroundCompilation"]
     names, stacks = [], []
     with start_jvm(jdk, *flags, collector="serial") as jvm:

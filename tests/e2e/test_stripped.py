@@ -24,7 +24,7 @@ from terminal import Terminal
 
 @pytest.fixture(scope="module")
 def bare(tmp_path_factory):
-    """Gives a JDK's copy that has neither symbols nor notes, as Alpine's builds and Debian's JDK 8 have."""
+    """Gives a function that copies a JDK without its symbols and notes. Alpine's builds and Debian's 8 lack both."""
     copies = {}
 
     def copy_of(jdk):

@@ -37,7 +37,7 @@ def test_pacing_is_counted_without_an_event_for_each_sleep(setup):
             jvm.run("Allocate 4000 16")
             jvm.exit()
         log = jvm.read("gc.log")
-    # Debian's 25.0.5 lists no threads, and each of its cycles gives the total so far.
+    # The log of Debian's JDK 25.0.5 lists no threads. Each of its cycles gives the total so far.
     logged_ms = sum(int(ms) for ms in re.findall(r"(\d+) of +\d+ ms \(.*\): main", log))
     logged_ms = logged_ms or max(int(us) for us in re.findall(r"Pacing +(\d+) us", log)) / 1000
     gc, paced = watch.report()["gc"], [stall for stall in watch.events("stall") if stall["reason"] == "Pacing"]
@@ -103,7 +103,8 @@ def test_evictions_are_the_methods_made_less_those_that_the_cache_still_has(jdk)
 
     if jdk.release == 8:
         pytest.skip("does not apply: JDK 8 has no jcmd Compiler.codecache")
-    # In a cache that gets full, JDK 17 may never compile or sweep again. So the methods go with their classes.
+    # In a cache that gets full, JDK 17 may never compile or sweep again. So the cache is roomy, and the methods
+    # are evicted by unloading their classes.
     with start_jvm(jdk, "-XX:ReservedCodeCacheSize=12m", "-XX:TieredStopAtLevel=1", collector="serial") as jvm:
         jvm.run("Copies ask 1")
         before = count_gone(jvm)

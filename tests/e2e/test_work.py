@@ -44,7 +44,7 @@ def test_unloading_and_finalization_are_counted_exactly(setup):
     if collector == "zgc" and jdk.release == 11:
         expected.update(class_loaders_unloaded=0, classes_unloaded=0, anonymous_classes_unloaded=0)
     if collector.startswith("shenandoah"):
-        # It clears soft references on request, so a few of the JDK's own classes go too.
+        # Shenandoah clears soft references on System.gc(), so a few of the JDK's own classes go too.
         unloaded = re.findall(r"data *\] unload.*", log)
         hidden = sum("class holder" in line for line in unloaded)
         expected.update(
@@ -57,7 +57,7 @@ def test_unloading_and_finalization_are_counted_exactly(setup):
     samples, collections, pauses = watch.samples(), watch.events("collection"), watch.events("pause")
     concurrent = collector.startswith(("zgc", "shenandoah"))
     for item, count in expected.items():
-        # Reading a class file leaves a stream to finalize on the JDKs that still have those.
+        # On JDKs whose streams still have finalizers, reading a class file leaves one more object to finalize.
         assert count <= work[item] <= count + (2 if item == "finalizable" else 0), item
         assert total(samples, item) == work[item], item
         assert total(collections, item) == work[item], item
