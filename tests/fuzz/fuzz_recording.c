@@ -16,7 +16,7 @@
 #include "view/text_report.h"
 #include "view/trace.h"
 
-/* A short input makes a pool of this size take turns, and fill up. */
+/* The pool is small, so that even a short input makes it take turns and fill up. */
 #define SMALL_POOL_ENTRIES 64
 
 struct replay {
@@ -87,8 +87,8 @@ static void read_as(uint8_t version, const uint8_t *data, size_t size)
 	gzFile members;
 
 	/*
-	 * Compressed here, since few mutations of a gzip member get past its checks. zlib leaves
-	 * gzip as it is.
+	 * The input is wrapped in gzip here, since few mutations of a gzip member get past its
+	 * checks. An input that already begins like gzip is written as it is.
 	 */
 	(void)!write(fd, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
 	(void)!write(fd, &version, sizeof(version));

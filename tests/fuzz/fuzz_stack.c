@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	memory_size = size;
 	memcpy(&layout, data, sizeof(layout));
 	memcpy(&head, data + sizeof(layout), sizeof(head));
-	/* The planner bounds these, and the probe the copy. */
+	/* In a real run, the planner bounds these values and the probe bounds the copy's size. */
 	layout.shows_hidden = data[0] & 1;
 	layout.description_size |= 1;
 	layout.methods.number_excess = data[0] >> 7;

@@ -16,13 +16,13 @@ bool process_read(const struct process *process, uint64_t address, void *out, si
 	return address;
 }
 
-/* One byte wide, so that offsets and strides are often small enough to be believed. */
+/* It reads only one byte, so that offsets and strides are often small enough to be believed. */
 uint64_t process_word(const struct process *process, uint64_t address)
 {
 	uint64_t word = 0;
 
 	process_read(process, address, &word, 1);
-	/* The largest stand for addresses, since the first page is never read. */
+	/* The largest values become addresses, since the first page is never read. */
 	return word >= 0xc0 ? word << (word % 8 * 8) | 0x1000 : word;
 }
 

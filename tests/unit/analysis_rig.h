@@ -45,7 +45,7 @@ static inline void on_sample(void *context, const struct sample *sample)
 	totals_add_sample(&run.totals, run.metrics, run.metric_count, sample);
 }
 
-/* A JVM on which all is measured. The report covers this range. */
+/* Begins a run of a JVM on which every subject is measured. The report covers this range. */
 static inline void begin(int64_t from_ns, int64_t to_ns)
 {
 	static const struct settings settings = { S, S, 200 * MS, 70, 5, 13 };

@@ -1,4 +1,4 @@
-/* code_rig.h: for the tests of each processor's machine, on small functions that they assemble. */
+/* code_rig.h: assembles small functions, for the tests of each processor's machine code. */
 #ifndef JVMLAG_CODE_RIG_H
 #define JVMLAG_CODE_RIG_H
 
@@ -10,7 +10,7 @@
 #include "arch/registers.h"
 #include "process/usdt.h"
 
-/* The labels of the assembled functions are local, and on arm64 the GOT cannot tell such apart. */
+/* The assembled labels are local. They are hidden, since arm64's GOT cannot tell them apart. */
 #define LABEL extern __attribute__((visibility("hidden"))) const uint8_t
 
 static struct decoder *decoder;

@@ -220,7 +220,7 @@ TEST(test_zgc_stall_has_its_times_and_thread)
 	assert_text(nth(EVENT_STALL, 0)->stall.thread.name, "worker");
 }
 
-/* As count_lost_stall() in bpf/hotspot/stalls.h. */
+/* Does the same as count_lost_stall() in bpf/hotspot/stalls.h. */
 static void lose_stall(int64_t ms)
 {
 	struct lost_stalls *lost = &rig.slot.lost_stalls;

@@ -21,7 +21,7 @@ static void add_length(struct probed_lengths *lengths, int64_t ms)
 		lengths->within[i] += ms * MS <= length_bounds_ns[i];
 }
 
-/* As count_lost_pause() in bpf/pauses.h. The operation's token serves as the entry's index. */
+/* Does the same as count_lost_pause() in bpf/pauses.h. The operation's token is the index. */
 static struct lost_operation *lose_pause(uint64_t operation, int64_t end_ms, int64_t ms,
 					 int64_t to_stop_ms)
 {

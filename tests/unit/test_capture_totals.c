@@ -1,5 +1,4 @@
-/* A JVM without probes: what the rise of its own totals says of its pauses, and what it does not.
- */
+/* What capture can tell of the pauses of a JVM without probes, from the JVM's own totals. */
 #include "capture_rig.h"
 
 static void attach_without_probes(void)

@@ -24,7 +24,7 @@ static long bpf_probe_read_user(void *out, __u32 size, const void *address)
 
 #define MAX_CARDS 1500
 
-/* By statistic and value, a share being turned back into cards. */
+/* These are indexed by statistic and value. A share is turned back into a number of cards. */
 static int counted[PROBED_STATISTICS][MAX_CARDS + 1], expected[PROBED_STATISTICS][MAX_CARDS + 1];
 static __u32 chunk_cards;
 

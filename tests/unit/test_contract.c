@@ -1,6 +1,6 @@
 /*
- * A step that was forgotten in adding an event, a field, a figure, a subject or a finding fails
- * here.
+ * These tests fail if a step was forgotten in adding an event, a field, a figure, a subject or a
+ * finding.
  */
 #include "testing.h"
 

@@ -44,7 +44,7 @@ static void collect(const char *name, int64_t after_mb)
 	monitor_add(run.monitor, &event);
 }
 
-/* "cause, symptom<cause", worst first. */
+/* The findings are written as "cause, symptom<cause", worst first. */
 static void assert_findings(const char *expected)
 {
 	struct phrase ids = { "" };

@@ -15,7 +15,7 @@ run 'Collect 1'
 kill -INT $watcher
 wait $watcher
 
-# With room for two JVMs, it reaches each one's ring through a map of maps.
+# With room for two JVMs, the probes reach each one's ring through a map of maps.
 jvmlag serve "$started" --max-jvms 2 2>serving 3>&- &
 until [ -s serving ]; do sleep 0.2; done
 run 'Collect 2'

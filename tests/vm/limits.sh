@@ -21,7 +21,7 @@ throttle() {
 	echo '20000 100000' >$pod/cpu.max
 	echo "$started" >$pod/app/cgroup.procs
 	run 'Spin 5000 2'
-	# A hold may last for as long as that load, and shows only after its end.
+	# The quota may hold the JVM for as long as that load lasted, and the kernel reports a hold only at its end.
 	sleep 6
 	cat $pod/cpu.stat >cpu.stat
 }

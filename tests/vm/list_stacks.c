@@ -1,7 +1,7 @@
 /*
  * Prints each loaded BPF program's name, and whether its stack is "own" or "shared" by all that
- * runs on a CPU. It first loads a program of its own, "control", which a kernel that has shared
- * stacks gives one.
+ * runs on a CPU. It first loads a program named "control", which gets a shared stack on any
+ * kernel that has them.
  */
 #include <bpf/bpf.h>
 #include <stdio.h>

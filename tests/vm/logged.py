@@ -8,7 +8,7 @@ from harness import S
 
 
 def check_pauses(recording, log):
-    """Each pause against the log, and then each sample's utilization and GC share, worked out anew."""
+    """Checks each pause against the log, and then works out each sample's utilization and GC share anew."""
     logged = re.findall(r'^\[(\d+)ns\].*Safepoint "(\w+)".*Total: (\d+) ns', log, re.MULTILINE)
     pauses = recording.events("pause")
     assert [(pause["operation"], pause["duration_ns"]) for pause in pauses] == [(n, int(t)) for _, n, t in logged]

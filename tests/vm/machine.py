@@ -29,7 +29,7 @@ UNUSED_IN_JDK = shutil.ignore_patterns("jmods", "legal", "man", "docs", "src.zip
 # The results leave through a serial port on the PCI bus, whose name depends on the ports before it.
 Board = namedtuple("Board", "architecture qemu console results_port")
 AMD64 = Board("amd64", "qemu-system-x86_64 -cpu max", "ttyS0", "ttyS1")
-# The first has neither atomic instructions nor signed return addresses. The second has both, and landing pads.
+# The old processor has neither atomic instructions nor signed return addresses. The new has both, and landing pads.
 OLD_ARM64 = Board("arm64", "qemu-system-aarch64 -machine virt -cpu cortex-a72", "ttyAMA0", "ttyS0")
 NEW_ARM64 = OLD_ARM64._replace(qemu="qemu-system-aarch64 -machine virt -cpu max,pauth-impdef=on,sve=off")
 
@@ -52,7 +52,7 @@ def kernel_image(version, architecture):
 
 
 def libraries_of(program, preloaded=""):
-    """As its own dynamic linker finds them, which for a JDK of Debian testing is not this machine's."""
+    """Asks the program's own dynamic linker, which for a JDK of Debian testing is not the host's."""
     listing = run(program, env={"LD_TRACE_LOADED_OBJECTS": "1", "LD_PRELOAD": preloaded})
     return set(re.findall(r"(?:^\t|=> )(/\S+)", listing, re.MULTILINE))
 
@@ -111,7 +111,7 @@ def power_on(folder, board, version, patience_s, options="", *more):
 
 
 def boot_root(folder, board, version, scenario, patience_s=900, **variables):
-    """Runs a shell script of this folder with these variables, from the files in `root`. The disk is for swap."""
+    """Boots from the files in `folder`/root, and runs a script of tests/vm with the variables. The disk is for swap."""
     add_scenario(folder / "root", scenario, variables)
     run("sh", "-c", "find . | cpio --quiet -o -H newc > ../initramfs", cwd=folder / "root")
     shutil.rmtree(folder / "root")

@@ -38,7 +38,7 @@ def test_attach(tmp_path, version):
     assert not {"process", "stops", "quota", "blocked", "cpu_wait"} & set(report["target"]["missing"])
     assert re.search(r"^jvmlag_lost_events_total\S* 0$", (results / "metrics").read_text(), re.MULTILINE)
 
-    # The wall clock was set an hour on: times follow it, and lengths do not.
+    # The wall clock was set an hour ahead. Times of day must follow it, and lengths must not.
     first, last = (datetime.fromisoformat(pause["time"][:-1]) for pause in (pauses[0], pauses[-1]))
     elapsed_s = (pauses[-1]["start_ns"] - pauses[0]["start_ns"]) / 1e9
     assert (last - first).total_seconds() - elapsed_s == pytest.approx(3600, abs=5) and elapsed_s < 300

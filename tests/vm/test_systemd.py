@@ -34,7 +34,7 @@ def test_units_watch_another_users_jvm_whose_symbols_are_in_a_debug_file(tmp_pat
     results = power_on(tmp_path, AMD64, "6.1", 900, "root=/dev/nvme0n1 rootwait rw systemd.unit=scenario.service")
     metrics, journal = (results / "metrics").read_text(), (results / "journal").read_text()
     assert (results / "after-installing").read_text() == "inactive\n", (results / "installing").read_text()
-    # Only symbols give these two.
+    # These two metrics need symbols, so they show that the debug file was found.
     assert re.search(r"^jvmlag_collections_total.*System.gc.* 2$", metrics, re.MULTILINE), journal
     assert "jvmlag_jit_queue_size{" in metrics, journal
     assert "0" not in (results / "user").read_text().split()

@@ -5,7 +5,7 @@ systemctl is-active jvmlag >after-installing
 start setpriv --reuid 1000 --regid 1000 --clear-groups /home/user/jdk/bin/java -Xmx64m -XX:+UseSerialGC -cp /workloads Driver
 systemctl enable --now jvmlag jvmlag-record@Driver
 
-# The arguments are a command that tells whether it has happened.
+# Repeats a command until it succeeds, for about a minute at most.
 await() {
 	for _ in $(seq 120); do
 		"$@" && break

@@ -1,4 +1,4 @@
-/** Allocate MEGABYTES [KILOBYTES_EACH [THREADS]]: so much garbage, in threads that then exit, or in the caller's. */
+/** Allocate MEGABYTES [KILOBYTES_EACH [THREADS]]: makes that much garbage, in threads that then exit, or in the caller's. */
 public class Allocate {
     static volatile Object sink;
 

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Finalize DROPPED KEPT: makes objects with finalizers. Those kept, and as many dead phantom
- * references, expose a counter of the wrong thing.
+ * Finalize DROPPED KEPT: makes objects with finalizers. Only the dropped ones may count as finalizable.
+ * The kept ones, and as many dead phantom references, would show if jvmlag counted the wrong thing.
  */
 public class Finalize {
     static final List<Object> kept = new ArrayList<>();

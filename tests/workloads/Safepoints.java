@@ -1,7 +1,7 @@
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
-/** Safepoints TIMES: the shortest pauses there are, one after another. Gives the nanoseconds each. */
+/** Safepoints TIMES: causes the shortest pauses there are, one after another. Gives their mean nanoseconds. */
 public class Safepoints {
     public static Object run(String[] arguments) {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();

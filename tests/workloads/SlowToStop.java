@@ -29,7 +29,7 @@ public class SlowToStop {
         }
     }
 
-    /** Busy compilers put the loop's compile off, and they run on in a pause, where they take the VM thread's CPU. */
+    /** Busy compilers would delay the loop's compile. They also run on in a pause, and take the VM thread's CPU. */
     static void awaitIdleCompilers() throws InterruptedException {
         for (int idleLooks = 0; idleLooks < 3; Thread.sleep(10)) {
             idleLooks++;

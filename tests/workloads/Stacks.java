@@ -45,7 +45,7 @@ public class Stacks {
         return shape.equals("reflection") ? (String) REFLECTED.invoke(null) : outer(shape.equals("deep") ? 200 : 5);
     }
 
-    /** Its loop is entered only once, so it is replaced on the stack. */
+    /** Its loop is entered only once, so the JIT compiles it by on-stack replacement. */
     static String repeat(String shape, int calls, int times) throws Exception {
         List<String> traces = new ArrayList<>();
         for (int i = 0; i < calls + times; i++) {

@@ -1,4 +1,4 @@
-/** Stuck: makes one method hot. Told to repeat that compile, C2 never gets to another. */
+/** Stuck: makes one method hot. If a flag tells C2 to repeat that compile, it never gets to another method. */
 public class Stuck {
     static volatile int sink;
     static int[] table = new int[64];

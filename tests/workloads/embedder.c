@@ -1,6 +1,6 @@
 /*
- * Usage: embedder LIBJVM CLASS_PATH [orphan]. Runs Driver in a JVM of its own making; as an orphan,
- * without its first thread.
+ * Usage: embedder LIBJVM CLASS_PATH [orphan]. Creates a JVM, and runs Driver in it. With "orphan",
+ * the first thread of the process exits.
  */
 #include <dlfcn.h>
 #include <jni.h>

@@ -1,5 +1,6 @@
 /*
- * A small library for fuzz_elf.c to begin with: code, data, a USDT note, and names that it seeks.
+ * A small library for fuzz_elf.c to begin with: code, data, a USDT note, and the names that
+ * it looks up.
  */
 int seed_variable = 1;
 
