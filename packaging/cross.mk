@@ -1,6 +1,6 @@
 # Building for another processor. Included by the Makefile.
 
-# That processor's libraries are unpacked from this Debian release, so that nothing foreign is installed.
+# That processor's libraries are unpacked from the host's Debian release, so that nothing foreign is installed.
 SYSROOT := $(BUILD)/sysroot
 TRIPLE := $(PROCESSOR)-linux-gnu
 SYSROOT_PACKAGES := libbpf-dev libelf-dev zlib1g-dev libzstd-dev libjson-c-dev libevent-dev libncurses-dev \

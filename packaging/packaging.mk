@@ -23,14 +23,14 @@ install: $(BUILD)/jvmlag $(BUILD)/jvmlag.1
 
 static: $(BUILD)/jvmlag-static
 
-# The linker warns of glibc's name lookups. They serve only a host name in --listen, and sudo's user.
+# The linker warns of glibc's name lookups. We need them only for a host name in --listen, and for sudo's user.
 # Only this build is linked with Capstone: see user/arch/x86_64/capstone.h. A weak reference pulls in no code, hence -u.
 # Some builds of libelf.a have a crc32() of their own, so zlib comes first.
 $(BUILD)/jvmlag-static: $(OBJECTS) packaging/static_libelf.c
 	$(CC) $(CFLAGS) $(LDFLAGS) -static -s $(if $(filter amd64,$(ARCH)),-u cs_open) $^ -lz $(shell $(PKG_CONFIG) --static --libs $(PACKAGES) capstone) \
 		-lm -o $@ 2> $@.log || { cat $@.log; false; }
 
-# In a copy, since Debian's tools want their folder at the top.
+# The package is built in a copy, since Debian's tools want their folder at the top.
 deb:
 	@scripts/packages check deb
 	rm -rf $(BUILD)/deb && mkdir -p $(BUILD)/deb/source
