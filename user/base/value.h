@@ -10,11 +10,18 @@
 #define NOT_MEASURED INT64_MIN
 
 /*
- * These evaluate an argument twice. Never pass them a read of the target: the second read may give
- * another value, which would escape the bound.
+ * Each argument is evaluated once. A second read of the target, or of a clock, could give another
+ * value, which would escape the bound. __COUNTER__ keeps the names of nested uses apart.
  */
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define MIN(a, b) CHOOSE(a, <, b, __COUNTER__)
+#define MAX(a, b) CHOOSE(a, >, b, __COUNTER__)
+#define CHOOSE(a, beats, b, number) CHOOSE_NUMBERED(a, beats, b, number)
+#define CHOOSE_NUMBERED(a, beats, b, number)                                       \
+	({                                                                         \
+		__typeof__(1 ? (a) : (b)) left##number = (a), right##number = (b); \
+		left##number beats right##number ? left##number : right##number;   \
+	})
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline bool measured(int64_t value)
