@@ -1,9 +1,12 @@
 """Cgroups of a test's own, under either version of cgroups."""
 import contextlib
+import errno
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
+from harness import wait_until
 
 ROOT = Path("/sys/fs/cgroup")
 
@@ -15,6 +18,16 @@ def own_cgroup(controller):
         if controller in controllers.split(",") and (ROOT / controller / path[1:]).exists():
             return ROOT / controller / path[1:]
     return ROOT / "unified" if controller == "unified" and (ROOT / "unified").exists() else ROOT
+
+
+def is_removed(folder):
+    """A process that is exiting cannot be moved, and keeps its cgroup busy."""
+    try:
+        os.rmdir(folder)
+    except OSError as failure:
+        assert failure.errno == errno.EBUSY, failure
+        return False
+    return True
 
 
 @contextlib.contextmanager
@@ -33,7 +46,7 @@ def cgroup(name, controller="cpu"):
             with contextlib.suppress(ProcessLookupError):
                 (root / "cgroup.procs").write_text(pid)
         for folder, _, _ in os.walk(outer, topdown=False):
-            os.rmdir(folder)
+            wait_until(partial(is_removed, folder), "the cgroup's processes to exit")
 
 
 def join(group, pid):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -124,6 +125,7 @@ def test_source_may_be_a_thread_or_a_name(java, tmp_path):
             assert (target["pid"], target["name"], sample["type"]) == (jvm.pid, jar.name, "sample")
         listed = next(target for target in jvmlag_json("list") if target["pid"] == jvm.pid)
         assert listed["version"] == target["version"] and "probes" not in listed
+        wait_until(lambda: changed_code_bytes(jvm.pid) == 0, "the breakpoints to go")
         assert jar.name in jvmlag("list").stdout and changed_code_bytes(jvm.pid) == 0
         with Jvm([java.tool("java"), "-Xmx64m", "-jar", jar]) as twin:
             twin.result()
@@ -167,6 +169,17 @@ def test_kill_9_leaves_no_breakpoint(java, attach):
         wait_until(lambda: changed_code_bytes(jvm.pid) == 0, "the breakpoints to go")
         jvm.run("Collect 1", "Dumps 1")
         jvm.exit()
+
+
+@pytest.mark.parametrize("attach", ["multi", "perf"])
+def test_breakpoints_go_while_we_wait_for_our_command(java, attach):
+    command = [JVMLAG, "record", "-o", "run.jlag", "-d", "500ms", "--", *java_command(java)]
+    with Jvm(command, env={**os.environ, "JVMLAG_ATTACH": attach}) as us:
+        us.result()
+        pid = int(Path(f"/proc/{us.pid}/task/{us.pid}/children").read_text().split()[0])
+        wait_until(lambda: "attached" in us.read("stderr"), "jvmlag to attach")
+        wait_until(lambda: changed_code_bytes(pid) == 0, "the breakpoints to go")
+        assert us.process.poll() is None and us.run("Finalize 0") == "0"
 
 
 def test_kind_of_probe_can_be_restricted(jdk):

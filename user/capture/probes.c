@@ -191,23 +191,6 @@ int probes_load(struct probes_options options, struct probes **out, struct error
 	return 0;
 }
 
-/*
- * The kernel removes perf uprobes one by one, which takes seconds, and the process that closes them
- * last has to wait for that. So a child keeps them open until we have exited.
- */
-void probes_prepare_exit(const struct probes *probes)
-{
-	int parent_lives[2];
-	char nothing;
-
-	if (!probes || probes->multi || pipe(parent_lives) || fork())
-		return;
-	close(parent_lives[1]);
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		close(fd);
-	_exit(read(parent_lives[0], &nothing, sizeof(nothing)) != 0);
-}
-
 void probes_free(struct probes *probes)
 {
 	if (!probes)

@@ -23,8 +23,6 @@ struct probes_options {
 };
 
 int probes_load(struct probes_options options, struct probes **out, struct error *error);
-/* Call before the last links are detached, once all output is closed. Takes NULL. */
-void probes_prepare_exit(const struct probes *probes);
 void probes_free(struct probes *probes);
 /* Whether the loaded program reads cards: they were asked for, and the kernel has bpf_loop(). */
 bool probes_read_cards(const struct probes *probes);

@@ -8,6 +8,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "capture/heir.h"
 #include "jvm/discover.h"
 
 #define SEARCH_NS (10 * NS_PER_MS)
@@ -267,7 +268,8 @@ void live_detach(struct live *live)
 
 void live_prepare_exit(struct live *live)
 {
-	probes_prepare_exit(live->private_probes);
+	if (live->private_probes)
+		heir_start();
 	capture_remove_probes(live->capture);
 }
 

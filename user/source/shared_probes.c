@@ -1,6 +1,7 @@
 #include "source/shared_probes.h"
 
 #include "base/memory.h"
+#include "capture/heir.h"
 #include "capture/kernel.h"
 #include "capture/probes.h"
 
@@ -16,7 +17,8 @@ int shared_probes_load(struct shared_probes *shared, size_t max_jvms, struct err
 
 void shared_probes_prepare_exit(const struct shared_probes *shared)
 {
-	probes_prepare_exit(shared->probes);
+	if (shared->probes)
+		heir_start();
 }
 
 void shared_probes_free(struct shared_probes *shared)
