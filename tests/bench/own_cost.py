@@ -10,18 +10,7 @@ from pathlib import Path
 
 import observers
 import recordings
-from harness import (
-    COMPILE_AT_ONCE,
-    JVMLAG,
-    MS,
-    S,
-    Watch,
-    changed_code_bytes,
-    jvmlag_json,
-    start_jvm,
-    wait_until,
-    watch_workloads,
-)
+from harness import COMPILE_AT_ONCE, JVMLAG, MS, S, Watch, await_no_breakpoints, jvmlag_json, start_jvm, watch_workloads
 from jvm_cost import start_h2
 from jvm_logs import log_flags, logged_pauses
 from measuring import EFFORT, cpu_ns, interleaved, interval, resident_mb, rounds, row, table
@@ -44,7 +33,7 @@ def attach_and_leave(jdk):
             os.waitid(os.P_PID, watch.process.pid, os.WEXITED | os.WNOWAIT)
             exited = time.monotonic()
             watch.finish()
-            wait_until(lambda: not changed_code_bytes(jvm.pid), "the breakpoints to go")
+            await_no_breakpoints(jvm.pid)
             time.sleep(WATCHED_S)
             return 1000 * (attached - start), 1000 * (exited - interrupted)
 

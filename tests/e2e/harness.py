@@ -324,3 +324,8 @@ def changed_code_bytes(pid, library="/libjvm.so"):
         file.seek(int(line.split()[2], 16))
         pages = [(memory.read(4096), file.read(4096)) for _ in range(start, end, 4096)]
     return sum(a != b for ours, theirs in pages if ours != theirs for a, b in zip(ours, theirs))
+
+
+def await_no_breakpoints(pid):
+    """The kernel removes them a moment after jvmlag has exited."""
+    wait_until(lambda: changed_code_bytes(pid) == 0, "the breakpoints to go")

@@ -5,7 +5,7 @@ from math import sqrt
 
 import pytest
 
-from harness import Watch, changed_code_bytes, start_jvm, wait_until, watch_workloads
+from harness import Watch, await_no_breakpoints, changed_code_bytes, start_jvm, wait_until, watch_workloads
 from jvm_logs import log_flags
 
 WITH_CARDS = ("serial", "parallel", "g1", "shenandoah-generational")
@@ -194,6 +194,7 @@ def test_collectors_without_cards_say_so(setup):
 def test_cards_off_attaches_no_card_probe(jvm):
     with Watch(jvm):
         with_cards = changed_code_bytes(jvm.pid)
+    await_no_breakpoints(jvm.pid)
     with Watch(jvm, "--cards", "off") as watch:
         assert changed_code_bytes(jvm.pid) == with_cards - 2
     assert "--cards off" in watch.report()["target"]["missing"]["cards"]

@@ -17,6 +17,7 @@ from harness import (
     Jvm,
     Recording,
     Watch,
+    await_no_breakpoints,
     changed_code_bytes,
     complaint,
     java_command,
@@ -125,7 +126,7 @@ def test_source_may_be_a_thread_or_a_name(java, tmp_path):
             assert (target["pid"], target["name"], sample["type"]) == (jvm.pid, jar.name, "sample")
         listed = next(target for target in jvmlag_json("list") if target["pid"] == jvm.pid)
         assert listed["version"] == target["version"] and "probes" not in listed
-        wait_until(lambda: changed_code_bytes(jvm.pid) == 0, "the breakpoints to go")
+        await_no_breakpoints(jvm.pid)
         assert jar.name in jvmlag("list").stdout and changed_code_bytes(jvm.pid) == 0
         with Jvm([java.tool("java"), "-Xmx64m", "-jar", jar]) as twin:
             twin.result()
@@ -166,7 +167,7 @@ def test_kill_9_leaves_no_breakpoint(java, attach):
             wait_until(lambda: watch.printed("pause"), "a pause")
             watch.process.kill()
             watch.finish(check=False)
-        wait_until(lambda: changed_code_bytes(jvm.pid) == 0, "the breakpoints to go")
+        await_no_breakpoints(jvm.pid)
         jvm.run("Collect 1", "Dumps 1")
         jvm.exit()
 
@@ -178,7 +179,7 @@ def test_breakpoints_go_while_we_wait_for_our_command(java, attach):
         us.result()
         pid = int(Path(f"/proc/{us.pid}/task/{us.pid}/children").read_text().split()[0])
         wait_until(lambda: "attached" in us.read("stderr"), "jvmlag to attach")
-        wait_until(lambda: changed_code_bytes(pid) == 0, "the breakpoints to go")
+        await_no_breakpoints(pid)
         assert us.process.poll() is None and us.run("Finalize 0") == "0"
 
 

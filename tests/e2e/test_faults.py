@@ -20,7 +20,7 @@ from harness import (
     SANITIZED,
     Recording,
     Watch,
-    changed_code_bytes,
+    await_no_breakpoints,
     complaint,
     java_command,
     jvmlag_json,
@@ -156,7 +156,8 @@ def test_many_attaches_and_kills_leave_a_busy_jvm_unharmed(jvm):
         else:
             with Watch(jvm):
                 pass
-    assert changed_code_bytes(jvm.pid) == 0 and int(jvm.run("Verify 100")) > 0
+    await_no_breakpoints(jvm.pid)
+    assert int(jvm.run("Verify 100")) > 0
     assert "Exception" not in jvm.read("stderr")
 
 

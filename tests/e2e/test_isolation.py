@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from exporter import Exporter
-from harness import JVMLAG, MB, Watch, changed_code_bytes, complaint, start_jvm, wait_until
+from harness import JVMLAG, MB, Watch, await_no_breakpoints, changed_code_bytes, complaint, start_jvm, wait_until
 from libraries import private_copy, stripped_copy, with_mount
 
 DEBUG_LINK = "--add-gnu-debuglink=libjvm.debug"
@@ -37,6 +37,7 @@ def test_one_jvms_debug_file_places_no_probe_in_another(java, tmp_path, order):
     with start_jvm(jdk, prefix=with_mount(tmp_path, jdk.libjvm.parent / ".debug")) as owner, start_jvm(jdk) as other:
         with Watch(other):
             usdt_sites = changed_code_bytes(other.pid)
+        await_no_breakpoints(other.pid)
         with Exporter(*[owner.pid, other.pid][::order]):
             assert changed_code_bytes(other.pid) == usdt_sites < changed_code_bytes(owner.pid)
 
