@@ -25,8 +25,9 @@ static void print_help(const struct command *command)
 			       (*listed)->arguments, (*listed)->summary);
 		printf("\n");
 	}
-	printf("%s%sOptions:\n", command && !command->max_sources ? "" : sources_help,
-	       command && !command->max_sources ? "" : "\n");
+	if (!command || command->max_sources)
+		printf("%s\n", sources_help);
+	printf("Options:\n");
 	options_print_help(stdout, command);
 	printf("\nExamples:\n");
 	for (const struct command *const *listed = commands; *listed; listed++)

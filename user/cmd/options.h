@@ -38,6 +38,7 @@ struct option_row {
 	unsigned int groups; /* of a shared option */
 };
 
+#define A_COUNT "a whole number above 0"
 #define A_LENGTH "a duration above 0, such as 250ms, 1.5s or 10m"
 
 /* The shared options. A number that was not given, and has no default, is NOT_MEASURED or NAN. */

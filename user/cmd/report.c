@@ -41,17 +41,18 @@ static int begin_run(struct reporting *reporting, const struct tick *first)
 {
 	struct session *session = &reporting->session;
 	int64_t from_ns;
+	bool is_empty;
 
 	range_enter_run(&given, first);
 	from_ns = MAX(given.from_ns, first->time_ns);
+	is_empty = given.to_ns <= from_ns;
 	reporting->has_begun = true;
 	if (!reporting->first_wall_ns) {
 		reporting->first_wall_ns = first->wall_origin_ns + first->time_ns;
-		reporting->empty_from_wall_ns =
-			given.to_ns <= from_ns ? first->wall_origin_ns + from_ns : 0;
+		reporting->empty_from_wall_ns = is_empty ? first->wall_origin_ns + from_ns : 0;
 	}
-	session->done |= given.to_ns <= from_ns;
-	if (given.to_ns <= from_ns)
+	session->done |= is_empty;
+	if (is_empty)
 		return 0;
 	reporting->summary = summary_new(session->target, &session->settings, from_ns, given.to_ns);
 	if (!reporting->summary)

@@ -18,7 +18,7 @@ static const struct option_row rows[] = {
 	  "Serve every JVM on this host, as they come and go" },
 	{ "listen", 0, "HOST:PORT", value_parse_address, &given.listen,
 	  "an address such as 127.0.0.1:10414", "Where to serve (default " DEFAULT_ADDRESS ")" },
-	{ "max-jvms", 0, "N", value_parse_count, &given.max_jvms, "a whole number above 0",
+	{ "max-jvms", 0, "N", value_parse_count, &given.max_jvms, A_COUNT,
 	  "With --all, the most JVMs to watch at once (default 128)" },
 	{ NULL },
 };

@@ -244,13 +244,19 @@ static void read_threads(struct controller *controller)
 	controller->screen.threads = controller->threads;
 }
 
+/* A frozen screen keeps its snapshot, but a paused replay shows each sample that is stepped to. */
+static bool needs_snapshot(const struct controller *controller)
+{
+	return controller->news && (!controller->held || controller->is_replay);
+}
+
 static void show(struct controller *controller)
 {
 	controller->is_stale = !terminal_is_ready();
 	if (controller->is_stale)
 		return;
 	read_threads(controller);
-	if (controller->news && (!controller->held || controller->is_replay)) {
+	if (needs_snapshot(controller)) {
 		controller->has_snapshot =
 			history_snapshot(controller->history, &controller->snapshot);
 		controller->news = false;
@@ -311,7 +317,7 @@ static void run(struct controller *controller)
 		for (int key; !controller->quit && (key = terminal_key()) != KEY_NONE;
 		     changed = true)
 			on_key(controller, key);
-		if (changed || (controller->news && (!controller->held || controller->is_replay)))
+		if (changed || needs_snapshot(controller))
 			show(controller);
 		if (source_jvm_exited(controller->session.source))
 			source_detach(controller->session.source);
