@@ -1,7 +1,5 @@
 #include "view/lines.h"
 
-#include <inttypes.h>
-
 #include "analysis/schema.h"
 #include "diagnosis/jvm_end.h"
 #include "view/wording.h"
@@ -128,19 +126,18 @@ void lines_print_event_header(FILE *out)
 static struct phrase describe_pause(const struct observation *observation)
 {
 	const struct pause *pause = &observation->event.pause;
-	struct phrase phrase = { "" }, details = wording_pause_details(observation);
+	struct phrase phrase = { "" };
 
 	phrase_item(&phrase, "%s", or_dash(pool_text(pause->operation)));
 	if (measured(pause->to_stop_ns))
 		phrase_item(&phrase, "%s to stop", units_duration(pause->to_stop_ns).text);
-	if (details.text[0])
-		phrase_item(&phrase, "%s", details.text);
+	phrase_join(&phrase, wording_pause_details(observation));
 	return phrase;
 }
 
 static struct phrase describe_collection(const struct collection *collection)
 {
-	struct phrase phrase = { "" }, work = wording_work(&collection->work);
+	struct phrase phrase = { "" };
 
 	if (measured(collection->id))
 		phrase_append(&phrase, "GC(%s) ", units_plain(collection->id).text);
@@ -160,7 +157,7 @@ static struct phrase describe_collection(const struct collection *collection)
 	if (collection->reference_ns >= NS_PER_MS)
 		phrase_item(&phrase, "%s on references",
 			    units_duration(collection->reference_ns).text);
-	phrase_join(&phrase, work);
+	phrase_join(&phrase, wording_work(&collection->work));
 	return phrase;
 }
 

@@ -72,10 +72,9 @@ static struct phrase heap_line(const struct report *report)
 	if (first_bytes > 0 && first_bytes != used_bytes)
 		phrase_item(&line, "%s after the first", units_bytes(first_bytes).text);
 	if (report->details.full_collections)
-		phrase_item(&line, "%s full", units_count(report->details.full_collections).text);
-	if (report->details.full_collections)
-		phrase_append(&line, report->details.full_collections == 1 ? " collection"
-									   : " collections");
+		phrase_item(
+			&line, "%s",
+			units_counted(report->details.full_collections, "full collection").text);
 	return line;
 }
 
@@ -310,18 +309,17 @@ void section_deopts(struct table *table, const struct report *report)
 static void add_distribution(struct table *table, const struct card_figures *cards,
 			     const struct figure *figure)
 {
-	struct distribution told = *(const struct distribution *)((const char *)cards +
-								  figure->offset),
-			    *values = &told;
+	struct distribution told =
+		*(const struct distribution *)((const char *)cards + figure->offset);
 	bool is_share = figure->unit == UNIT_PERCENT;
 
 	told.p50 = tells_percentile(told.count, 50) ? told.p50 : NAN;
 	told.p90 = tells_percentile(told.count, 90) ? told.p90 : NAN;
 	told.p99 = tells_percentile(told.count, 99) ? told.p99 : NAN;
 	/* The mean of a count has a fraction. */
-	add_listed(table, figure->title, figure->members, values,
+	add_listed(table, figure->title, figure->members, &told,
 		   is_share ? UNIT_PERCENT : UNIT_OF_GROUP);
-	table_add(table, is_share ? units_real(card_run_length(cards, values->p50)).text : "");
+	table_add(table, is_share ? units_real(card_run_length(cards, told.p50)).text : "");
 }
 
 void section_cards(struct table *table, const struct figures *figures, enum card_phase phase)

@@ -85,7 +85,7 @@ const char *wording_holder(const struct pause *pause)
 struct phrase wording_pause_details(const struct observation *observation)
 {
 	const struct pause *pause = &observation->event.pause;
-	struct phrase phrase = { "" }, work = wording_work(&pause->work);
+	struct phrase phrase = { "" };
 
 	if (pause->unfinished == 1)
 		phrase_item(&phrase, "the JVM ended in it, and was last seen at %s",
@@ -109,8 +109,7 @@ struct phrase wording_pause_details(const struct observation *observation)
 	if (is_notable(pause, value_real(pause->blocked_ns)))
 		phrase_item(&phrase, "%s blocked in %s", units_duration(pause->blocked_ns).text,
 			    pool_text(pause->blocked_in));
-	if (work.text[0])
-		phrase_item(&phrase, "%s", work.text);
+	phrase_join(&phrase, wording_work(&pause->work));
 	return phrase;
 }
 

@@ -6,6 +6,7 @@
 #define TIME_MARKS 7
 #define MB (1.0 / (1 << 20))
 #define MS (1.0 / NS_PER_MS)
+#define UNDIVIDED SERIES_VALUES
 
 static struct label time_name(const struct report *report, int64_t wall_ns, int64_t precision_ns)
 {
@@ -38,7 +39,7 @@ static void begin_over_time(struct chart *chart, const struct report *report,
 	}
 }
 
-/* Divided by another value of the same step, unless `per` is SERIES_VALUES. */
+/* Plots each step's value `which`, divided by its value `per` unless that is UNDIVIDED. */
 static void add_line(struct chart *chart, struct label name, const struct series *series,
 		     size_t which, size_t per, double scale)
 {
@@ -47,7 +48,7 @@ static void add_line(struct chart *chart, struct label name, const struct series
 	line->name = name;
 	for (size_t step = 0; step < chart->steps; step++) {
 		double value = scale * series->values[step][which] /
-			       (per == SERIES_VALUES ? 1 : series->values[step][per]);
+			       (per == UNDIVIDED ? 1 : series->values[step][per]);
 
 		line->values[step] = isfinite(value) ? value : NAN;
 	}
@@ -85,7 +86,7 @@ void charts_print_pauses(FILE *out, const struct report *report, const struct se
 	if (!target_sees_single_pauses(report->target))
 		return;
 	begin_over_time(&chart, report, series);
-	add_line(&chart, NAME("lowest"), series, SERIES_LEAST_RUNNING, SERIES_VALUES, 100);
+	add_line(&chart, NAME("lowest"), series, SERIES_LEAST_RUNNING, UNDIVIDED, 100);
 	svg_print_chart(out, &chart);
 
 	title = label_printf("Longest pause in each %s", units_duration(series->step_ns).text);
@@ -93,10 +94,9 @@ void charts_print_pauses(FILE *out, const struct report *report, const struct se
 				.limit = MS * (double)report->settings.max_slice_ns,
 				.limit_name = "limit" };
 	begin_over_time(&chart, report, series);
-	add_line(&chart, NAME("GC pause"), series, SERIES_LONGEST_GC_PAUSE, SERIES_VALUES, MS);
-	add_line(&chart, NAME("other pause"), series, SERIES_LONGEST_OTHER_PAUSE, SERIES_VALUES,
-		 MS);
-	add_line(&chart, NAME("stall"), series, SERIES_LONGEST_STALL, SERIES_VALUES, MS);
+	add_line(&chart, NAME("GC pause"), series, SERIES_LONGEST_GC_PAUSE, UNDIVIDED, MS);
+	add_line(&chart, NAME("other pause"), series, SERIES_LONGEST_OTHER_PAUSE, UNDIVIDED, MS);
+	add_line(&chart, NAME("stall"), series, SERIES_LONGEST_STALL, UNDIVIDED, MS);
 	svg_print_chart(out, &chart);
 	print_mmu(out, &chart, report);
 }
@@ -108,19 +108,17 @@ void charts_print_heap(FILE *out, const struct report *report, const struct seri
 			       .limit_name = "max" };
 
 	begin_over_time(&chart, report, series);
-	add_line(&chart, NAME("after collections"), series, SERIES_LEAST_HEAP_AFTER, SERIES_VALUES,
-		 MB);
-	add_line(&chart, NAME("before"), series, SERIES_MOST_HEAP_BEFORE, SERIES_VALUES, MB);
-	add_line(&chart, NAME("after a full collection"), series, SERIES_AFTER_FULL, SERIES_VALUES,
-		 MB);
+	add_line(&chart, NAME("after collections"), series, SERIES_LEAST_HEAP_AFTER, UNDIVIDED, MB);
+	add_line(&chart, NAME("before"), series, SERIES_MOST_HEAP_BEFORE, UNDIVIDED, MB);
+	add_line(&chart, NAME("after a full collection"), series, SERIES_AFTER_FULL, UNDIVIDED, MB);
 	chart.lines[chart.line_count - 1].is_dots = true;
 	svg_print_chart(out, &chart);
 
 	chart = (struct chart){ "Generations and class metadata", "MB" };
 	begin_over_time(&chart, report, series);
-	add_line(&chart, NAME("old"), series, SERIES_OLD, SERIES_VALUES, MB);
-	add_line(&chart, NAME("young"), series, SERIES_YOUNG, SERIES_VALUES, MB);
-	add_line(&chart, NAME("metaspace"), series, SERIES_METASPACE, SERIES_VALUES, MB);
+	add_line(&chart, NAME("old"), series, SERIES_OLD, UNDIVIDED, MB);
+	add_line(&chart, NAME("young"), series, SERIES_YOUNG, UNDIVIDED, MB);
+	add_line(&chart, NAME("metaspace"), series, SERIES_METASPACE, UNDIVIDED, MB);
 	if (report->details.collections.count)
 		svg_print_chart(out, &chart);
 }
@@ -148,9 +146,9 @@ void charts_print_process(FILE *out, const struct report *report, const struct s
 				.limit = MB * value_real(process->memory_limit_bytes),
 				.limit_name = "limit" };
 	begin_over_time(&chart, report, series);
-	add_line(&chart, NAME("resident"), series, SERIES_RESIDENT, SERIES_VALUES, MB);
+	add_line(&chart, NAME("resident"), series, SERIES_RESIDENT, UNDIVIDED, MB);
 	if (report->details.evidence.pressure.most_swapped_bytes)
-		add_line(&chart, NAME("swapped"), series, SERIES_SWAPPED, SERIES_VALUES, MB);
+		add_line(&chart, NAME("swapped"), series, SERIES_SWAPPED, UNDIVIDED, MB);
 	svg_print_chart(out, &chart);
 }
 
@@ -161,7 +159,7 @@ void charts_print_queues(FILE *out, const struct report *report, const struct se
 	begin_over_time(&chart, report, series);
 	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++)
 		add_line(&chart, label_printf("%s", wording_queue(queue)), series,
-			 SERIES_MOST_QUEUED + queue, SERIES_VALUES, 1);
+			 SERIES_MOST_QUEUED + queue, UNDIVIDED, 1);
 	svg_print_chart(out, &chart);
 
 	chart = (struct chart){ "Flow through the compile queues", "/s" };

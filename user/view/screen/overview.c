@@ -2,8 +2,6 @@
 #include "view/lost_bar.h"
 #include "view/screen/pages.h"
 
-#define LABEL_WIDTH 22
-#define REMARK_WIDTH 29
 /* The first finding has this many rows even on a small screen, so that the rest does not jump. */
 #define FINDING_ROWS 5
 #define SMALL_SCREEN_ROWS 22
@@ -92,15 +90,6 @@ static void draw_lost_time(struct area *area, const struct snapshot *snapshot, b
 	for (size_t i = 0; i < bar.count; i++)
 		column = draw_text(legend, column, styles[i], "%c %s  ", bar.parts[i].mark,
 				   bar.parts[i].words.text);
-}
-
-static void draw_trend(struct area line, const struct snapshot *snapshot, enum trend trend,
-		       double top, const char *remark)
-{
-	area_take_columns(&line, LABEL_WIDTH);
-	draw_sparkline(area_take_columns(&line, line.width - REMARK_WIDTH - 2), STYLE_ACCENT,
-		       snapshot->trends[trend], snapshot->trend_length, top);
-	draw_text(line, 2, STYLE_PLAIN, "%s", remark);
 }
 
 /* For a JVM without probes, this stands in for the utilization and the GC share. */
@@ -214,7 +203,7 @@ static struct phrase process_line(const struct sample *sample)
 
 static struct phrase work_line(const struct figures *figures)
 {
-	struct phrase line = { "" }, work = wording_work(&figures->work);
+	struct phrase line = { "" };
 
 	if (figures->gc.stalls > 0)
 		phrase_item(&line, "%s of up to %s",
@@ -226,8 +215,7 @@ static struct phrase work_line(const struct figures *figures)
 			    units_duration(figures->handshakes.total_ns).text);
 	if (figures->lost_events > 0)
 		phrase_item(&line, "%s lost", units_counted(figures->lost_events, "event").text);
-	if (work.text[0])
-		phrase_item(&line, "%s", work.text);
+	phrase_join(&line, wording_work(&figures->work));
 	return line;
 }
 

@@ -6,6 +6,10 @@
 #include "view/sections.h"
 #include "view/wording.h"
 
+/* A row with a trend has a label on its left and a remark on its right. */
+#define LABEL_WIDTH 22
+#define REMARK_WIDTH 29
+
 void draw_overview(struct area area, struct screen *screen, struct snapshot *snapshot);
 void draw_pauses_page(struct area area, struct screen *screen, struct snapshot *snapshot);
 void draw_jit_page(struct area area, struct screen *screen, struct snapshot *snapshot);
@@ -21,10 +25,10 @@ void draw_pause_row(struct area *area, const struct observation *observation, en
 void draw_queues(struct area *area, const struct snapshot *snapshot);
 struct phrase code_cache_line(const struct snapshot *snapshot);
 
-/*
- * A name, a value, its history and a remark, on one row. With a `top` of 0 the history fills the
- * row.
- */
+/* The trend and the remark of a row, without its label. `top` is as for draw_sparkline(). */
+void draw_trend(struct area line, const struct snapshot *snapshot, enum trend trend, double top,
+		const char *remark);
+/* Takes a row, and draws its label too: a name and a value. A `top` of NAN counts as 0. */
 void draw_trend_row(struct area *area, const struct snapshot *snapshot, const char *name,
 		    struct label value, enum trend trend, double top, const char *remark);
 /* A name and a sentence, if there is one. */

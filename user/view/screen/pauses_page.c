@@ -63,7 +63,7 @@ void draw_pause_row(struct area *area, const struct observation *observation, en
 static void draw_details(struct area area, const struct observation *observation)
 {
 	const struct pause *pause = &observation->event.pause;
-	struct phrase line = { "" }, work = wording_work(&pause->work);
+	struct phrase line = { "" };
 
 	phrase_item(&line, "%s", or_dash(pool_text(pause->operation)));
 	if (pool_text(pause->cause)[0])
@@ -84,8 +84,7 @@ static void draw_details(struct area area, const struct observation *observation
 	if (pause->blocked_ns > 0)
 		phrase_item(&line, "%s blocked for %s in %s", pool_text(pause->blocked_thread.name),
 			    units_duration(pause->blocked_ns).text, pool_text(pause->blocked_in));
-	if (work.text[0])
-		phrase_item(&line, "%s", work.text);
+	phrase_join(&line, wording_work(&pause->work));
 	draw_paragraph(&area, STYLE_ACCENT, line.text);
 }
 

@@ -2,20 +2,26 @@
 #include "view/screen/pages.h"
 
 #define NAME_WIDTH 9
-#define LABEL_WIDTH 22
-#define REMARK_WIDTH 29
+
+void draw_trend(struct area line, const struct snapshot *snapshot, enum trend trend, double top,
+		const char *remark)
+{
+	area_take_columns(&line, LABEL_WIDTH);
+	draw_sparkline(area_take_columns(&line, line.width - REMARK_WIDTH - 2), STYLE_ACCENT,
+		       snapshot->trends[trend], snapshot->trend_length, top);
+	draw_text(line, 2, STYLE_PLAIN, "%s", remark);
+}
 
 void draw_trend_row(struct area *area, const struct snapshot *snapshot, const char *name,
 		    struct label value, enum trend trend, double top, const char *remark)
 {
-	struct area line = area_take_rows(area, 1), label = area_take_columns(&line, LABEL_WIDTH);
+	struct area line = area_take_rows(area, 1), label = line;
 
+	label.width = MIN(line.width, LABEL_WIDTH);
 	draw_text(label, 0, STYLE_STRONG, "%s", name);
 	draw_text(label, MAX(LABEL_WIDTH - 1 - table_text_width(value.text), 0), STYLE_PLAIN, "%s",
 		  value.text);
-	draw_sparkline(area_take_columns(&line, line.width - REMARK_WIDTH - 2), STYLE_ACCENT,
-		       snapshot->trends[trend], snapshot->trend_length, top > 0 ? top : 0);
-	draw_text(line, 2, STYLE_PLAIN, "%s", remark);
+	draw_trend(line, snapshot, trend, top > 0 ? top : 0, remark);
 }
 
 void draw_line(struct area *area, const char *name, struct phrase phrase)
