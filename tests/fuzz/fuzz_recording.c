@@ -10,9 +10,10 @@
 #include "recording/payload.h"
 #include "recording/reader.h"
 #include "view/csv.h"
+#include "view/event_lines.h"
 #include "view/html/html.h"
 #include "view/json.h"
-#include "view/lines.h"
+#include "view/sample_lines.h"
 #include "view/text_report.h"
 #include "view/trace.h"
 

@@ -5,8 +5,8 @@
 #include "session/console.h"
 #include "session/session.h"
 #include "view/csv.h"
+#include "view/event_lines.h"
 #include "view/json.h"
-#include "view/lines.h"
 
 static struct {
 	unsigned int event_types; /* a bit for each enum event_type */

@@ -2,7 +2,7 @@
 #include "session/session.h"
 #include "view/csv.h"
 #include "view/json.h"
-#include "view/lines.h"
+#include "view/sample_lines.h"
 
 struct statistics {
 	struct session session;

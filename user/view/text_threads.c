@@ -1,6 +1,6 @@
 #include "view/text_threads.h"
 
-#include "view/lines.h"
+#include "view/event_lines.h"
 #include "view/thread_groups.h"
 #include "view/wording.h"
 

@@ -1,6 +1,6 @@
-/* lines.h: samples and events as lines of text, like vmstat's. */
-#ifndef JVMLAG_VIEW_LINES_H
-#define JVMLAG_VIEW_LINES_H
+/* sample_lines.h: a line of text for each sample, like vmstat's. */
+#ifndef JVMLAG_VIEW_SAMPLE_LINES_H
+#define JVMLAG_VIEW_SAMPLE_LINES_H
 
 #include <stdio.h>
 
@@ -21,12 +21,5 @@ struct sample_lines {
 };
 
 void lines_print_sample(struct sample_lines *lines, const struct sample *sample);
-
-void lines_print_event_header(FILE *out);
-void lines_print_event(FILE *out, const struct observation *observation);
-/* Each stack that the event has, with a line for each frame. */
-void lines_print_stacks(FILE *out, const struct event *event);
-/* Prints nothing without a stack. */
-void lines_print_stack(FILE *out, struct pool_id stack);
 
 #endif
