@@ -3,6 +3,7 @@
 #define JVMLAG_PAGES_H
 
 #include "view/screen/screen.h"
+#include "view/screen/widgets.h"
 #include "view/sections.h"
 #include "view/wording.h"
 

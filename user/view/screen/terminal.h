@@ -3,10 +3,8 @@
 #define JVMLAG_TERMINAL_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 #include "base/error.h"
-#include "view/table.h"
 
 enum style {
 	STYLE_PLAIN,
@@ -43,6 +41,7 @@ struct area {
 int terminal_open(struct error *error);
 void terminal_close(void);
 
+bool terminal_has_unicode(void);
 int terminal_input_fd(void);
 /* Never waits. A resize is KEY_OTHER. */
 int terminal_key(void);
@@ -62,13 +61,5 @@ struct area area_take_columns(struct area *area, int columns);
 int draw_text(struct area area, int column, enum style style, const char *format, ...)
 	__attribute__((format(printf, 4, 5)));
 void draw_fill(struct area area, enum style style);
-/* Wraps at spaces, and takes the rows that it uses off the area. */
-void draw_paragraph(struct area *area, enum style style, const char *text);
-/* The last values that fit, from 0 to `top`; with a top of 0, to the largest of them. */
-void draw_sparkline(struct area area, enum style style, const double *values, size_t count,
-		    double top);
-void draw_bar(struct area area, enum style style, double fraction);
-/* Takes its rows off the area, and returns its width. `selected` is a row, or 0 for none. */
-int draw_table(struct area *area, const struct table *table, size_t selected);
 
 #endif
