@@ -83,9 +83,10 @@ static void restart(struct controller *controller)
 
 static bool can_go_back(struct controller *controller)
 {
-	if (!source_can_rewind(controller->session.source))
-		notify(controller, "A recording on a pipe can only go forward.", "");
-	return source_can_rewind(controller->session.source);
+	if (source_can_rewind(controller->session.source))
+		return true;
+	notify(controller, "A recording on a pipe can only go forward.", "");
+	return false;
 }
 
 /* Runs a replay on to the first sample that ends at or after this moment, and pauses there. */
@@ -93,10 +94,11 @@ static void seek(struct controller *controller, int64_t time_ns)
 {
 	struct session *session = &controller->session;
 
-	if (time_ns <= session->tick_ns && !can_go_back(controller))
-		return;
-	if (time_ns <= session->tick_ns)
+	if (time_ns <= session->tick_ns) {
+		if (!can_go_back(controller))
+			return;
 		restart(controller);
+	}
 	do {
 		controller->news = false;
 	} while (session_step(session, NULL) && !(controller->news && session->tick_ns >= time_ns));

@@ -10,7 +10,7 @@
 
 #define DEFAULT_KEEP 10
 /* Whoever asks for no rotation by size expects to lose no file. */
-#define DEFAULT_KEEP_OF_LIVES 1000
+#define DEFAULT_KEEP_WHEN_FOLLOWING 1000
 
 /* What has happened to the file since we last wrote to it. */
 enum fate {
@@ -42,8 +42,9 @@ static int hold_directory(struct recorder *recorder, struct error *error)
 				 recorder->path, strerror(errno));
 	recorder->rotation = (struct rotation){ recorder->path, directory, options->keep };
 	if (!measured(options->keep))
-		recorder->rotation.keep =
-			measured(options->rotate_bytes) ? DEFAULT_KEEP : DEFAULT_KEEP_OF_LIVES;
+		recorder->rotation.keep = measured(options->rotate_bytes)
+						  ? DEFAULT_KEEP
+						  : DEFAULT_KEEP_WHEN_FOLLOWING;
 	return 0;
 }
 

@@ -8,6 +8,14 @@
 #define NAMED_MEMBERS 6
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* The more urgent a group is, the earlier it is listed. */
+enum urgency {
+	URGENCY_NOTHING_TO_SHOW,
+	URGENCY_USUAL,
+	URGENCY_HOLDER,
+	URGENCY_BLOCKED,
+};
+
 /* Threads without a stack are not known to do the same, so each stands alone. */
 static int compare_doings(const struct dumped_thread *a, const struct dumped_thread *b)
 {
@@ -29,13 +37,15 @@ static int compare_threads(const void *first, const void *second)
 	return order ? order : COMPARE(a->thread.tid, b->thread.tid);
 }
 
-static int urgency_of(const struct thread_group *group)
+static enum urgency urgency_of(const struct thread_group *group)
 {
 	if (text_equal(group->threads[0]->state, "blocked"))
-		return 3;
-	return group->holds_others_up
-		       ? 2
-		       : pool_holds(group->threads[0]->thread.stack) || group->cpu_ns > 0;
+		return URGENCY_BLOCKED;
+	if (group->holds_others_up)
+		return URGENCY_HOLDER;
+	return pool_holds(group->threads[0]->thread.stack) || group->cpu_ns > 0
+		       ? URGENCY_USUAL
+		       : URGENCY_NOTHING_TO_SHOW;
 }
 
 static int compare_groups(const void *first, const void *second)
@@ -43,8 +53,8 @@ static int compare_groups(const void *first, const void *second)
 	const struct thread_group *a = first, *b = second;
 
 	if (urgency_of(a) != urgency_of(b))
-		return urgency_of(b) - urgency_of(a);
-	if (a->cpu_ns != b->cpu_ns && urgency_of(a) < 3)
+		return COMPARE(urgency_of(b), urgency_of(a));
+	if (a->cpu_ns != b->cpu_ns && urgency_of(a) != URGENCY_BLOCKED)
 		return COMPARE(b->cpu_ns, a->cpu_ns);
 	return a->count != b->count ? COMPARE(b->count, a->count)
 				    : COMPARE(a->threads[0]->thread.tid, b->threads[0]->thread.tid);

@@ -107,11 +107,11 @@ static int add_all(struct scroller scroller, const struct screen *screen,
 
 void draw_help(struct area area, struct screen *screen, struct snapshot *snapshot)
 {
-	int lines = add_all((struct scroller){ area, INT32_MAX, 0 }, screen, snapshot);
+	int lines = add_all(COUNTING_SCROLLER(area), screen, snapshot);
 	struct area text = area_take_rows(&area, area.height - 1);
+	int first = scroll_within(screen, lines, text.height);
 
-	screen->selected = MAX(MIN(screen->selected, lines - text.height), 0);
-	add_all((struct scroller){ text, screen->selected, 0 }, screen, snapshot);
+	add_all((struct scroller){ text, first, 0 }, screen, snapshot);
 	draw_text(area, TERM_WIDTH, STYLE_FAINT, "%s? goes back",
-		  screen->selected + text.height < lines ? "down for more, " : "");
+		  first + text.height < lines ? "down for more, " : "");
 }

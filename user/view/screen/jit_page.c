@@ -84,6 +84,7 @@ void draw_jit_page(struct area area, struct screen *screen, struct snapshot *sna
 {
 	const struct report_details *details = &snapshot->whole.details;
 	struct phrase reasons = { "" };
+	struct area waits;
 
 	(void)screen;
 	if (!snapshot->has_sample)
@@ -102,10 +103,12 @@ void draw_jit_page(struct area area, struct screen *screen, struct snapshot *sna
 								    : "so far",
 		  or_dash(reasons.text));
 	area_take_rows(&area, 1);
-	draw_compiles(area.width >= SIDE_BY_SIDE_WIDTH
-			      ? area_take_columns(&area, area.width / 2 - 2)
-			      : area_take_rows(&area, area.height / 2),
-		      "Longest waits", &details->longest_waits);
-	area_take_columns(&area, area.left > 1 ? 2 : 0);
+	if (area.width >= SIDE_BY_SIDE_WIDTH) {
+		waits = area_take_columns(&area, area.width / 2 - 2);
+		area_take_columns(&area, 2);
+	} else {
+		waits = area_take_rows(&area, area.height / 2);
+	}
+	draw_compiles(waits, "Longest waits", &details->longest_waits);
 	draw_compiles(area, "Slowest methods to compile", &details->longest_compiles);
 }

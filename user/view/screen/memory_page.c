@@ -11,7 +11,7 @@ static struct label per_second(double bytes)
 static struct label of_limit(int64_t bytes, const char *rest)
 {
 	return measured(bytes) ? label_printf("of %s%s", units_bytes(bytes).text, rest)
-			       : label_printf("%s", "");
+			       : (struct label){ "" };
 }
 
 static void draw_full_collections(struct area *area, const struct snapshot *snapshot)

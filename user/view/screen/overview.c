@@ -150,7 +150,7 @@ static void draw_heap(struct area line, const struct snapshot *snapshot)
 	draw_text(line, 0, STYLE_STRONG, "Heap");
 	draw_text(line, 9, STYLE_PLAIN, "%7s",
 		  units_bytes(snapshot->sample.figures.gc.heap_used_bytes).text);
-	draw_trend(line, snapshot, TREND_HEAP, (double)MAX(max_bytes, 0),
+	draw_trend(line, snapshot, TREND_HEAP, value_real(max_bytes),
 		   label_printf("of %s%s", units_bytes(max_bytes).text,
 				snapshot->whole.details.full_collections ? ", F is a full GC"
 									 : ", after GC")

@@ -29,7 +29,7 @@ struct phrase code_cache_line(const struct snapshot *snapshot);
 /* The trend and the remark of a row, without its label. `top` is as for draw_sparkline(). */
 void draw_trend(struct area line, const struct snapshot *snapshot, enum trend trend, double top,
 		const char *remark);
-/* Takes a row, and draws its label too: a name and a value. A `top` of NAN counts as 0. */
+/* Takes a row, and draws its label too: a name and a value. */
 void draw_trend_row(struct area *area, const struct snapshot *snapshot, const char *name,
 		    struct label value, enum trend trend, double top, const char *remark);
 /* A name and a sentence, if there is one. */
@@ -41,6 +41,9 @@ struct scroller {
 	int first_line, lines;
 };
 
+/* Draws nothing, and so only counts the lines of a text. */
+#define COUNTING_SCROLLER(area) ((struct scroller){ area, INT32_MAX, 0 })
+
 /* Where the next line goes: an area without height if that line is not shown. */
 static inline struct area scroller_next(struct scroller *scroller)
 {
@@ -49,6 +52,8 @@ static inline struct area scroller_next(struct scroller *scroller)
 
 void draw_stack(struct scroller *scroller, struct pool_id stack);
 
+/* Keeps a text of so many lines from scrolling past its end, and returns the first to show. */
+int scroll_within(struct screen *screen, int lines, int visible);
 /* Keeps the selection within `count` rows, and returns the first of `visible` rows to show. */
 int scroll_to_selection(struct screen *screen, int count, int visible);
 

@@ -21,7 +21,7 @@ void draw_trend_row(struct area *area, const struct snapshot *snapshot, const ch
 	draw_text(label, 0, STYLE_STRONG, "%s", name);
 	draw_text(label, MAX(LABEL_WIDTH - 1 - table_text_width(value.text), 0), STYLE_PLAIN, "%s",
 		  value.text);
-	draw_trend(line, snapshot, trend, top > 0 ? top : 0, remark);
+	draw_trend(line, snapshot, trend, top, remark);
 }
 
 void draw_line(struct area *area, const char *name, struct phrase phrase)

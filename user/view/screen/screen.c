@@ -72,10 +72,15 @@ bool screen_navigate(struct screen *screen, int key)
 	return true;
 }
 
+int scroll_within(struct screen *screen, int lines, int visible)
+{
+	screen->selected = MAX(MIN(screen->selected, lines - visible), 0);
+	return screen->selected;
+}
+
 int scroll_to_selection(struct screen *screen, int count, int visible)
 {
-	screen->selected = MAX(MIN(screen->selected, count - 1), 0);
-	return MAX(MIN(screen->selected - visible / 2, count - visible), 0);
+	return MAX(MIN(scroll_within(screen, count, 1) - visible / 2, count - visible), 0);
 }
 
 /* The name gives way when there is too little room. */

@@ -27,14 +27,12 @@ void draw_threads_page(struct area area, struct screen *screen, struct snapshot 
 		return;
 	}
 	if (thread_groups_make(screen->threads, &groups)) {
+		int lines = draw_groups(COUNTING_SCROLLER(area), &groups), first;
+
 		draw_text(area_take_rows(&area, 1), 0, STYLE_FAINT, "%s. Up and down scroll.",
 			  thread_groups_total(&groups).text);
-		screen->selected =
-			MAX(MIN(screen->selected,
-				draw_groups((struct scroller){ area, INT32_MAX, 0 }, &groups) -
-					area.height),
-			    0);
-		draw_groups((struct scroller){ area, screen->selected, 0 }, &groups);
+		first = scroll_within(screen, lines, area.height);
+		draw_groups((struct scroller){ area, first, 0 }, &groups);
 	}
 	thread_groups_free(&groups);
 }

@@ -24,10 +24,11 @@ void draw_sparkline(struct area area, enum style style, const double *values, si
 		{ "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
 	};
 	size_t shown = MIN(count, (size_t)MAX(area.width, 0));
-	double scale = top;
+	bool has_top = top > 0;
+	double scale = has_top ? top : 0;
 
 	values += count - shown;
-	for (size_t i = 0; top == 0 && i < shown; i++)
+	for (size_t i = 0; !has_top && i < shown; i++)
 		scale = fmax(scale, values[i]);
 	for (size_t i = 0; i < shown; i++) {
 		double fraction = scale > 0 ? fmin(fmax(values[i] / scale, 0), 1) : 0;

@@ -7,7 +7,7 @@
 
 /* Wraps at spaces, and takes the rows that it uses off the area. */
 void draw_paragraph(struct area *area, enum style style, const char *text);
-/* The last values that fit, from 0 to `top`; with a top of 0, to the largest of them. */
+/* Scales the last values that fit to `top`, or if that is 0 or NAN, to the largest of them. */
 void draw_sparkline(struct area area, enum style style, const double *values, size_t count,
 		    double top);
 void draw_bar(struct area area, enum style style, double fraction);
