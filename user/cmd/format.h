@@ -20,7 +20,7 @@ enum format {
 
 /* For an option row: `out` points to an enum format. */
 bool format_parse(const char *text, void *out);
-/* Of a format that format_parse() or format_of_file() can give. */
+/* Takes only a format that has a name, so neither FORMAT_RECORDING nor FORMAT_UNSET. */
 const char *format_name(enum format format);
 /* FORMAT_UNSET if the file's name implies none. */
 enum format format_of_file(const char *path);

@@ -9,7 +9,7 @@
 #include "cmd/values.h"
 
 #define MAX_WINDOW_NS NS_PER_HOUR
-/* Of all commands together. With more, --help would be the first to stop working. */
+/* The most options that all commands may have together. Any more are left out. */
 #define MAX_ROWS 128
 /* argp's keys for options without a letter. */
 #define FIRST_LONG_KEY 0x100

@@ -4,10 +4,10 @@
 
 #include "event/event.h"
 
-/* Zeroed but for the texts, which may be NULL. */
+/* Set `from` and `to`, either of which may be NULL, and zero the rest. */
 struct range {
 	const char *from, *to;
-	/* A clock time is placed by the oldest run, and then means the same moment in all runs. */
+	/* The oldest run settles which day a clock time is on, and later runs keep to that. */
 	bool is_placed;
 	int64_t from_wall_ns, to_wall_ns;
 	int64_t from_ns, to_ns; /* in the present run; they may lie outside it */

@@ -27,9 +27,9 @@ struct reporting {
 	size_t printed;
 	/* Of the runs so far, on the wall clock. */
 	int64_t first_wall_ns, last_wall_ns;
-	/* For the time since last_wall_ns; NULL if a run was not read to its end. */
+	/* Why the time since last_wall_ns is missing; NULL if a run was not read to its end. */
 	const char *gap_reason;
-	int64_t empty_from_wall_ns; /* where the range begins, if it ends no later; else 0 */
+	int64_t empty_from_wall_ns; /* the range's start if --to is not after it, else 0 */
 
 	/* Of the present run. */
 	bool has_begun, has_gap;

@@ -20,8 +20,8 @@ bool value_parse_address(const char *text, void *out); /* const char *, for endp
 bool value_parse_choice(const char *text, const char *const *choices, size_t count, void *out);
 
 /*
- * An offset, or a clock time, as an offset from the moment of attaching. A time without a date
- * means its first occurrence from `earliest_ns` on. NOT_MEASURED if the text is neither.
+ * Turns an offset or a clock time into an offset from the moment of attaching. A time without a
+ * date means its first occurrence from `earliest_ns` on. NOT_MEASURED if the text is neither.
  */
 int64_t value_moment_ns(const char *text, int64_t wall_origin_ns, int64_t earliest_ns);
 bool value_moment_is_offset(const char *text);

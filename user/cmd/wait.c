@@ -45,7 +45,7 @@ static void on_sample(void *context, const struct sample *sample)
 	if (!can_see_jit(&waiting->session))
 		return;
 	waiting->settled_ns = warmth_settled_ns(waiting->settled_ns, sample);
-	/* A tick may come a little late, and make the next sample as much too short. */
+	/* A late tick shortens the next sample, so the time may fall short by half a tick. */
 	waiting->warm =
 		waiting->settled_ns >= given.warm_for_ns - TICK_NS / 2 && waiting->settled_ns;
 	waiting->session.done |= waiting->warm;

@@ -74,7 +74,7 @@ static void start(struct controller *controller)
 		session_check(session, error_no_memory(&session->error));
 }
 
-/* The history starts from the target's coverage, so the source goes back first. */
+/* A new history copies what the target measures now, so the source must be rewound first. */
 static void restart(struct controller *controller)
 {
 	session_rewind(&controller->session);

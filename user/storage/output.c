@@ -55,9 +55,7 @@ static bool may_overwrite(int pinned, const struct stat *status, enum overwrite 
 	return true;
 }
 
-/*
- * Anyone who may read a file can take a read lock, so only a write lock counts as another writer.
- */
+/* Anyone who may read a file can take a read lock, so only a write lock shows another writer. */
 static bool lock_as_writer(int fd)
 {
 	struct flock other = { .l_type = F_RDLCK };
@@ -134,9 +132,7 @@ static int open_file(struct output *output, const char *path, const struct openi
 			path);
 	}
 	output->is_terminal = isatty(fd);
-	/*
-	 * With appending, a file that someone empties does not go on with a hole of its old size.
-	 */
+	/* If someone empties the file, appending leaves no hole of its old size. */
 	output->file = fdopen(fd, "a");
 	return output->file ? 0 : error_no_memory(error);
 }
@@ -168,10 +164,10 @@ int output_refuse_irregular(const char *path, struct error *error)
 
 int output_explain(const struct output *output, int result, struct error *error)
 {
-	/* A signal has ended a write to a full pipe, and the command ends anyway. */
+	/* A signal has interrupted a write to a full pipe. We are ending, so say nothing. */
 	if (result == -EINTR)
 		result = -EPIPE;
-	/* A terminal that has hung up is a reader that has left. */
+	/* A terminal that has hung up counts as a closed pipe. */
 	if (result == -EIO && output->is_terminal)
 		result = -EPIPE;
 	if (result)

@@ -26,12 +26,10 @@ struct output {
 	bool remove_if_unused;
 	struct spool *spool; /* see output_unblock() */
 	bool is_terminal;
-	int failure; /* the first, since errno no longer has it at the next flush */
+	int failure; /* the first error in writing, which errno would lose by the next flush */
 };
 
-/*
- * NULL and "-" are stdout. A regular file is locked, and refused if another jvmlag has locked it.
- */
+/* NULL and "-" are stdout. A regular file is locked, and refused if another jvmlag holds it. */
 int output_open(struct output *output, const char *path, enum overwrite overwrite,
 		struct error *error);
 /* For a file that will be renamed. Opens the basename of `path` in `directory`, if regular. */

@@ -9,7 +9,7 @@
 #include "base/descriptors.h"
 
 #define DEFAULT_KEEP 10
-/* Whoever asks for no rotation by size expects to lose no file. */
+/* Someone who gives --follow without --rotate does not expect old files to be deleted. */
 #define DEFAULT_KEEP_WHEN_FOLLOWING 1000
 
 /* What has happened to the file since we last wrote to it. */
@@ -102,10 +102,7 @@ static enum fate fate_of_file(const struct recorder *recorder)
 		return FATE_REMOVED;
 	if (recorder->writer && ours.st_size != writer_size(recorder->writer))
 		return FATE_EMPTIED;
-	/*
-	 * Without rotation the name is not needed again, and the recording goes on where it was
-	 * moved to.
-	 */
+	/* Without rotation the name is never needed again, so we keep writing to a renamed file. */
 	if (recorder_options_rotate(&recorder->options) &&
 	    (fstatat(recorder->rotation.directory, basename(recorder->path), &named,
 		     AT_SYMLINK_NOFOLLOW) ||
@@ -146,8 +143,8 @@ static int finish_file(struct recorder *recorder, struct error *error)
 }
 
 /*
- * What the writer still holds makes sense only after the bytes that are gone. It may also have
- * written once since the file was emptied, so the file is emptied again.
+ * What the writer still holds cannot be read without the bytes that are gone, so it is dropped. The
+ * writer may have written since the file was emptied, so the file is emptied again.
  */
 static int abandon_file(struct recorder *recorder, struct error *error)
 {

@@ -1,7 +1,4 @@
-/*
- * recorder.h: a recording on disk, which goes on in a new file if its file is full, emptied or
- * removed.
- */
+/* recorder.h: a recording on disk. A file that is full, emptied or removed gets a successor. */
 #ifndef JVMLAG_RECORDER_H
 #define JVMLAG_RECORDER_H
 
@@ -33,18 +30,16 @@ struct recorder {
 	struct rotation rotation; /* its path is NULL unless we write to a regular file by name */
 	struct output output;
 	struct writer *writer;
-	struct phrase warning; /* for the caller to say, and to empty */
+	struct phrase warning; /* the caller shows it, and then empties it */
 };
 
 /* With rotation, a recording that is there already is moved away once the new recording begins. */
 int recorder_open(struct recorder *recorder, const char *path,
 		  const struct recorder_options *options, struct error *error);
-/*
- * The recording begins with the next tick. The target and the pool must last until it is stopped.
- */
+/* Recording begins with the next tick. The target and the pool must last until it stops. */
 void recorder_start(struct recorder *recorder, const struct target_info *target, struct pool *pool);
 int recorder_add(struct recorder *recorder, const struct event *event, struct error *error);
-/* Completes the file, and keeps other writers from it. With rotation, it may be started again. */
+/* Completes the file, but keeps it locked. With rotation, the recorder may be started again. */
 int recorder_stop(struct recorder *recorder, struct error *error);
 int recorder_close(struct recorder *recorder, struct error *error);
 

@@ -13,9 +13,7 @@ struct rotation {
 	int64_t keep; /* how many files, in all */
 };
 
-/*
- * Refuses older files that rotation must not replace. Without `force`, that is all but recordings.
- */
+/* Fails if an older name holds no regular file, or, without `force`, no recording. */
 int rotation_check(const struct rotation *rotation, bool force, struct error *error);
 /* Frees the newest name. The oldest file is lost only if every name is in use. */
 int rotation_shift(const struct rotation *rotation, struct error *error);

@@ -82,7 +82,9 @@ static void *write_pieces(void *context)
 	return NULL;
 }
 
-/* With the lock held. A reader may be waiting for the interrupt too, so its patience starts anew.
+/*
+ * Call it with the lock held. A reader may resume only on the same interrupt that we got, so the
+ * time that we allow it counts from this call at the earliest.
  */
 static void await_room(struct spool *spool, size_t most_bytes)
 {

@@ -138,7 +138,8 @@ static const struct figure *find(const struct figure *figures, const char *name)
 }
 
 /*
- * Events share a column by name. It stands where the name is oldest, and then where it comes first.
+ * Events share the column of a field that they have in common. The event that had the field in the
+ * earliest edition places it, and among several the first in the schema.
  */
 static bool gives_the_column(size_t type, const struct figure *figure)
 {

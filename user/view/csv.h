@@ -9,7 +9,7 @@
 void csv_print_sample_header(FILE *out);
 void csv_print_sample(FILE *out, const struct sample *sample);
 
-/* All kinds of event share one set of columns, and leave empty those that they do not have. */
+/* All kinds of event share one set of columns. Each leaves empty the columns that it lacks. */
 void csv_print_event_header(FILE *out);
 void csv_print_event(FILE *out, const struct observation *observation);
 

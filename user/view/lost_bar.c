@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 
-/* A cause with less than this part of all lost time is not worth its name. */
+/* A cause with under a hundredth of all lost time is not named. */
 #define NOTABLE_DIVISOR 100
 
 void lost_bar_fill(struct lost_bar *bar, const struct ledger *ledger, int64_t watched_ns, int width)

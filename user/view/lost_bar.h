@@ -5,7 +5,7 @@
 #include "base/phrase.h"
 #include "diagnosis/ledger.h"
 
-/* The last part stands for all smaller causes, if there are more. */
+/* If there are more causes than parts, the last part stands for all the smaller ones. */
 #define BAR_PARTS 4
 #define UNLOST_MARK '.'
 

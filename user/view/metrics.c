@@ -126,7 +126,7 @@ static void print_standings(FILE *out, const struct exported_jvm *jvms)
 		      "Time that the application lost, charged once to its cause", "");
 	EACH_JVM(jvm)
 	{
-		/* Full collections are charged to ordinary ones, or to what explains them. */
+		/* Full collections count under `gc`, or under the cause that explains them. */
 		for (enum cause cause = 0; cause < CAUSES; cause++) {
 			if (cause != CAUSE_FULL_GC && cause_is_measured(cause, jvm->target))
 				fprintf(out, "jvmlag_lost_seconds_total{%s,cause=\"%s\"} %.9g\n",

@@ -7,7 +7,7 @@
 #include "analysis/figures.h"
 #include "event/target_info.h"
 
-/* The first sample settles the columns: those for what is not measured then are left out. */
+/* The first sample settles the columns. What is not measured at that time gets none. */
 struct sample_lines {
 	FILE *out;
 	const struct target_info *target;

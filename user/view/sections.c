@@ -152,9 +152,7 @@ void section_overview(struct table *table, const struct report *report)
 	add_line(table, "Missed", lost);
 }
 
-/*
- * The first column holds the rows' names, and the listed figures follow, and then `last`, if any.
- */
+/* The columns are `first`, then the listed figures, and then `last` unless it is NULL. */
 static void begin_listing(struct table *table, const char *title, const char *first,
 			  const struct figure *figures, const char *last)
 {
@@ -316,7 +314,7 @@ static void add_distribution(struct table *table, const struct card_figures *car
 	told.p50 = tells_percentile(told.count, 50) ? told.p50 : NAN;
 	told.p90 = tells_percentile(told.count, 90) ? told.p90 : NAN;
 	told.p99 = tells_percentile(told.count, 99) ? told.p99 : NAN;
-	/* The mean of a count has a fraction. */
+	/* UNIT_OF_GROUP keeps the fraction that the mean of a count may have. */
 	add_listed(table, figure->title, figure->members, &told,
 		   is_share ? UNIT_PERCENT : UNIT_OF_GROUP);
 	table_add(table, is_share ? units_real(card_run_length(cards, told.p50)).text : "");

@@ -11,7 +11,7 @@ void section_operations(struct table *table, const struct report *report);
 void section_longest_pauses(struct table *table, const struct report *report, size_t limit);
 void section_collections(struct table *table, const struct report *report);
 void section_places(struct table *table, const struct report *report, size_t limit);
-/* Those that whoever runs the JVM has set. */
+/* Only the flags that were given, not those that the JVM chose. */
 void section_flags(struct table *table, const struct target_info *target);
 void section_queues(struct table *table, const struct figures *figures);
 void section_compiles(struct table *table, const char *title, const struct ranking *compiles,

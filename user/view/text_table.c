@@ -36,7 +36,7 @@ void text_print_jvms(FILE *out, const struct target_info *jvms, size_t count)
 {
 	struct table table;
 
-	/* A table has room for so many, and a host may have more. */
+	/* A host may have more JVMs than one table has rows. */
 	for (size_t first = 0; first < count; first += table.rows - 1) {
 		section_jvms(&table, jvms + first, count - first);
 		text_print_rows(out, &table, 0, "");

@@ -7,7 +7,7 @@
 #include "event/target_info.h"
 #include "event/thread_dump.h"
 
-/* False without memory. */
+/* False if out of memory. */
 bool text_print_threads(FILE *out, const struct target_info *target,
 			const struct thread_dump *dump);
 

@@ -1,6 +1,4 @@
-/*
- * thread_groups.h: the threads of a dump, with those together that do the same, as lines of text.
- */
+/* thread_groups.h: groups the threads of a dump that do the same, and describes each group. */
 #ifndef JVMLAG_VIEW_THREAD_GROUPS_H
 #define JVMLAG_VIEW_THREAD_GROUPS_H
 
@@ -23,7 +21,7 @@ struct thread_groups {
 	struct thread_group *list;
 };
 
-/* False without memory. Free the groups either way. */
+/* False if out of memory. Free the groups either way. */
 bool thread_groups_make(const struct thread_dump *dump, struct thread_groups *groups);
 void thread_groups_free(struct thread_groups *groups);
 

@@ -9,7 +9,7 @@
 
 #define TRACE_LANES 64
 
-/* A trace holds any number of runs, on one time line. Empty when zeroed but for `out`. */
+/* A trace holds any number of runs, on one time line. To begin, set `out` and zero the rest. */
 struct trace {
 	FILE *out;
 	int64_t wall_origin_ns; /* of the first run */
@@ -18,7 +18,7 @@ struct trace {
 
 	/* Of the present run. */
 	int64_t pid, from_ns, to_ns, offset_ns;
-	/* Slices on one track may not overlap, so each kind has lanes: when each is free again. */
+	/* Slices on one track may not overlap, so each kind of event has several, its lanes. */
 	int64_t lane_ends_ns[SHOWN_EVENT_TYPES][TRACE_LANES];
 	size_t lanes[SHOWN_EVENT_TYPES];
 	double running;

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "diagnosis/jvm_end.h"
 
-/* A part of a pause is worth a mention from this length, and from this share of it. */
+/* A part of a pause is mentioned if it lasts 1 ms and is a tenth of the pause. */
 #define NOTABLE_NS NS_PER_MS
 #define NOTABLE_DIVISOR 10
 

@@ -1,7 +1,4 @@
-/*
- * html.h: a report as one file, with no script and nothing to fetch, so that any ticket system
- * shows it.
- */
+/* html.h: a report as one file. It has no script and fetches nothing, so it shows anywhere. */
 #ifndef JVMLAG_VIEW_HTML_H
 #define JVMLAG_VIEW_HTML_H
 

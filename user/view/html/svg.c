@@ -8,10 +8,7 @@
 #define BOTTOM 174
 #define GRID_LINES 4
 
-/*
- * The least of 1, 2, 4, 6 or 8 times a power of ten that holds the value, so that its quarters are
- * round.
- */
+/* Rounds up to 1, 2, 4, 6 or 8 times a power of ten, so that the grid lines are round too. */
 static double round_up(double value)
 {
 	double power = pow(10, floor(log10(value)));

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/*
- * A new summary begins this often. The summary before it is shown, and covers up to twice as long.
- */
+/* A new summary begins this often. We show the one before, which covers up to twice as long. */
 #define TURN_NS (15 * NS_PER_S)
 
 struct history {

@@ -1,6 +1,4 @@
-/*
- * history.h: what the screen shows: the whole run, the last half minute, recent samples and pauses.
- */
+/* history.h: keeps the whole run, the last half minute, and the latest samples and pauses. */
 #ifndef JVMLAG_HISTORY_H
 #define JVMLAG_HISTORY_H
 

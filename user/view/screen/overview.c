@@ -18,7 +18,7 @@ static int rows_of(const char *text, int width)
 	return rows;
 }
 
-/* Takes its rows off the area. Advice goes with each cause that has room for it. */
+/* Takes its rows off the area. After the first finding, advice is shown only where it fits. */
 static void draw_findings(struct area *area, const struct findings *findings)
 {
 	const struct finding *order[MAX_FINDINGS];

@@ -28,9 +28,7 @@ void draw_pause_heading(struct area *area)
 		   (const char *[]){ "Time", "Pause", "To stop", "Operation", "Why" });
 }
 
-/*
- * On a narrow screen there is room for one thing, and a thread that held the pause up matters most.
- */
+/* A narrow screen has room for one reason. A thread that held the pause up matters most. */
 static struct phrase why(const struct pause *pause, bool is_wide)
 {
 	struct phrase phrase = { "" };

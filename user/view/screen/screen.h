@@ -23,7 +23,7 @@ struct screen {
 	enum pause_order order;
 	int selected; /* the row of a list, or the first line of the help */
 	bool shows_stacks; /* of the selected pause, in place of the list */
-	/* NULL unless their page is open, and they could be read. */
+	/* NULL unless the page of threads is open and they could be read. */
 	const struct thread_dump *threads;
 	struct error threads_error;
 	bool is_replay;

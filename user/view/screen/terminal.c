@@ -69,7 +69,7 @@ int terminal_open(struct error *error)
 
 	if (terminal.screen)
 		return 0;
-	/* Characters only: numbers must read the same everywhere. */
+	/* Only LC_CTYPE, since numbers must read the same in every locale. */
 	setlocale(LC_CTYPE, "");
 	terminal.unicode = text_equal(nl_langinfo(CODESET), "UTF-8");
 	/* A recording may be coming in on stdin. */
@@ -171,8 +171,8 @@ static void *paint(void *unused)
 }
 
 /*
- * Writing to a terminal that hangs would block us, so a thread does it. ncurses is that thread's
- * meanwhile.
+ * Writing to a terminal that hangs would block us, so a thread does it. No other thread may call
+ * ncurses until it is done.
  */
 void terminal_show(bool repaint)
 {
