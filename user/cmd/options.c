@@ -87,8 +87,8 @@ static const struct option_row shared_rows[] = {
 	{ "duration", 'd', "DURATION", value_parse_length, &given.session.duration_ns, A_LENGTH,
 	  "Stop after this long", OPTIONS_LENGTH },
 	{ "format", 'f', "FORMAT", format_parse, &given.format, "text, json, csv, html or trace",
-	  "text, json or csv; for report: text, json, html or trace (default: what the name given "
-	  "to -o implies, else text)",
+	  "text or json; also csv for top, stat and events, html for report and compare, and trace "
+	  "for report (default: what the name given to -o implies, else text)",
 	  OPTIONS_FORMAT },
 	{ "output", 'o', "FILE", value_parse_name, &given.session.files.output, "a file name",
 	  "Write here, not to stdout", OPTIONS_OUTPUT },
