@@ -5,8 +5,10 @@ _jvmlag() {
 	case ${COMP_WORDS[COMP_CWORD - 1]},$word in
 	-f,* | --format,*) words='text json csv html trace' ;;
 	--cards,*) words='sample all off' ;;
+	--stacks,*) words='on off' ;;
 	--probes,*) words='auto usdt symbols' ;;
-	--type,*) words='pause collection stall compile deopt' ;;
+	--type,*) words='pause collection stall compile deopt handshake' ;;
+	-o,* | --output,* | --record,*) words='' ;;
 	*,-*) words=$("$1" "${COMP_WORDS[@]:1:COMP_CWORD > 1}" --help 2>/dev/null | grep -oE -- '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*') ;;
 	*)
 		words=$(pgrep -x java)
