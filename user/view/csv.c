@@ -10,7 +10,7 @@
 static void print_text(FILE *out, const char *text)
 {
 	/* A spreadsheet takes these for the start of a formula, even in quotes. */
-	bool formula = strchr("=+-@", text[strspn(text, " ")]);
+	bool formula = strspn(text + strspn(text, " "), "=+-@") > 0;
 
 	if (!formula && !text[strcspn(text, "\",;")]) {
 		fputs(text, out);
