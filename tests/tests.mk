@@ -86,7 +86,7 @@ format:
 	clang-format -i $(C_FILES)
 	$(BLACK) tests
 
-# SECTIONS picks some of the tables: make bench SECTIONS="cards replay"
+# SECTIONS picks some of the tables: make bench SECTIONS="storms replay"
 bench:
 	scripts/packages install bench
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)

@@ -22,6 +22,7 @@ US, MS, S = 10**3, 10**6, 10**9
 MB = 1 << 20
 SEVERITIES = ["critical", "warning", "info"]
 OWN_PIDS = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
+NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 NO_PERIODIC_SAFEPOINTS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:GuaranteedSafepointInterval=0"]
 # For SlowToStop.java. Calls of spin() wait for the compiler, so after enough of them C2 has surely compiled its loop.
 NO_LOOP_SAFEPOINTS = [
@@ -116,6 +117,11 @@ def wall_ns(record):
 
 def of_type(records, kind):
     return [record for record in records if record["type"] == kind]
+
+
+def dumps(report):
+    """Returns how many pauses of the report were thread dumps."""
+    return report["pauses"]["by_operation"].get("ThreadDump", {"count": 0})["count"]
 
 
 def jvmlag(*arguments, expect=0, prefix=(), text=True, **options):

@@ -13,6 +13,7 @@ import pytest
 from harness import (
     JVMLAG,
     MS,
+    NOBODY,
     ROOT,
     Jvm,
     Recording,
@@ -23,14 +24,12 @@ from harness import (
     java_command,
     jvmlag,
     jvmlag_json,
+    make_jar,
     of_type,
     parse_lines,
     start_jvm,
     wait_until,
-    WORKLOADS,
 )
-
-AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 def test_help_has_examples_and_the_docs_have_every_option():
@@ -93,12 +92,12 @@ def test_bad_sources_get_one_line_and_code_1(tmp_path):
 
 def test_missing_privilege_is_named(jvm):
     program = shutil.copy(JVMLAG, jvm.path)
-    result = subprocess.run([*AS_NOBODY, program, "stat", str(jvm.pid)], capture_output=True, text=True)
+    result = subprocess.run([*NOBODY, program, "stat", str(jvm.pid)], capture_output=True, text=True)
     assert result.returncode == 1 and result.stderr.count("\n") == 1 and "run as root" in result.stderr
     with Watch(jvm) as watch:
         jvm.run("Collect 1")
     watch.path.chmod(0o644)
-    assert "System.gc()" in subprocess.check_output([*AS_NOBODY, program, "report", watch.path], text=True)
+    assert "System.gc()" in subprocess.check_output([*NOBODY, program, "report", watch.path], text=True)
 
 
 def test_kernel_without_btf_is_named(jvm):
@@ -118,7 +117,7 @@ def test_unknown_jvm_build_is_refused(java, tmp_path):
 
 def test_source_may_be_a_thread_or_a_name(java, tmp_path):
     jar = tmp_path / f"my app-{os.getpid()}.jar"
-    subprocess.run([java.tool("jar"), "cfe", jar, "Driver", "-C", WORKLOADS, "."], check=True)
+    make_jar(java, jar)
     with Jvm([java.tool("java"), "-Xmx64m", "-jar", jar]) as jvm:
         jvm.result()
         for source in max(jvm.threads()), jar.name, jar.stem[3:]:

@@ -22,6 +22,7 @@ from harness import (
     Watch,
     await_no_breakpoints,
     complaint,
+    dumps,
     java_command,
     jvmlag_json,
     start_jvm,
@@ -31,10 +32,6 @@ from harness import (
 
 # `make test-stress` sets this.
 LONG = "JVMLAG_TEST_STRESS" in os.environ
-
-
-def dumps(report):
-    return report["pauses"]["by_operation"]["ThreadDump"]["count"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSEGV], ids=["killed", "crashes"])

@@ -14,6 +14,7 @@ from harness import (
     JVMLAG,
     MS,
     NO_LOOP_SAFEPOINTS,
+    NOBODY,
     OWN_PIDS,
     ROOT,
     WORKLOADS,
@@ -28,8 +29,6 @@ from harness import (
     wait_until,
 )
 from libraries import copy_as_if_inlined, private_copy, stripped_copy, with_mount
-
-NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 def figures(jvm, source=None, **options):

@@ -23,6 +23,7 @@ from harness import (
     Watch,
     busy_loops,
     complaint,
+    dumps,
     jvmlag,
     jvmlag_json,
     make_jar,
@@ -62,10 +63,6 @@ class Recorder:
 
 def files_in(folder):
     return sorted(folder.glob("app.jlag*"))
-
-
-def dumps(report):
-    return report["pauses"]["by_operation"].get("ThreadDump", {"count": 0})["count"]
 
 
 def await_dumps(path, count):

@@ -242,7 +242,8 @@ TEST(test_card_probes_come_off_until_their_debt_is_repaid)
 	rig.plan.cards_outside_pauses = true;
 	attach();
 	scan_cards();
-	rig.slot.card_budget.spent_ns = 12 * MS - 4000; /* and four hits: 2 ms beyond the savings */
+	/* The probes start with 10 ms of credit. This and four hits of 1 us leave a debt of 2 ms. */
+	rig.slot.card_budget.spent_ns = 12 * MS - 4000;
 	next_tick();
 	assert_true(probes->is_wanted); /* the scan may still be under way */
 	next_tick();
@@ -252,7 +253,7 @@ TEST(test_card_probes_come_off_until_their_debt_is_repaid)
 		next_tick();
 		assert_loss(SUBJECT_CARDS, NOT_MEASURED, NOT_MEASURED);
 	}
-	/* From -1.9 ms to half of the savings, 5 ms, at 0.1 ms for each tick. */
+	/* Each tick adds 0.1 ms to the credit of -1.9 ms, and the probes return at 5 ms. */
 	assert_int_equal(ticks_off, 69);
 	probes->is_on = true;
 	next_tick();

@@ -38,7 +38,7 @@ static int64_t random_moment(uint64_t *seed, size_t first, size_t last)
 	return MAX(edge_ns, pauses[first].start_ns);
 }
 
-TEST(any_stretch_that_is_not_forgotten_is_exact)
+TEST(test_any_stretch_that_is_not_forgotten_is_exact)
 {
 	for (uint64_t run = 1; run <= 4; run++) {
 		struct timeline timeline = { 0 };
@@ -70,7 +70,7 @@ TEST(any_stretch_that_is_not_forgotten_is_exact)
 	}
 }
 
-TEST(beyond_its_limit_the_oldest_time_is_unknown_and_the_rest_exact)
+TEST(test_beyond_its_limit_the_oldest_time_is_unknown_and_the_rest_exact)
 {
 	struct timeline timeline = { 0 };
 	struct timeline_cursor cursor = { 0 };
@@ -88,8 +88,8 @@ TEST(beyond_its_limit_the_oldest_time_is_unknown_and_the_rest_exact)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(any_stretch_that_is_not_forgotten_is_exact),
-		cmocka_unit_test(beyond_its_limit_the_oldest_time_is_unknown_and_the_rest_exact),
+		cmocka_unit_test(test_any_stretch_that_is_not_forgotten_is_exact),
+		cmocka_unit_test(test_beyond_its_limit_the_oldest_time_is_unknown_and_the_rest_exact),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
