@@ -75,20 +75,10 @@ static int64_t read_thread(const struct hotspot *hotspot, uint64_t thread)
 	       (in_buffer > 0 && in_buffer < MAX_BUFFER_BYTES ? in_buffer : 0);
 }
 
-struct merge {
-	struct allocation_count *count;
-	size_t known, next_known;
-};
-
-/* Threads leave the list anywhere and join it at its end, so the table can be updated in place. */
-static bool merge_thread(void *context, uint64_t address)
+static bool append_thread(void *context, uint64_t address)
 {
-	struct merge *merge = context;
-	struct allocation_count *count = merge->count;
+	struct allocation_count *count = context;
 
-	while (merge->next_known < merge->known &&
-	       count->threads[merge->next_known].address != address)
-		merge->next_known++;
 	if (count->count == count->capacity) {
 		size_t capacity = 2 * count->capacity + NEWEST_THREADS;
 		struct allocating_thread *grown =
@@ -99,10 +89,41 @@ static bool merge_thread(void *context, uint64_t address)
 		count->threads = grown;
 		count->capacity = capacity;
 	}
-	count->threads[count->count++] =
-		merge->next_known < merge->known
-			? count->threads[merge->next_known++]
-			: (struct allocating_thread){ address, NOT_MEASURED };
+	count->threads[count->count++] = (struct allocating_thread){ address, NOT_MEASURED };
+	return true;
+}
+
+static void reverse(struct allocating_thread *threads, size_t count)
+{
+	for (size_t i = 0; i < count / 2; i++) {
+		struct allocating_thread first = threads[i];
+
+		threads[i] = threads[count - 1 - i];
+		threads[count - 1 - i] = first;
+	}
+}
+
+/*
+ * Makes the table match the JVM's list, oldest first, and keeps what is known of each thread.
+ * Threads leave anywhere, but join only at the end, so one pass over the table finds them all.
+ */
+static bool update_table(const struct hotspot *hotspot, struct allocation_count *count)
+{
+	size_t known = count->count, next_known = 0;
+	bool is_whole = hotspot_visit_threads(hotspot, append_thread, count);
+
+	count->count = is_whole ? count->count - known : 0;
+	if (!count->count)
+		return false;
+	if (hotspot_lists_newest_first(hotspot))
+		reverse(count->threads + known, count->count);
+	for (size_t i = 0; i < count->count; i++) {
+		struct allocating_thread listed = count->threads[known + i];
+
+		while (next_known < known && count->threads[next_known].address != listed.address)
+			next_known++;
+		count->threads[i] = next_known < known ? count->threads[next_known++] : listed;
+	}
 	return true;
 }
 
@@ -110,11 +131,9 @@ int64_t hotspot_count_allocation(struct jvm *jvm, size_t *thread_count)
 {
 	struct hotspot *hotspot = hotspot_of(jvm);
 	struct allocation_count *count = &hotspot->allocation;
-	struct merge merge = { count, count->count };
 	int64_t total = 0;
 
-	count->count = 0;
-	if (!hotspot_visit_threads(hotspot, merge_thread, &merge) || !count->count)
+	if (!update_table(hotspot, count))
 		return NOT_MEASURED;
 	*thread_count = count->count;
 	count->turn =

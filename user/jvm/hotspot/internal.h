@@ -119,7 +119,7 @@ struct hotspot {
 
 	uint64_t code_heaps[CODE_HEAPS]; /* the address of each CodeHeap::_log2_segment_size */
 	size_t code_heap_count;
-	int64_t code_capacity_bytes;
+	int64_t code_capacity_bytes, metaspace_limit_bytes;
 	uint64_t code_full_count;
 	uint64_t methods_reclaimed; /* the sweeper's count, up to JDK 19 */
 
@@ -181,6 +181,7 @@ void hotspot_plan_threads(struct hotspot *hotspot, struct planner *planner);
 /* Returns whether to go on. */
 typedef bool java_thread_visitor(void *context, uint64_t thread);
 void hotspot_plan_thread_list(struct hotspot *hotspot, struct planner *planner);
+bool hotspot_lists_newest_first(const struct hotspot *hotspot);
 /* False if the list could not be read to its end. It may change meanwhile, so check each thread. */
 bool hotspot_visit_threads(const struct hotspot *hotspot, java_thread_visitor *visit,
 			   void *context);

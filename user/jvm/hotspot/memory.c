@@ -54,6 +54,7 @@ void hotspot_plan_memory(struct hotspot *hotspot, struct planner *planner)
 			     "the JVM keeps no counters; leave out -XX:-UsePerfData, or use "
 			     "-XX:+PerfDisableSharedMem in its place");
 	target_depends(target, SUBJECT_SINCE_START, SUBJECT_MEMORY);
+	hotspot->metaspace_limit_bytes = hotspot_flag(hotspot, "MaxMetaspaceSize", 8);
 	plan_promotion(hotspot, planner);
 	for (size_t i = 0; i < COUNT_OF(in_pauses) && !(hotspot->traits & STOP_THE_WORLD); i++)
 		target_has_no(target, in_pauses[i],
@@ -68,7 +69,7 @@ static void update(int64_t *figure, int64_t value)
 void hotspot_read_memory(struct jvm *jvm, struct memory_reading *memory)
 {
 	const struct hotspot *hotspot = hotspot_of(jvm);
-	int64_t values[COUNTERS], limit_bytes = hotspot_flag(hotspot, "MaxMetaspaceSize", 8);
+	int64_t values[COUNTERS], limit_bytes = hotspot->metaspace_limit_bytes;
 
 	counters_read(jvm->process, &hotspot->counters, values);
 	if (hotspot->traits & (STOP_THE_WORLD | Z_GENERATIONAL))

@@ -138,7 +138,12 @@ static bool visit_array(const struct hotspot *hotspot, java_thread_visitor *visi
 	return true;
 }
 
-/* The array is oldest first. The linked list of JDK 8 and 11 is newest first. */
+/* JDK 8 and 11 have a linked list in place of the array. */
+bool hotspot_lists_newest_first(const struct hotspot *hotspot)
+{
+	return !measured(hotspot->threads.array);
+}
+
 bool hotspot_visit_threads(const struct hotspot *hotspot, java_thread_visitor *visit, void *context)
 {
 	const struct process *process = hotspot->jvm.process;
