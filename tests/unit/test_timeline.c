@@ -89,7 +89,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_any_stretch_that_is_not_forgotten_is_exact),
-		cmocka_unit_test(test_beyond_its_limit_the_oldest_time_is_unknown_and_the_rest_exact),
+		cmocka_unit_test(
+			test_beyond_its_limit_the_oldest_time_is_unknown_and_the_rest_exact),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

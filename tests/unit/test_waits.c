@@ -81,6 +81,9 @@ TEST(test_flags_hold_only_numbers_and_booleans)
 	assert_true(flags_find(&target, "MaxNewSize", &flag) && !flag.is_given);
 	assert_int_equal(flags_number(&target, "UseG1GC", -1), 1);
 	assert_int_equal(flags_number(&target, "UseG1", -1), -1);
+	assert_int_equal(flags_number(&target, "NewSize", -1), -1);
+	flags_add(&target, &(struct flag){ "NewSize", "1024", true });
+	assert_int_equal(flags_number(&target, "NewSize", -1), 1024);
 }
 
 int main(void)

@@ -29,8 +29,8 @@
 #define LAST_TICK_ATTEMPTS 20
 #define MAX_PAUSES_BETWEEN_SEARCHES 4096
 #define MAX_DESCRIPTOR_BYTES 4096
-/* So many threads take one request to the kernel, and so can be counted at each tick. */
-#define FEW_THREADS 128
+/* Counting a thread takes a microsecond, so only this many are counted at every tick. */
+#define FEW_THREADS 64
 
 struct capture {
 	struct plan plan;

@@ -6,6 +6,8 @@
 /* Judging takes about a tenth of a millisecond, and a host may have many JVMs. */
 #define AFTER_NEWS_NS NS_PER_S
 #define WITHOUT_NEWS_NS (5 * NS_PER_S)
+/* Most JVMs pause briefly every second, so pauses and stalls are news only once they add up. */
+#define NEWSWORTHY_NS (10 * NS_PER_MS)
 
 /*
  * Later evidence may move time from one cause to another. A counter cannot give time back, so the
@@ -88,10 +90,12 @@ bool judge_observe(struct judge *judge, const struct observation *observation)
 		summary_add(judge->round, &unkept);
 	else if (event->type == EVENT_TICK)
 		begin_round(judge, &unkept);
-	judge->has_news |= event->type == EVENT_PAUSE || event->type == EVENT_STALL;
+	if (event->type == EVENT_PAUSE || event->type == EVENT_STALL)
+		judge->unjudged_ns = value_add(judge->unjudged_ns, event_duration_ns(event));
 	if (!judge->round || event->type != EVENT_TICK)
 		return false;
-	judge->has_news |= measured(event->tick.process.stopped_since_ns) ||
+	judge->has_news |= judge->unjudged_ns >= NEWSWORTHY_NS ||
+			   measured(event->tick.process.stopped_since_ns) ||
 			   measured(event->tick.pause_start_ns) ||
 			   event->tick.process.others_cpu_ppm >= 0;
 	if (event->tick.time_ns - judge->judged_ns <
@@ -100,6 +104,7 @@ bool judge_observe(struct judge *judge, const struct observation *observation)
 	raised = judge_round(judge);
 	judge->judged_ns = event->tick.time_ns;
 	judge->has_news = false;
+	judge->unjudged_ns = 0;
 	/* A pause is credited when it ends, so it must lie in one round. */
 	if (event->tick.time_ns - judge->round_start_ns >= ROUND_NS &&
 	    !measured(event->tick.pause_start_ns)) {

@@ -30,6 +30,7 @@ struct judge {
 	int64_t round_start_ns, judged_ns;
 	int64_t credited_ns[CAUSES]; /* what this round has added to the standing */
 	struct raised last_round;
+	int64_t unjudged_ns; /* of pauses and stalls, since judged_ns */
 	bool has_news;
 };
 

@@ -49,10 +49,14 @@ bool flags_next(const struct target_info *target, size_t *position, struct flag 
 	return false;
 }
 
+/* Each judging looks for dozens of flags, so only a word that begins with the name is parsed. */
 bool flags_find(const struct target_info *target, const char *name, struct flag *flag)
 {
-	for (size_t position = 0; flags_next(target, &position, flag);) {
-		if (text_equal(flag->name, name))
+	for (const char *word = target->flags; *word && (word = strstr(word, name)); word++) {
+		size_t position = (size_t)(word - target->flags);
+
+		if ((!position || word[-1] == ' ') && flags_next(target, &position, flag) &&
+		    text_equal(flag->name, name))
 			return true;
 	}
 	return false;

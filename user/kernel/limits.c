@@ -45,12 +45,11 @@ static int64_t wall_clock_ns(struct kernel_memory *memory, struct quota_watch *w
 	return MIN(longest_ns, summed_ns);
 }
 
-void limits_read_quota(struct kernel_memory *memory, uint64_t task, struct quota_watch *watch,
+void limits_read_quota(struct kernel_memory *memory, uint64_t group, struct quota_watch *watch,
 		       struct quota_reading *reading)
 {
 	const struct kernel_layout *layout = &memory->layout;
-	uint64_t group = kernel_word(memory, task, layout->probes.task_group), summed_ns = 0;
-	uint64_t words[MAX_CGROUP_DEPTH][GROUP_WORDS];
+	uint64_t words[MAX_CGROUP_DEPTH][GROUP_WORDS], summed_ns = 0;
 	size_t limited;
 
 	*reading = (struct quota_reading){ NOT_MEASURED, 0, group && group != watch->groups[0] };

@@ -28,7 +28,8 @@ struct quota_reading {
 	bool has_moved; /* to another cgroup, so its queues must be noted anew */
 };
 
-void limits_read_quota(struct kernel_memory *memory, uint64_t task, struct quota_watch *watch,
+/* `group` is the task_group that the process is in now. */
+void limits_read_quota(struct kernel_memory *memory, uint64_t group, struct quota_watch *watch,
 		       struct quota_reading *reading);
 /* Takes the queue of a thread, and reads nothing. Call limits_check_queues() after the last. */
 void limits_note_queue(struct quota_watch *watch, uint64_t queue);

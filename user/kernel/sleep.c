@@ -108,7 +108,7 @@ void sleep_look(const struct process *process, const struct kernel_process *task
 	if (times[STATE] & TASK_ASLEEP && times[ARRIVAL] == sleeper->arrival_ns)
 		return;
 	sleeper->place[0] = '\0';
-	if (!(times[STATE] & TASK_ASLEEP) || tasks_stopper(tasks, sleeper->thread.task))
+	if (!(times[STATE] & TASK_ASLEEP) || tasks_state(tasks, sleeper->thread.task).stopper)
 		return;
 	describe(process, tasks, sleeper);
 	/* If it has run meanwhile, the file may be that of a later call. */

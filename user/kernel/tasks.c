@@ -189,33 +189,44 @@ bool tasks_visit_threads(const struct kernel_process *process, enum thread_facts
 			   &(struct tour){ process, facts, visit, context });
 }
 
-bool tasks_is_alive(const struct kernel_process *process, uint64_t task)
-{
-	const struct kernel_layout *layout = &process->memory->layout;
-	uint64_t words[] = { kernel_field(task, layout->task.tgid),
-			     kernel_field(task, layout->task.flags) };
+enum {
+	STATE_TGID,
+	STATE_FLAGS,
+	STATE_BITS,
+	STATE_FROZEN,
+	STATE_GROUP,
+	STATE_WORDS
+};
 
-	kernel_gather(process->memory, words, COUNT_OF(words));
-	return (uint32_t)words[0] == process->tgid && !(words[1] & PF_EXITING);
+/* Cgroup v2 counts a stopped or traced task as frozen too, so those come first. */
+static const char *stopper_of(const uint64_t words[STATE_WORDS], uint32_t frozen_bit)
+{
+	if (words[STATE_BITS] & TASK_STOPPED)
+		return "a signal";
+	if (words[STATE_BITS] & TASK_TRACED)
+		return "a debugger";
+	return words[STATE_BITS] & TASK_FROZEN || words[STATE_FLAGS] & PF_FROZEN ||
+			       words[STATE_FROZEN] >> frozen_bit % 8 & 1
+		       ? "the cgroup freezer"
+		       : NULL;
 }
 
-const char *tasks_stopper(const struct kernel_process *process, uint64_t task)
+struct task_state tasks_state(const struct kernel_process *process, uint64_t task)
 {
 	const struct kernel_layout *layout = &process->memory->layout;
 	uint32_t frozen_bit = layout->task.frozen_bit;
-	uint64_t words[] = { kernel_field(task, layout->task.state),
-			     kernel_field(task, layout->task.flags),
-			     frozen_bit == NO_FIELD ? 0 : task + frozen_bit / 8 };
+	uint64_t words[STATE_WORDS] = {
+		[STATE_TGID] = kernel_field(task, layout->task.tgid),
+		[STATE_FLAGS] = kernel_field(task, layout->task.flags),
+		[STATE_BITS] = kernel_field(task, layout->task.state),
+		[STATE_FROZEN] = frozen_bit == NO_FIELD ? 0 : kernel_field(task, frozen_bit / 8),
+		[STATE_GROUP] = kernel_field(task, layout->probes.task_group),
+	};
 
-	kernel_gather(process->memory, words, COUNT_OF(words));
-	/* Cgroup v2 counts a stopped or traced task as frozen too, so those come first. */
-	if (words[0] & TASK_STOPPED)
-		return "a signal";
-	if (words[0] & TASK_TRACED)
-		return "a debugger";
-	return words[0] & TASK_FROZEN || words[1] & PF_FROZEN || words[2] >> frozen_bit % 8 & 1
-		       ? "the cgroup freezer"
-		       : NULL;
+	kernel_gather(process->memory, words, STATE_WORDS);
+	return (struct task_state){ (uint32_t)words[STATE_TGID] == process->tgid &&
+					    !(words[STATE_FLAGS] & PF_EXITING),
+				    stopper_of(words, frozen_bit), words[STATE_GROUP] };
 }
 
 bool tasks_await_map_lock(const struct kernel_process *process, enum map_lock most,

@@ -50,10 +50,15 @@ bool tasks_visit_threads(const struct kernel_process *process, enum thread_facts
 bool tasks_find_thread(const struct kernel_process *process, uint32_t inner_tid,
 		       struct kernel_thread *thread);
 
-/* Whether the task is still a thread of the process, and not exiting. */
-bool tasks_is_alive(const struct kernel_process *process, uint64_t task);
-/* What keeps a task from running: "a signal", "a debugger" or "the cgroup freezer". Else NULL. */
-const char *tasks_stopper(const struct kernel_process *process, uint64_t task);
+struct task_state {
+	bool is_alive; /* still a thread of the process, and not exiting */
+	/* What keeps it from running: "a signal", "a debugger" or "the cgroup freezer". Else NULL.
+	 */
+	const char *stopper;
+	uint64_t group; /* its task_group, or 0 if the kernel has none */
+};
+
+struct task_state tasks_state(const struct kernel_process *process, uint64_t task);
 
 /*
  * A thread that waits for a disk in a page fault may hold the lock on the process's memory map.

@@ -46,16 +46,15 @@ static void count_threads(struct usage_watch *watch, struct usage_reading *readi
 }
 
 /* A debugger or a tracer may hold a single thread, which stops nothing else. */
-static const char *find_stopper(const struct usage_watch *watch)
+static bool other_witnesses_are_stopped(const struct usage_watch *watch)
 {
-	const char *stopper = tasks_stopper(watch->tasks, watch->witnesses[0]);
+	for (size_t i = 1; i < MIN(watch->thread_count, WITNESS_THREADS); i++) {
+		struct task_state witness = tasks_state(watch->tasks, watch->witnesses[i]);
 
-	for (size_t i = 1; stopper && i < MIN(watch->thread_count, WITNESS_THREADS); i++) {
-		if (tasks_is_alive(watch->tasks, watch->witnesses[i]) &&
-		    !tasks_stopper(watch->tasks, watch->witnesses[i]))
-			return NULL;
+		if (witness.is_alive && !witness.stopper)
+			return false;
 	}
-	return stopper;
+	return true;
 }
 
 static int64_t status_bytes(const char *status, const char *label)
@@ -78,17 +77,19 @@ static void read_memory(const struct usage_watch *watch, struct usage_reading *r
 
 void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_reading *reading)
 {
-	*reading = (struct usage_reading){ .is_alive = tasks_is_alive(watch->tasks,
-								      watch->witnesses[0]) };
-	if (!reading->is_alive) {
+	struct task_state oldest = tasks_state(watch->tasks, watch->witnesses[0]);
+
+	*reading = (struct usage_reading){ 0 };
+	if (!oldest.is_alive) {
 		count_threads(watch, reading);
-		reading->is_alive = tasks_is_alive(watch->tasks, watch->witnesses[0]);
+		oldest = tasks_state(watch->tasks, watch->witnesses[0]);
 	}
+	reading->is_alive = oldest.is_alive;
 	if (!reading->is_alive)
 		return;
-	reading->stopper = find_stopper(watch);
-	limits_read_quota(watch->tasks->memory, watch->witnesses[0], &watch->quota,
-			  &reading->quota);
+	if (oldest.stopper && other_witnesses_are_stopped(watch))
+		reading->stopper = oldest.stopper;
+	limits_read_quota(watch->tasks->memory, oldest.group, &watch->quota, &reading->quota);
 	if (depth >= USAGE_COUNTS || reading->quota.has_moved) {
 		reading->has_totals = false;
 		count_threads(watch, reading);

@@ -30,7 +30,7 @@ enum usage_depth {
 
 struct usage_reading {
 	bool is_alive;
-	const char *stopper; /* see tasks_stopper() */
+	const char *stopper; /* see struct task_state */
 	struct quota_reading quota;
 	bool has_totals;
 	/* Only their rise means anything, and they may fall short for a moment. */
