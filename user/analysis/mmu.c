@@ -38,8 +38,8 @@ void mmu_add(struct mmu *mmu, int64_t start_ns, int64_t end_ns)
 		if (mmu->timeline.paused_ns <= mmu->next_look_ns[i] ||
 		    mmu->most_paused_ns[i] == mmu->windows_ns[i])
 			continue;
-		paused_ns = timeline_paused_ns(&mmu->timeline, &mmu->cursors[i],
-					       end_ns - mmu->windows_ns[i], end_ns, NOT_MEASURED);
+		paused_ns = timeline_paused_since(&mmu->timeline, &mmu->cursors[i],
+						  end_ns - mmu->windows_ns[i]);
 		mmu->most_paused_ns[i] = value_max(mmu->most_paused_ns[i], paused_ns);
 		mmu->next_look_ns[i] = value_add(mmu->timeline.paused_ns,
 						 value_subtract(mmu->most_paused_ns[i], paused_ns));

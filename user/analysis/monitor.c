@@ -1,10 +1,12 @@
 #include "analysis/monitor.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/gc_share.h"
 #include "analysis/period.h"
 #include "analysis/timeline.h"
+#include "event/fields.h"
 
 struct monitor {
 	struct settings settings;
@@ -187,7 +189,11 @@ void monitor_add(struct monitor *monitor, const struct event *event)
 		monitor->gc_share = (struct gc_share){ 0 };
 	}
 	if (monitor->observer.observe) {
-		observation->event = *event;
+		struct fields fields = event_fields(event->type);
+
+		/* A tick is twice as large as any other event, so only this type's part is
+		 * copied. */
+		memcpy(&observation->event, event, fields.offset + fields.size);
 		observation->wall_ns = monitor->period.last.wall_origin_ns +
 				       event_start_ns(event, monitor->period.last.time_ns);
 		monitor->observer.observe(monitor->observer.context, observation);

@@ -5,7 +5,9 @@
  */
 #include "analysis/timeline.h"
 
+#include <endian.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/value.h"
 
@@ -14,13 +16,15 @@
 #define STEP_IS_PAUSED (1 << AMOUNT_BITS)
 /* Its amount counts in units of 2^AMOUNT_BITS ns. */
 #define STEP_IS_COARSE (2 << AMOUNT_BITS)
+#define STEP_BYTES 3
 #define PAGE_STEPS 1024
 /* Over a minute of 30,000 pauses a second, in 12 MB. */
 #define MAX_STEPS (4 << 20)
 
 struct timeline_page {
 	struct timeline_page *previous, *next;
-	uint8_t steps[PAGE_STEPS][3];
+	/* With one byte to spare, the last step too can be read as a word. */
+	uint8_t bytes[PAGE_STEPS * STEP_BYTES + 1];
 };
 
 struct step {
@@ -30,10 +34,12 @@ struct step {
 
 static inline struct step step_at(const struct timeline_place *place)
 {
-	const uint8_t *bytes = place->page->steps[place->index % PAGE_STEPS];
-	int64_t bits = bytes[0] | bytes[1] << 8 | bytes[2] << 16;
+	uint32_t bits;
 
-	return (struct step){ (bits & MAX_AMOUNT) << (bits & STEP_IS_COARSE ? AMOUNT_BITS : 0),
+	memcpy(&bits, place->page->bytes + place->index % PAGE_STEPS * STEP_BYTES, sizeof(bits));
+	bits = le32toh(bits);
+	return (struct step){ (int64_t)(bits & MAX_AMOUNT)
+				      << (bits & STEP_IS_COARSE ? AMOUNT_BITS : 0),
 			      bits & STEP_IS_PAUSED };
 }
 
@@ -94,8 +100,8 @@ static bool add_step(struct timeline *timeline, int64_t bits)
 		*(page->previous ? &page->previous->next : &timeline->first.page) = page;
 		timeline->last_page = page;
 	}
-	bytes = timeline->last_page->steps[timeline->next_index++ % PAGE_STEPS];
-	for (int i = 0; i < 3; i++)
+	bytes = timeline->last_page->bytes + timeline->next_index++ % PAGE_STEPS * STEP_BYTES;
+	for (int i = 0; i < STEP_BYTES; i++)
 		bytes[i] = (uint8_t)(bits >> 8 * i);
 	return true;
 }
@@ -164,6 +170,14 @@ static inline int64_t paused_before(const struct timeline *timeline, struct time
 		move_on(&place, step);
 	*cursor = place;
 	return place.paused_ns + (step.is_paused ? time_ns - place.time_ns : 0);
+}
+
+int64_t timeline_paused_since(const struct timeline *timeline, struct timeline_cursor *cursor,
+			      int64_t from_ns)
+{
+	return MAX(from_ns, 0) < timeline->unknown_until_ns
+		       ? NOT_MEASURED
+		       : timeline->paused_ns - paused_before(timeline, &cursor->from, from_ns);
 }
 
 int64_t timeline_paused_ns(const struct timeline *timeline, struct timeline_cursor *cursor,

@@ -44,5 +44,8 @@ void timeline_forget(struct timeline *timeline, int64_t before_ns);
  */
 int64_t timeline_paused_ns(const struct timeline *timeline, struct timeline_cursor *cursor,
 			   int64_t from_ns, int64_t to_ns, int64_t open_since_ns);
+/* The same, up to the end of the last pause. */
+int64_t timeline_paused_since(const struct timeline *timeline, struct timeline_cursor *cursor,
+			      int64_t from_ns);
 
 #endif

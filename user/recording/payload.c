@@ -16,13 +16,16 @@ size_t varint_put(uint8_t *out, uint64_t value)
 
 int varint_get(const uint8_t *bytes, size_t available, uint64_t *value)
 {
-	*value = 0;
+	uint64_t sum = *value = 0;
+
 	for (int i = 0; i < VARINT_MAX_SIZE; i++) {
 		if ((size_t)i == available)
 			return 0;
-		*value |= (uint64_t)(bytes[i] & 0x7f) << (7 * i);
-		if (bytes[i] < 0x80)
+		sum |= (uint64_t)(bytes[i] & 0x7f) << (7 * i);
+		if (bytes[i] < 0x80) {
+			*value = sum;
 			return i + 1;
+		}
 	}
 	return -EBADMSG;
 }
@@ -103,7 +106,7 @@ struct cursor {
 	const uint8_t *next, *end;
 };
 
-static bool take_code(struct cursor *cursor, uint64_t *code)
+static inline bool take_code(struct cursor *cursor, uint64_t *code)
 {
 	int used = varint_get(cursor->next, (size_t)(cursor->end - cursor->next), code);
 
@@ -178,21 +181,34 @@ static bool decode_usual(const struct field *field, void *object)
 	return !field->required || measured(*field_number(field, object));
 }
 
+int payload_decode_again(const struct field *fields, const uint8_t *bytes, size_t length,
+			 const struct dictionary *dictionary, void *previous, size_t *held_fields)
+{
+	struct cursor cursor = { bytes, bytes + length };
+	size_t held_before = *held_fields, i;
+
+	for (i = 0; fields[i].size && cursor.next < cursor.end; i++) {
+		bool is_usual = *cursor.next == 0;
+
+		cursor.next += is_usual;
+		if (is_usual ? !decode_usual(&fields[i], previous)
+			     : !decode_field(&fields[i], &cursor, dictionary, previous))
+			return -EBADMSG;
+	}
+	*held_fields = i;
+	/* The fields that the last payload left out too are as they should be already. */
+	for (; fields[i].size && i < held_before; i++) {
+		if (!decode_usual(&fields[i], previous))
+			return -EBADMSG;
+	}
+	return 0;
+}
+
 int payload_decode(const struct field *fields, const uint8_t *bytes, size_t length,
 		   const struct dictionary *dictionary, void *previous)
 {
-	struct cursor cursor = { bytes, bytes + length };
-
-	for (const struct field *field = fields; field->size; field++) {
-		if (cursor.next == cursor.end || *cursor.next == 0) {
-			cursor.next += cursor.next < cursor.end;
-			if (!decode_usual(field, previous))
-				return -EBADMSG;
-		} else if (!decode_field(field, &cursor, dictionary, previous)) {
-			return -EBADMSG;
-		}
-	}
-	return 0;
+	return payload_decode_again(fields, bytes, length, dictionary, previous,
+				    &(size_t){ SIZE_MAX });
 }
 
 static bool decode_stack(const struct dictionary *dictionary, struct cursor cursor,

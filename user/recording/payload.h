@@ -32,6 +32,12 @@ size_t payload_encode(const struct field *fields, const void *object, void *prev
 /* -EBADMSG if it is malformed, or a value is outside its field's range. */
 int payload_decode(const struct field *fields, const uint8_t *bytes, size_t length,
 		   const struct dictionary *dictionary, void *previous);
+/*
+ * The same, and faster for a stream of payloads. It keeps in *held_fields how many fields the last
+ * one had. Start that at SIZE_MAX, and let nothing else change `previous`.
+ */
+int payload_decode_again(const struct field *fields, const uint8_t *bytes, size_t length,
+			 const struct dictionary *dictionary, void *previous, size_t *held_fields);
 
 size_t payload_encode_stack(const struct stack *stack, const struct referrer *referrer,
 			    uint8_t out[RECORD_MAX_PAYLOAD]);

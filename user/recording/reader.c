@@ -18,6 +18,7 @@ struct reader {
 	int64_t tick_ns; /* NOT_MEASURED before the first tick */
 	size_t bytes_since_tick, ticks_this_second;
 	struct event previous[EVENT_TYPE_LIMIT];
+	size_t held_fields[EVENT_TYPE_LIMIT]; /* see payload_decode_again() */
 	struct dictionary dictionary;
 	struct unpacker unpacker;
 
@@ -71,8 +72,8 @@ static int decode(struct reader *reader, const struct record *record, const stru
 	if (record->type >= EVENT_TYPE_LIMIT || !reader->previous[record->type].type)
 		return 0;
 	event = &reader->previous[record->type];
-	if (payload_decode(event_fields(event->type).list, record->payload, record->length,
-			   &reader->dictionary, event))
+	if (payload_decode_again(event_fields(event->type).list, record->payload, record->length,
+				 &reader->dictionary, event, &reader->held_fields[event->type]))
 		return -EBADMSG;
 	if (is_of_later_subject(event))
 		return 0;
@@ -265,6 +266,8 @@ int reader_new(int fd, const char *name, struct target_info *target, struct pool
 	reader->tick_ns = NOT_MEASURED;
 	reader->dictionary.pool = pool;
 	payload_start(reader->previous);
+	for (size_t type = 0; type < EVENT_TYPE_LIMIT; type++)
+		reader->held_fields[type] = SIZE_MAX;
 	result = read_header(reader, fd, error);
 	if (!result)
 		result = read_target(reader, error);
