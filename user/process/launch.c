@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/descriptors.h"
 #include "base/invoker.h"
 
 #define MAX_TRACED 16
@@ -49,9 +50,11 @@ int launch_start(char *const *command, bool quiet_stdout, struct launch **out, s
 	struct launch *launch = calloc(1, sizeof(*launch));
 	int gate[2];
 
-	if (!launch || pipe2(gate, O_CLOEXEC)) {
-		free(launch);
+	if (!launch)
 		return error_no_memory(error);
+	if (pipe2(gate, O_CLOEXEC)) {
+		free(launch);
+		return descriptors_explain_limit(error);
 	}
 	launch->pid = fork();
 	if (launch->pid == 0) {

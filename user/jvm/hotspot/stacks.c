@@ -8,7 +8,10 @@
  */
 #define HIDDEN_AFTER_ANNOTATIONS 2
 #define CLASS_WORDS 40
-/* A thread's buffer is at most a fiftieth of the young generation. */
+/*
+ * A thread's buffer is at most a fiftieth of the young generation, so a request for a fortieth is
+ * surely for one object.
+ */
 #define BUFFERS_IN_YOUNG 40
 #define LARGE_BYTES (1 << 20)
 
