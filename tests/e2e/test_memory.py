@@ -1,4 +1,5 @@
 """The heap's story, the JVM's past and its flags, against jstat, jcmd and the GC log."""
+import gzip
 import re
 import subprocess
 
@@ -6,6 +7,7 @@ import pytest
 
 from harness import MB, MS, Watch, jcmd, start_jvm, watch_workloads
 from incidents import LATE_MARKING
+from recordings import MAGIC_2
 
 
 def counters(jdk, jvm):
@@ -122,5 +124,6 @@ def test_flags_are_those_of_jcmd_and_hold_no_secret(jdk):
     known |= {name: int(value) for name, value in re.findall(r"-XX:(\w+)=(-?\d+)\s", listed)}
     assert {name: ours.get(name) for name in known} == known
     assert ours["MaxGCPauseMillis"] == 77 and ours["DisableExplicitGC"] is True and "ErrorFile" not in ours
-    data = watch.path.read_bytes()
-    assert b"hunter2" not in data and "hunter2" not in watch.text("report", "-f", "json")
+    recorded = gzip.decompress(watch.path.read_bytes()[len(MAGIC_2) :])
+    assert b"MaxGCPauseMillis" in recorded and b"hunter2" not in recorded
+    assert "hunter2" not in watch.text("report", "-f", "json")

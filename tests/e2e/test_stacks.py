@@ -165,5 +165,6 @@ def test_threads_has_cpu_times_and_no_stack_of_a_running_thread(java):
             thread["name"]: thread for thread in of_type(jvmlag_json("threads", jvm.pid, "-i", "500ms"), "thread")
         }
     assert threads["spinner-0"]["cpu_ns"] + threads["spinner-0"]["cpu_wait_ns"] > 400 * MS
+    assert threads["spinner-0"]["stack"] is None and threads["main"]["stack"][-1]["method"] == "Driver.main"
     assert threads["main"]["state"] == "native" and threads["main"]["cpu_ns"] < 100 * MS
     assert "running already" in complaint("threads", "some.jlag")

@@ -128,11 +128,16 @@ def test_requested_collections_are_found_and_shown(java, bare, tmp_path):
 
 
 def test_threads_have_their_stacks(jdk, bare):
+    def blocked():
+        threads = of_type(jvmlag_json("threads", jvm.pid, "-i", "100ms"), "thread")
+        return [thread for thread in threads if thread["state"] == "blocked"]
+
     with start_jvm(bare(jdk)) as jvm:
         jvm.run("Ledger 5")
-        threads = of_type(jvmlag_json("threads", jvm.pid, "-i", "100ms"), "thread")
-    blocked = [thread for thread in threads if thread["state"] == "blocked"]
-    assert len(blocked) == 5 and all(thread["stack"][0]["method"] == "Ledger.post" for thread in blocked)
+        # A thread is BLOCKED for Java while it still spins for the monitor.
+        jvm.run_until(lambda: len(blocked()) == 5)
+        jvm.stop()
+        assert [thread["stack"][0]["method"] for thread in blocked()] == ["Ledger.post"] * 5
 
 
 def test_without_counters_the_process_is_still_watched(java, bare):

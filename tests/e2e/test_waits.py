@@ -55,8 +55,9 @@ def test_handshakes_are_those_of_the_log(setup):
             jvm.stop()
         logged = re.findall(r'Handshake "([^"]+)".*Total completion time: (\d+) ns', jvm.read("shake.log")[before:])
     handshakes = watch.report()["handshakes"]
+    assert logged or setup.jdk.release <= 11
     # The stop may fall between the JVM's line in the log and the second probe.
-    assert len(logged) - 1 <= handshakes["count"] <= len(logged) + 1 or not logged and setup.jdk.release <= 11
+    assert len(logged) - 1 <= handshakes["count"] <= len(logged) + 1 or not logged
     assert handshakes["total_ns"] >= handshakes["max_ns"] >= max([int(ns) for _, ns in logged[:-1]], default=0) - MS
     assert {event["operation"] for event in watch.events("handshake")} <= {name for name, _ in logged} or not logged
 
