@@ -1,4 +1,4 @@
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 # ARCH=arm64 cross-builds on Debian, into a folder of its own: see packaging/cross.mk.
 NATIVE_ARCH := $(subst x86_64,amd64,$(subst aarch64,arm64,$(shell uname -m)))
