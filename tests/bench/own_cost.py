@@ -10,7 +10,18 @@ from pathlib import Path
 
 import observers
 import recordings
-from harness import COMPILE_AT_ONCE, JVMLAG, MS, S, Watch, await_no_breakpoints, jvmlag_json, start_jvm, watch_workloads
+from harness import (
+    COMPILE_AT_ONCE,
+    JVMLAG,
+    MS,
+    S,
+    Watch,
+    await_no_breakpoints,
+    jvmlag,
+    jvmlag_json,
+    start_jvm,
+    watch_workloads,
+)
 from jvm_cost import start_h2
 from jvm_logs import log_flags, logged_pauses
 from measuring import EFFORT, cpu_ns, interleaved, interval, resident_mb, rounds, row, table
@@ -139,12 +150,15 @@ def replay(jdk):
         pauses = b"".join(recordings.pause(recordings.change(10**7), 10**5 + 7919 * i) for i in range(10))
         cases = {}
         for hours in 1, 10:
-            cases[f"{hours} h, 100 pauses a second"] = 110 * 3600 * hours, recordings.write(
-                Path(folder) / f"{hours}.jlag",
+            old = recordings.write(
+                Path(folder) / f"{hours}-format-1.jlag",
                 recordings.start(),
                 recordings.pause(recordings.first(0), 1),
                 (pauses + recordings.tick()) * 36000 * hours,
             )
+            path = Path(folder) / f"{hours}.jlag"
+            jvmlag("record", old, "-o", path)
+            cases[f"{hours} h, 100 pauses a second"] = 110 * 3600 * hours, path
         real = watch_workloads(jdk, [], "Safepoints 300000")
         cases["300,000 real safepoints"] = 300000, real.path
         for name, (events, path) in cases.items():
