@@ -20,7 +20,8 @@ scrapes() {
 await scrapes '^jvmlag_jvm_info'
 await test -s /var/log/jvmlag/Driver.jlag
 run 'Collect 2'
-await scrapes '^jvmlag_collections_total.*System.gc.* 2$'
+# Collections are counted as they arrive, but this total and the queues only with each second's sample.
+await scrapes '^jvmlag_gc_pauses_total.* 2$'
 grep '^Uid:' "/proc/$(systemctl show --value -p MainPID jvmlag)/status" >user
 systemctl stop jvmlag jvmlag-record@Driver
 systemctl show --value -p Result jvmlag jvmlag-record@Driver >ends
