@@ -33,7 +33,7 @@ def test_attach(tmp_path, version):
     assert report["pauses"]["by_operation"]["ThreadDump"]["count"] == 3
     assert report["work"]["class_loaders_unloaded"] == 7 and report["jit"]["c1"]["added"] > 0
     assert report["cards"]["scan"]["cards"] > 0 if has_loops else "5.17" in report["target"]["missing"]["cards"]
-    assert all(pause["cpu_wait_ns"] is not None for pause in pauses) or "cpu_wait" in report["not_measured"]
+    assert all(pause["cpu_wait_ns"] is not None for pause in pauses)
     assert report["process"]["cpu_ns"] > 0 and report["process"]["resident_bytes"] > 0
     assert not {"process", "stops", "quota", "blocked", "cpu_wait"} & set(report["target"]["missing"])
     assert re.search(r"^jvmlag_lost_events_total\S* 0$", (results / "metrics").read_text(), re.MULTILINE)
