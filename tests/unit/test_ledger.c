@@ -223,6 +223,51 @@ TEST(test_leak_is_told_from_a_cache_and_from_garbage)
 	assert_findings("");
 }
 
+/* The heap after each cycle of half a second rises by 10 MB, to 100 MB above where it began. */
+static void cycle_while_allocating(int64_t mb_per_s)
+{
+	struct event event;
+
+	begin_g1("");
+	TEXT_SET(run.target.collector, "zgc");
+	run.tick.tick.memory.is_counted = true;
+	for (int64_t second = 0; second <= 10; second++) {
+		run.tick.tick.memory.allocated_bytes = second * mb_per_s * MB;
+		tick_at((second + 1) * S);
+		event_blank(&event, EVENT_COLLECTION);
+		event.collection.start_ns = run.tick.tick.time_ns - S / 2;
+		event.collection.duration_ns = S / 2;
+		event.collection.concurrent = true;
+		event.collection.name = pool_add_text(run.pool, "ZGC Cycle");
+		event.collection.heap_after_bytes = (300 + 10 * second) * MB;
+		monitor_add(run.monitor, &event);
+	}
+}
+
+TEST(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak)
+{
+	cycle_while_allocating(40);
+	assert_findings("heap_growth");
+	cycle_while_allocating(400);
+	assert_findings("");
+}
+
+TEST(test_full_collection_confirms_only_the_growth_before_it)
+{
+	for (int64_t full_minute = 1; full_minute <= 91; full_minute += 90) {
+		begin_g1("");
+		for (int64_t minute = 1; minute <= 100; minute++) {
+			tick_at(minute * 60 * S);
+			if (minute == full_minute)
+				collect("G1 Full", leak(91));
+			collect("G1 Young", leak(minute));
+		}
+		assert_findings("heap_growth");
+		assert_int_equal(run.findings.list[0].severity,
+				 full_minute == 1 ? SEVERITY_INFO : SEVERITY_WARNING);
+	}
+}
+
 TEST(test_larger_heap_is_not_advised_beside_a_leak)
 {
 	int64_t (*const shapes[])(int64_t) = { cache, leak };
@@ -354,6 +399,8 @@ int main(void)
 		cmocka_unit_test(
 			test_neighbours_are_blamed_only_if_they_had_the_cpus_and_nothing_else_is_wrong),
 		cmocka_unit_test(test_leak_is_told_from_a_cache_and_from_garbage),
+		cmocka_unit_test(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak),
+		cmocka_unit_test(test_full_collection_confirms_only_the_growth_before_it),
 		cmocka_unit_test(test_larger_heap_is_not_advised_beside_a_leak),
 		cmocka_unit_test(test_metaspace_is_scaled_by_the_classes_since_its_collection),
 		cmocka_unit_test(test_ledger_adds_up_to_the_time_paused_and_causes_come_first),

@@ -15,26 +15,26 @@ static struct floor lower(struct floor a, struct floor b)
 	return !a.bytes || (b.bytes && b.bytes < a.bytes) ? b : a;
 }
 
-void floors_add(struct floors *floors, int64_t time_ns, int64_t bytes)
+void floors_add(struct floors *floors, struct floor size)
 {
 	struct floor *step;
 
-	if (bytes <= 0)
+	if (size.bytes <= 0)
 		return;
 	if (!floors->step_ns) {
-		floors->start_ns = time_ns;
+		floors->start_ns = size.time_ns;
 		floors->step_ns = FIRST_STEP_NS;
 	}
-	time_ns = MAX(time_ns, floors->start_ns);
-	for (; (time_ns - floors->start_ns) / floors->step_ns >= FLOOR_STEPS;
+	size.time_ns = MAX(size.time_ns, floors->start_ns);
+	for (; (size.time_ns - floors->start_ns) / floors->step_ns >= FLOOR_STEPS;
 	     floors->step_ns *= 2) {
 		for (size_t i = 0; i < FLOOR_STEPS; i++)
 			floors->steps[i] = i < FLOOR_STEPS / 2 ? lower(floors->steps[2 * i],
 								       floors->steps[2 * i + 1])
 							       : (struct floor){ 0 };
 	}
-	step = &floors->steps[(time_ns - floors->start_ns) / floors->step_ns];
-	*step = lower(*step, (struct floor){ time_ns, bytes });
+	step = &floors->steps[(size.time_ns - floors->start_ns) / floors->step_ns];
+	*step = lower(*step, size);
 }
 
 static size_t list_known(const struct floors *floors, struct floor list[FLOOR_STEPS])
@@ -106,7 +106,7 @@ static bool grows_over(const struct floor *list, size_t count, int64_t full_byte
 				   list[count - 1].time_ns - first.time_ns };
 	growth->bytes_per_s =
 		value_ratio(growth->to_bytes - growth->from_bytes, growth->length_ns) * NS_PER_S;
-	return last.bytes > first.bytes && growth->length_ns >= LEAST_LENGTH_NS;
+	return last.bytes - last.unsure_bytes > first.bytes && growth->length_ns >= LEAST_LENGTH_NS;
 }
 
 /*

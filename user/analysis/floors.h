@@ -15,6 +15,8 @@ struct floors {
 	int64_t start_ns, step_ns;
 	struct floor {
 		int64_t time_ns, bytes; /* 0 bytes in a step that has none */
+		int64_t unsure_bytes; /* so many of them may be garbage that came too late to be
+					 freed */
 	} steps[FLOOR_STEPS];
 };
 
@@ -23,7 +25,7 @@ struct growth {
 	double bytes_per_s;
 };
 
-void floors_add(struct floors *floors, int64_t time_ns, int64_t bytes);
+void floors_add(struct floors *floors, struct floor size);
 /* The least of the last quarter; NOT_MEASURED without any. */
 int64_t floors_latest(const struct floors *floors);
 /* Whether there are enough sizes since this time to tell a trend. */

@@ -1,6 +1,11 @@
 #include "analysis/heap_history.h"
 
+#include "base/duration.h"
 #include "base/text.h"
+#include "base/value.h"
+
+/* Threads that stall allocate in bursts, so a rate over one tick would mislead. */
+#define LEAST_RATE_NS (NS_PER_S / 2)
 
 /* A mark cycle of G1 only finds the garbage, and a cycle of Shenandoah may be a young one. */
 static bool is_thorough(const struct collection *collection)
@@ -11,11 +16,42 @@ static bool is_thorough(const struct collection *collection)
 	       text_equal(name, "ZGC Major Cycle");
 }
 
+static void count_allocation(struct heap_history *history, const struct tick *tick)
+{
+	int64_t length_ns = tick->time_ns - history->counted_ns,
+		bytes = value_rise(history->counted_bytes, tick->memory.allocated_bytes);
+
+	if (tick->memory.is_counted != 1 || (history->counted_ns && length_ns < LEAST_RATE_NS))
+		return;
+	if (history->counted_ns && measured(bytes))
+		history->allocated_per_ns = value_ratio(bytes, length_ns);
+	history->counted_ns = tick->time_ns;
+	history->counted_bytes = tick->memory.allocated_bytes;
+}
+
+/*
+ * A concurrent cycle cannot free what is allocated while it runs, so its heap after includes that.
+ * A young collection within the cycle frees what came before it.
+ */
+static struct floor size_after(const struct heap_history *history,
+			       const struct collection *collection)
+{
+	struct floor size = { collection->start_ns + collection->duration_ns,
+			      collection->heap_after_bytes };
+	int64_t allocating_ns = size.time_ns - MAX(collection->start_ns, history->latest_ns);
+
+	if (collection->concurrent == 1 && allocating_ns > 0 && size.bytes > 0)
+		size.unsure_bytes = (int64_t)fmin(history->allocated_per_ns * (double)allocating_ns,
+						  (double)MIN(size.bytes, INT64_MAX / 2));
+	return size;
+}
+
 static void add_tick(struct heap_history *history, const struct tick *tick)
 {
 	int64_t classes = tick->memory.classes_loaded, classes_before = history->latest_classes;
 
-	floors_add(&history->classes, tick->time_ns, classes);
+	count_allocation(history, tick);
+	floors_add(&history->classes, (struct floor){ tick->time_ns, classes });
 	history->latest_classes = classes;
 	if (tick->memory.metaspace_committed_bytes == history->metaspace_bytes)
 		return;
@@ -29,14 +65,17 @@ static void add_tick(struct heap_history *history, const struct tick *tick)
 void heap_history_add(struct heap_history *history, const struct event *event)
 {
 	const struct collection *collection = &event->collection;
+	struct floor size;
 
 	if (event->type == EVENT_TICK)
 		add_tick(history, &event->tick);
 	if (event->type != EVENT_COLLECTION)
 		return;
-	history->latest_ns = collection->start_ns + collection->duration_ns;
-	floors_add(&history->after_any, history->latest_ns, collection->heap_after_bytes);
-	if (is_thorough(collection))
-		floors_add(&history->after_thorough, history->latest_ns,
-			   collection->heap_after_bytes);
+	size = size_after(history, collection);
+	history->latest_ns = size.time_ns;
+	floors_add(&history->after_any, size);
+	if (is_thorough(collection)) {
+		history->latest_thorough_ns = size.time_ns;
+		floors_add(&history->after_thorough, size);
+	}
 }

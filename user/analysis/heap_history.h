@@ -13,7 +13,10 @@ struct heap_history {
 	struct floors after_any;
 	/* After collections that free the old generation's garbage too. */
 	struct floors after_thorough;
-	int64_t latest_ns;
+	int64_t latest_ns, latest_thorough_ns;
+	/* The recent rate of allocation, and the count at which it was last worked out. */
+	double allocated_per_ns;
+	int64_t counted_ns, counted_bytes;
 	struct floors classes; /* its sizes are numbers of classes */
 	int64_t latest_classes;
 	/* The JVM updates the metaspace's size only at collections. It had about so many classes

@@ -59,8 +59,11 @@ static void judge_growth(const struct report *report, struct heap_state *state)
 	if (!state->growth_is_live &&
 	    !floors_grow(&history->after_any, full_bytes(report), &state->growth))
 		return;
-	state->growth_is_live |= floors_latest(&history->after_thorough) >=
-				 (growth->from_bytes + growth->to_bytes) / 2;
+	/* A collection says nothing of the growth that came after it. */
+	state->growth_is_live |=
+		history->latest_ns - history->latest_thorough_ns <= growth->length_ns / 2 &&
+		floors_latest(&history->after_thorough) >=
+			(growth->from_bytes + growth->to_bytes) / 2;
 	share = value_ratio(growth->to_bytes - growth->from_bytes, report->target->heap_max_bytes);
 	state->seconds_left =
 		value_real(value_rise(growth->to_bytes, report->target->heap_max_bytes)) /
