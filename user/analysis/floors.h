@@ -15,8 +15,8 @@ struct floors {
 	int64_t start_ns, step_ns;
 	struct floor {
 		int64_t time_ns, bytes; /* 0 bytes in a step that has none */
-		int64_t unsure_bytes; /* so many of them may be garbage that came too late to be
-					 freed */
+		/* This part of `bytes` was allocated too late for the collection to free it. */
+		int64_t unsure_bytes;
 	} steps[FLOOR_STEPS];
 };
 

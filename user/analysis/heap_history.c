@@ -16,17 +16,21 @@ static bool is_thorough(const struct collection *collection)
 	       text_equal(name, "ZGC Major Cycle");
 }
 
-static void count_allocation(struct heap_history *history, const struct tick *tick)
+static void count_allocation(struct heap_history *history, const struct event *event)
 {
-	int64_t length_ns = tick->time_ns - history->counted_ns,
-		bytes = value_rise(history->counted_bytes, tick->memory.allocated_bytes);
+	struct memory_period *recent = &history->recent;
 
-	if (tick->memory.is_counted != 1 || (history->counted_ns && length_ns < LEAST_RATE_NS))
+	if (!recent->last_counted_ns) {
+		memory_period_begin(recent, &event->tick);
 		return;
-	if (history->counted_ns && measured(bytes))
-		history->allocated_per_ns = value_ratio(bytes, length_ns);
-	history->counted_ns = tick->time_ns;
-	history->counted_bytes = tick->memory.allocated_bytes;
+	}
+	memory_period_add(recent, event, 0);
+	if (recent->counted_ns < LEAST_RATE_NS)
+		return;
+	if (measured(recent->allocated_bytes))
+		history->allocated_per_ns =
+			value_ratio(recent->allocated_bytes, recent->counted_ns);
+	memory_period_begin(recent, &event->tick);
 }
 
 /*
@@ -50,7 +54,6 @@ static void add_tick(struct heap_history *history, const struct tick *tick)
 {
 	int64_t classes = tick->memory.classes_loaded, classes_before = history->latest_classes;
 
-	count_allocation(history, tick);
 	floors_add(&history->classes, (struct floor){ tick->time_ns, classes });
 	history->latest_classes = classes;
 	if (tick->memory.metaspace_committed_bytes == history->metaspace_bytes)
@@ -67,8 +70,10 @@ void heap_history_add(struct heap_history *history, const struct event *event)
 	const struct collection *collection = &event->collection;
 	struct floor size;
 
-	if (event->type == EVENT_TICK)
+	if (event->type == EVENT_TICK) {
+		count_allocation(history, event);
 		add_tick(history, &event->tick);
+	}
 	if (event->type != EVENT_COLLECTION)
 		return;
 	size = size_after(history, collection);

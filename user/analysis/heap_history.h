@@ -6,6 +6,7 @@
 #define JVMLAG_HEAP_HISTORY_H
 
 #include "analysis/floors.h"
+#include "analysis/memory_period.h"
 #include "event/event.h"
 
 /* Empty when zeroed. */
@@ -14,9 +15,9 @@ struct heap_history {
 	/* After collections that free the old generation's garbage too. */
 	struct floors after_thorough;
 	int64_t latest_ns, latest_thorough_ns;
-	/* The recent rate of allocation, and the count at which it was last worked out. */
+	/* The recent rate of allocation, and the period that will give the next rate. */
 	double allocated_per_ns;
-	int64_t counted_ns, counted_bytes;
+	struct memory_period recent;
 	struct floors classes; /* its sizes are numbers of classes */
 	int64_t latest_classes;
 	/* The JVM updates the metaspace's size only at collections. It had about so many classes
