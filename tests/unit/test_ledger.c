@@ -223,6 +223,32 @@ TEST(test_leak_is_told_from_a_cache_and_from_garbage)
 	assert_findings("");
 }
 
+/* A JVM of this age is watched for ten seconds, while its heap rises from nothing to `to_mb`. */
+static enum severity severity_of_rise(const char *collection, int64_t age_s, int64_t to_mb)
+{
+	begin_g1("");
+	run.target.since_start.uptime_ns = age_s * S;
+	for (int64_t second = 1; second <= 10; second++) {
+		tick_at(second * S);
+		collect(collection, to_mb * second / 10);
+	}
+	assert_findings("heap_growth");
+	return run.findings.list[0].severity;
+}
+
+TEST(test_what_a_program_builds_up_while_it_starts_is_no_leak)
+{
+	static const char *const collections[] = { "G1 Young", "G1 Full" };
+
+	for (size_t i = 0; i < COUNT_OF(collections); i++) {
+		assert_int_equal(severity_of_rise(collections[i], 1, 300), SEVERITY_INFO);
+		assert_null(strstr(run.findings.list[0].advice.text, "leak"));
+		assert_int_equal(run.findings.ledger.heirs[CAUSE_GC], CAUSE_GC);
+		assert_int_equal(severity_of_rise(collections[i], 1, 400), SEVERITY_WARNING);
+		assert_int_equal(severity_of_rise(collections[i], 55, 300), SEVERITY_WARNING);
+	}
+}
+
 /* The heap after each cycle of half a second rises by 10 MB, to 100 MB above where it began. */
 static void cycle_while_allocating(int64_t mb_per_s)
 {
@@ -399,6 +425,7 @@ int main(void)
 		cmocka_unit_test(
 			test_neighbours_are_blamed_only_if_they_had_the_cpus_and_nothing_else_is_wrong),
 		cmocka_unit_test(test_leak_is_told_from_a_cache_and_from_garbage),
+		cmocka_unit_test(test_what_a_program_builds_up_while_it_starts_is_no_leak),
 		cmocka_unit_test(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak),
 		cmocka_unit_test(test_full_collection_confirms_only_the_growth_before_it),
 		cmocka_unit_test(test_larger_heap_is_not_advised_beside_a_leak),

@@ -1,5 +1,6 @@
 /* Findings on the JIT compilers and their code. */
 #include "diagnosis/rule.h"
+#include "diagnosis/warm_up.h"
 #include "event/flags.h"
 
 #define BACKLOG_WAIT_NS (2 * NS_PER_S)
@@ -83,7 +84,8 @@ static enum severity deopt_storm(struct draft *draft)
 				       "compiler's assumptions.");
 	if (streak->seconds < STORM_SECONDS)
 		return SEVERITY_NONE;
-	return place && !has_one_place && is_warming_up(report) ? SEVERITY_INFO : SEVERITY_WARNING;
+	return place && !has_one_place && begins_in_warm_up(report) ? SEVERITY_INFO
+								    : SEVERITY_WARNING;
 }
 
 static enum severity slow_compile(struct draft *draft)
@@ -118,7 +120,7 @@ static enum severity judge_backlog(struct draft *draft, int64_t wait_ns)
 		    fmin((double)pressure->cpus, process->cpu_limit) - 1)
 		advise_remedy(draft, REMEDY_MORE_COMPILERS, "");
 	/* Without tiers, a method that waits has no quick code meanwhile. */
-	return is_warming_up(draft->report) && wait_ns < WARM_UP_WAIT_NS &&
+	return begins_in_warm_up(draft->report) && wait_ns < WARM_UP_WAIT_NS &&
 			       flags_number(draft->report->target, "TieredCompilation", true)
 		       ? SEVERITY_INFO
 		       : SEVERITY_WARNING;

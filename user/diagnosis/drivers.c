@@ -1,6 +1,7 @@
 /* Findings on what, other than ordinary garbage, starts collections or makes them long. */
 #include "base/text.h"
 #include "diagnosis/rule.h"
+#include "diagnosis/warm_up.h"
 #include "event/flags.h"
 
 #define REPEATED_REQUESTS 3
@@ -101,7 +102,7 @@ static enum severity metaspace_pressure(struct draft *draft)
 		SAY(", %s more than %s ago", COUNT(classes.to_bytes - classes.from_bytes),
 		    DURATION(classes.length_ns));
 	advise_on_metaspace(draft, runs_out || grows);
-	if (runs_out || (grows && collections && !is_warming_up(report)))
+	if (runs_out || (grows && collections && !begins_in_warm_up(report)))
 		return MAX(severity_of_cause(draft, CAUSE_METASPACE), SEVERITY_WARNING);
 	return MAX(severity_of_cause(draft, CAUSE_METASPACE),
 		   grows && collections > 1 ? SEVERITY_INFO : SEVERITY_NONE);

@@ -54,6 +54,11 @@ static enum severity heap_growth(struct draft *draft)
 		return SEVERITY_NONE;
 	SAY("The heap after collections rose from %s to %s in %s", BYTES(growth->from_bytes),
 	    BYTES(growth->to_bytes), DURATION(growth->length_ns));
+	if (heap->may_be_start_up) {
+		SAY(", in the JVM's first minute");
+		ADVISE("That is usual while a program starts. Look again when it has warmed up.");
+		return SEVERITY_INFO;
+	}
 	if (heap->is_tight)
 		SAY(", and its %s are all but full", BYTES(max_bytes));
 	else if (left_s < value_ratio(DURATION_MAX_NS, NS_PER_S))

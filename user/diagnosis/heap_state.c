@@ -1,6 +1,7 @@
 #include "diagnosis/heap_state.h"
 
 #include "base/text.h"
+#include "diagnosis/warm_up.h"
 #include "event/flags.h"
 
 #define TIGHT_SHARE 0.8
@@ -12,6 +13,8 @@
  */
 #define UNPROVEN_GROWTH_SHARE 0.1
 #define UNPROVEN_SECONDS_LEFT 600
+/* A program that is starting builds up its data, and may well fill this much of its heap. */
+#define START_UP_SHARE (1.0 / 3)
 #define NOTABLE_GROWTH_BYTES (32 << 20)
 #define PROMOTED_SHARE 0.1
 #define DIRTY_PERCENT 10
@@ -72,6 +75,10 @@ static void judge_growth(const struct report *report, struct heap_state *state)
 				    ? share >= GROWTH_SHARE
 				    : share >= UNPROVEN_GROWTH_SHARE &&
 					      state->seconds_left < UNPROVEN_SECONDS_LEFT;
+	state->may_be_start_up =
+		ends_in_warm_up(report) &&
+		value_ratio(growth->to_bytes, report->target->heap_max_bytes) < START_UP_SHARE;
+	state->grows_fast &= !state->may_be_start_up;
 	state->grows =
 		share >= GROWTH_SHARE || growth->to_bytes - growth->from_bytes >=
 						 MAX(NOTABLE_GROWTH_BYTES, growth->from_bytes);

@@ -10,6 +10,7 @@ struct heap_state {
 	bool is_tight; /* the live data hardly fits */
 	bool grows, grows_fast;
 	bool growth_is_live; /* it has outlasted collections of the old generation */
+	bool may_be_start_up; /* a JVM this young may grow so without any leak */
 	struct growth growth;
 	double seconds_left; /* until the heap is full, at that rate */
 	bool promotes_early;

@@ -7,7 +7,6 @@
 
 #define CRITICAL_SLICES 5
 #define CRITICAL_PERCENT 50
-#define WARM_UP_NS (60 * NS_PER_S)
 
 size_t rules_list(const struct rule *rules[MAX_FINDINGS])
 {
@@ -45,13 +44,6 @@ enum severity severity_of_cause(const struct draft *draft, enum cause cause)
 	    severity_by_length(draft->report, lost_ns) == SEVERITY_CRITICAL)
 		return SEVERITY_CRITICAL;
 	return severity_by_length(draft->report, ACCOUNT(cause)->longest_ns);
-}
-
-bool is_warming_up(const struct report *report)
-{
-	int64_t age_ns = value_add(report->target->since_start.uptime_ns, report->start_ns);
-
-	return measured(age_ns) && age_ns < WARM_UP_NS;
 }
 
 enum cause explain_by_charges(struct draft *draft, const struct charges *charges)

@@ -52,11 +52,6 @@ size_t rules_list(const struct rule *rules[MAX_FINDINGS]);
 enum severity severity_by_length(const struct report *report, int64_t ns);
 /* SEVERITY_NONE unless the cause stands in the ledger. */
 enum severity severity_of_cause(const struct draft *draft, enum cause cause);
-/*
- * Whether the report begins in the JVM's first minute, when it is expected to load and compile
- * much.
- */
-bool is_warming_up(const struct report *report);
 
 /* Makes the finding a symptom of whatever gets most of these charges, and returns that. */
 enum cause explain_by_charges(struct draft *draft, const struct charges *charges);
