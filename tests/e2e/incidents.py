@@ -11,6 +11,8 @@ from harness import NO_LOOP_SAFEPOINTS, TRAP_STORM, Watch, busy_loops, start_jvm
 from slow_disks import WRITE, Pipe, await_sleep, write_uncached
 
 STUCK_COMPILER = [
+    # From JDK 26 on the heap begins small, and Serial then promotes much of the workload's garbage.
+    "-Xms128m",
     "-XX:-TieredCompilation",
     "-XX:CICompilerCount=1",
     "-XX:+UnlockDiagnosticVMOptions",

@@ -177,6 +177,35 @@ TEST(test_neighbours_are_blamed_only_if_they_had_the_cpus_and_nothing_else_is_wr
 	assert_lost(CAUSE_CONTENDED, 0);
 }
 
+/* For ten seconds the C2 queue grows, while other processes have most of the CPUs. */
+static void queue_up_on_a_busy_host(bool has_one_compile, int64_t deopts_per_tick)
+{
+	struct tick *tick = &run.tick.tick;
+	struct queue_reading *queue = &tick->queues[QUEUE_C2];
+
+	begin_g1("");
+	queue->size = queue->peak = 0;
+	queue->compiling_since_ns = has_one_compile ? 0 : NOT_MEASURED;
+	tick->process.others_cpu_ppm = 1500000;
+	while (tick->time_ns < 10 * S) {
+		tick->process.cpu_ns += TICK_NS / 2;
+		tick->process.cpu_wait_ns += TICK_NS;
+		tick->deopts += deopts_per_tick;
+		queue->peak = queue->size += 5;
+		tick_at(tick->time_ns + TICK_NS);
+	}
+}
+
+TEST(test_busy_host_comes_after_causes_whose_time_is_not_known)
+{
+	queue_up_on_a_busy_host(false, 0);
+	assert_findings("cpu_contended, compile_backlog<cpu_contended");
+	queue_up_on_a_busy_host(true, 0);
+	assert_findings("slow_compile, compile_backlog<slow_compile, cpu_contended");
+	queue_up_on_a_busy_host(false, 50);
+	assert_findings("deopt_storm, cpu_contended, compile_backlog<cpu_contended");
+}
+
 static void collect_each_minute(const char *name, int64_t (*after_mb)(int64_t minute))
 {
 	begin_g1("");
@@ -424,6 +453,7 @@ int main(void)
 		cmocka_unit_test(test_stop_inside_a_pause_is_charged_once),
 		cmocka_unit_test(
 			test_neighbours_are_blamed_only_if_they_had_the_cpus_and_nothing_else_is_wrong),
+		cmocka_unit_test(test_busy_host_comes_after_causes_whose_time_is_not_known),
 		cmocka_unit_test(test_leak_is_told_from_a_cache_and_from_garbage),
 		cmocka_unit_test(test_what_a_program_builds_up_while_it_starts_is_no_leak),
 		cmocka_unit_test(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak),

@@ -111,8 +111,6 @@ static enum severity judge_backlog(struct draft *draft, int64_t wait_ns)
 
 	if (draft->ledger->lost_ns[CAUSE_STOPPED] > MAX(wait_ns - BACKLOG_WAIT_NS, 0))
 		draft->finding.explained_by = cause_id(CAUSE_STOPPED);
-	else if (draft->ledger->stands[CAUSE_CONTENDED])
-		draft->finding.explained_by = cause_id(CAUSE_CONTENDED);
 	ADVISE("Hot code runs slowly until it is compiled: warm the JVM up before it gets full "
 	       "load.");
 	if (!advise_remedy(draft, REMEDY_TIERED, "") &&

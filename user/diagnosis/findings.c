@@ -78,14 +78,18 @@ static const char *speaker_for_gc(const struct docket *docket)
 
 /*
  * A backlog of compiles costs no time that the ledger could follow, so it goes to whatever holds
- * the compilers.
+ * the compilers. The first pair that fits counts.
  */
 static void explain_by_presence(const struct docket *docket)
 {
 	static const char *const pairs[][2] = {
-		{ "compile_backlog", "slow_compile" },	  { "compile_backlog", "code_cache_churn" },
-		{ "compile_backlog", "code_cache_full" }, { "compile_backlog", "cpu_throttled" },
-		{ "compile_backlog", "paging" },	  { "code_cache_full", "code_cache_churn" },
+		{ "compile_backlog", "slow_compile" },
+		{ "compile_backlog", "code_cache_churn" },
+		{ "compile_backlog", "code_cache_full" },
+		{ "compile_backlog", "cpu_throttled" },
+		{ "compile_backlog", "paging" },
+		{ "compile_backlog", "cpu_contended" },
+		{ "code_cache_full", "code_cache_churn" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(pairs); i++) {
@@ -122,6 +126,12 @@ static void link_to_causes(const struct docket *docket, const struct ledger *led
 	}
 }
 
+/* A busy host makes every other cause worse, and so never comes before one. */
+static bool is_busy_host(const struct finding *finding)
+{
+	return text_equal(finding->id, cause_id(CAUSE_CONTENDED));
+}
+
 static bool is_overshadowed(const struct docket *docket, const struct finding *side)
 {
 	bool is_smaller = false;
@@ -132,21 +142,33 @@ static bool is_overshadowed(const struct docket *docket, const struct finding *s
 			continue;
 		if (other->explained_by && text_equal(other->explained_by, side->id))
 			return false;
-		/* A busy host makes every other cause worse, and so never comes before one. */
-		is_smaller |= !other->explained_by &&
-			      (other->lost_ns / FAR_LARGER > MAX(side->lost_ns, 0) ||
-			       text_equal(side->id, cause_id(CAUSE_CONTENDED)));
+		is_smaller |=
+			!other->explained_by &&
+			(other->lost_ns / FAR_LARGER > MAX(side->lost_ns, 0) || is_busy_host(side));
 	}
 	return is_smaller;
 }
 
+/* Of two findings, the one with the higher standing comes first. */
 static int64_t standing(const struct docket *docket, size_t index)
 {
+	enum tier {
+		EXPLAINED,
+		SYMPTOM,
+		BUSY_HOST,
+		CAUSE,
+		TIERS
+	};
 	const struct finding *finding = &docket->findings[index];
+	enum tier tier = CAUSE;
 
-	return 3 * (int64_t)finding->severity + (finding->explained_by			      ? 0
-						 : docket->rules[index]->kind == RULE_SYMPTOM ? 1
-											      : 2);
+	if (finding->explained_by)
+		tier = EXPLAINED;
+	else if (docket->rules[index]->kind == RULE_SYMPTOM)
+		tier = SYMPTOM;
+	else if (is_busy_host(finding))
+		tier = BUSY_HOST;
+	return TIERS * (int64_t)finding->severity + tier;
 }
 
 /*
