@@ -1,8 +1,8 @@
 """A real Prometheus, and the questions that the dashboard asks it."""
 import contextlib
 import json
+import re
 import shutil
-import socket
 import subprocess
 import urllib.error
 import urllib.parse
@@ -12,13 +12,12 @@ import pytest
 from exporter import fetch
 from harness import ROOT, wait_until
 
+LISTENING = re.compile(r'"Listening on".* address=(127\.0\.0\.1:\d+)\s')
 needs_prometheus = pytest.mark.skipif(not shutil.which("promtool"), reason="Prometheus is not installed")
 
 
 @contextlib.contextmanager
 def prometheus(folder, labels_by_port):
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        address = f"127.0.0.1:{spare.getsockname()[1]}"
     targets = [{"targets": [f"127.0.0.1:{port}"], "labels": labels} for port, labels in labels_by_port.items()]
     job = {"job_name": "jvmlag", "scrape_interval": "300ms", "static_configs": targets}
     (folder / "config.yml").write_text(json.dumps({"scrape_configs": [job]}))
@@ -28,12 +27,13 @@ def prometheus(folder, labels_by_port):
             answer = fetch(f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}")
             return json.load(answer)["data"]["result"]
 
-    with subprocess.Popen(
-        ["prometheus", "--config.file=config.yml", "--storage.tsdb.path=data", f"--web.listen-address={address}"],
+    with open(folder / "prometheus.log", "w") as log, subprocess.Popen(
+        ["prometheus", "--config.file=config.yml", "--storage.tsdb.path=data", "--web.listen-address=127.0.0.1:0"],
         cwd=folder,
-        stderr=subprocess.DEVNULL,
+        stderr=log,
     ) as server:
         try:
+            address = wait_until(lambda: LISTENING.search((folder / "prometheus.log").read_text()), "its port", 60)[1]
             wait_until(lambda: query(f"sum(up) == {len(targets)}"), "the first scrapes", 60)
             yield query
         finally:

@@ -177,12 +177,14 @@ def test_symbols_come_by_debug_link(java, tmp_path, wrong):
         assert "stripped" in jvmlag("doctor", jvm.pid).stdout if wrong else figures(jvm) == PLAIN
 
 
-def test_symbols_come_by_build_id_from_the_jvms_own_root(java, tmp_path):
+def test_symbols_come_by_build_id_from_the_jvms_own_root(java, tmp_path, request):
     build_id = re.search(r"Build ID: (\w+)", subprocess.check_output(["readelf", "-n", java.libjvm], text=True))
     if not build_id:
         pytest.skip("does not apply: this JDK has no build id")
     folder = tmp_path / "debug/.build-id" / build_id[1][:2]
-    os.makedirs("/usr/lib/debug", exist_ok=True)
+    if not os.path.exists("/usr/lib/debug"):
+        os.mkdir("/usr/lib/debug")
+        request.addfinalizer(lambda: os.rmdir("/usr/lib/debug"))
     copy = stripped_copy(java, tmp_path)
     folder.mkdir(parents=True)
     shutil.move(tmp_path / "libjvm.debug", folder / f"{build_id[1][2:]}.debug")

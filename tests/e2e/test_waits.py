@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from harness import MS, S, Watch, java_command, jcmd, jvmlag_json, start_jvm, watch_workloads
+from harness import JVMLAG, MS, S, Recording, Watch, child_of, jcmd, start_jvm, wait_until, watch_workloads
 from incidents import STUCK_COMPILER, TINY_CODE_CACHE
 
 
@@ -79,11 +79,6 @@ def test_handshake_that_the_probes_left_in_a_storm_is_not_timed_when_they_return
     assert watch.report()["findings"][0]["id"] == "handshakes"
 
 
-def test_evictions_are_counted_from_the_start_of_a_command(jdk):
-    report = jvmlag_json("report", "--", *java_command(jdk), "Compile 200")[0]
-    assert 0 <= report["code_cache"]["evicted"] <= report["jit"]["c1"]["added"]
-
-
 def test_compile_from_before_attaching_is_busy_and_named(jdk):
     if jdk.release < 16:
         pytest.skip("does not apply: RepeatCompilation came with JDK 16")
@@ -97,20 +92,42 @@ def test_compile_from_before_attaching_is_busy_and_named(jdk):
     assert report["jit"]["c2"]["compiling"] == {"method": "Stuck::tree", "elapsed_ns": report["duration_ns"]}
 
 
-def test_evictions_are_the_methods_made_less_those_that_the_cache_still_has(jdk):
-    def count_gone(jvm):
+# In a cache that gets full, JDK 17 may never compile or sweep again. So the cache is roomy, and the methods are evicted
+# by unloading their classes.
+ROOMY_CODE_CACHE = ["-XX:ReservedCodeCacheSize=12m", "-XX:TieredStopAtLevel=1"]
+
+
+def evict_methods(jdk, jvm):
+    """Returns how many, by the JVM's own count: the methods made, less those that the cache still has."""
+
+    def count_gone():
         made = int(re.search(r"sun.ci.totalCompiles=(\d+)", jcmd(jdk, jvm, "PerfCounter.print"))[1])
         return made - int(re.search(r"nmethods=(\d+)", jcmd(jdk, jvm, "Compiler.codecache"))[1])
 
     if jdk.release == 8:
         pytest.skip("does not apply: JDK 8 has no jcmd Compiler.codecache")
-    # In a cache that gets full, JDK 17 may never compile or sweep again. So the cache is roomy, and the methods
-    # are evicted by unloading their classes.
-    with start_jvm(jdk, "-XX:ReservedCodeCacheSize=12m", "-XX:TieredStopAtLevel=1", collector="serial") as jvm:
-        jvm.run("Copies ask 1")
-        before = count_gone(jvm)
-        with Watch(jvm) as watch:
-            jvm.run_until(lambda: count_gone(jvm) - before > 2000, "Copies brief 300", "Collect 1")
-            gone = count_gone(jvm) - before
+    before = count_gone()
+    jvm.run_until(lambda: count_gone() - before > 2000, "Copies brief 300", "Collect 1")
     # The JVM counts the wrappers of native methods in the cache, but not as compiles.
-    assert watch.report()["code_cache"]["evicted"] == pytest.approx(gone, rel=0.1)
+    return pytest.approx(count_gone() - before, rel=0.1)
+
+
+def test_evictions_match_the_jvms_own_count(jdk):
+    with start_jvm(jdk, *ROOMY_CODE_CACHE, collector="serial") as jvm:
+        jvm.run("Copies ask 1")
+        with Watch(jvm) as watch:
+            gone = evict_methods(jdk, jvm)
+    assert watch.report()["code_cache"]["evicted"] == gone
+
+
+def test_evictions_are_counted_in_a_command_that_we_start(jdk, tmp_path):
+    recording = Recording(tmp_path / "command.jlag")
+    with start_jvm(
+        jdk, *ROOMY_CODE_CACHE, collector="serial", prefix=[JVMLAG, "record", "-o", recording.path, "--"]
+    ) as jvm:
+        jvm.pid = child_of(jvm.pid)
+        jvm.run("Copies ask 1")
+        gone = evict_methods(jdk, jvm)
+        # Evictions are read at a tick, and not as the JVM exits.
+        wait_until(lambda: recording.report()["code_cache"]["evicted"] == gone, "the evictions in the recording")
+        jvm.exit()
