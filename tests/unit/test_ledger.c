@@ -342,6 +342,46 @@ TEST(test_larger_heap_is_not_advised_beside_a_leak)
 	}
 }
 
+TEST(test_shenandoah_pauses_for_failed_allocations_are_charged_to_the_stalls)
+{
+	static const char *const operations[] = { "ShenandoahDegeneratedGC", "ShenandoahFullGC" };
+	struct event event, stall;
+
+	for (size_t i = 0; i < COUNT_OF(operations); i++) {
+		begin_g1("");
+		TEXT_SET(run.target.collector, "shenandoah");
+		new_pause(&event, "Concurrent GC", 5);
+		pass(&event);
+		new_pause(&event, "Allocation Failure", 250)->operation =
+			pool_add_text(run.pool, operations[i]);
+		event_blank(&stall, EVENT_STALL);
+		stall.stall.start_ns = event.pause.start_ns - MS;
+		stall.stall.duration_ns = 251 * MS;
+		stall.stall.reason = event.pause.cause;
+		pass(&event);
+		monitor_add(run.monitor, &stall);
+		tick_until(10 * S);
+		assert_findings("allocation_stalls, long_pause<allocation_stalls");
+		assert_lost(CAUSE_STALLS, 251);
+		assert_lost(CAUSE_GC, 5);
+	}
+}
+
+TEST(test_pauses_of_the_sweeper_are_charged_to_the_code_cache)
+{
+	struct event event;
+
+	begin_g1("");
+	for (int i = 0; i < 20; i++) {
+		new_pause(&event, NULL, 10)->operation =
+			pool_add_text(run.pool, "MarkActiveNMethods");
+		pass(&event);
+	}
+	tick_until(3 * S);
+	assert_findings("code_cache_churn");
+	assert_lost(CAUSE_CODE_CACHE, 200);
+}
+
 TEST(test_metaspace_is_scaled_by_the_classes_since_its_collection)
 {
 	struct memory_reading *memory = &run.tick.tick.memory;
@@ -459,6 +499,9 @@ int main(void)
 		cmocka_unit_test(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak),
 		cmocka_unit_test(test_full_collection_confirms_only_the_growth_before_it),
 		cmocka_unit_test(test_larger_heap_is_not_advised_beside_a_leak),
+		cmocka_unit_test(
+			test_shenandoah_pauses_for_failed_allocations_are_charged_to_the_stalls),
+		cmocka_unit_test(test_pauses_of_the_sweeper_are_charged_to_the_code_cache),
 		cmocka_unit_test(test_metaspace_is_scaled_by_the_classes_since_its_collection),
 		cmocka_unit_test(test_ledger_adds_up_to_the_time_paused_and_causes_come_first),
 		cmocka_unit_test(test_counters_of_lost_time_never_fall_and_findings_lapse),

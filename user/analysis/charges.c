@@ -31,13 +31,26 @@ enum cause cause_of_blocking(const char *blocked_in)
 	return text_equal(blocked_in, "page fault") ? CAUSE_PAGING : CAUSE_BLOCKED;
 }
 
+/*
+ * Shenandoah reports a collection only after its pause, so the operation must tell. A degenerated
+ * one does the rest of a concurrent cycle with all threads stopped.
+ */
+static bool is_full(const char *operation, const struct pause_contents *contents)
+{
+	return contents->is_full || text_equal(operation, "ShenandoahFullGC") ||
+	       text_equal(operation, "ShenandoahDegeneratedGC");
+}
+
 static enum cause cause_of_work(const struct pause *pause, const struct pause_contents *contents)
 {
 	int64_t work_ns = pause->duration_ns - MAX(pause->cpu_wait_ns, 0);
+	const char *operation = pool_text(pause->operation);
 	enum cause cause;
 
+	/* The sweeper of the code cache asks for this: see do_stack_scanning() in sweeper.cpp. */
 	if (!pause->gc)
-		return CAUSE_NON_GC;
+		return text_equal(operation, "MarkActiveNMethods") ? CAUSE_CODE_CACHE
+								   : CAUSE_NON_GC;
 	if (pause->requested == 1)
 		return CAUSE_EXPLICIT_GC;
 	cause = cause_of_collection(pool_text(pause->cause));
@@ -52,7 +65,7 @@ static enum cause cause_of_work(const struct pause *pause, const struct pause_co
 	    pause->work.items[WORK_FINALIZABLE] >
 		    MAX(work_ns, NS_PER_MS) / REFERENCES_DIVISOR / NS_PER_FINALIZER)
 		return CAUSE_REFERENCES;
-	return cause == CAUSE_GC && contents->is_full ? CAUSE_FULL_GC : cause;
+	return cause == CAUSE_GC && is_full(operation, contents) ? CAUSE_FULL_GC : cause;
 }
 
 /* Takes as much of the wanted time as is left. What is not measured takes nothing. */

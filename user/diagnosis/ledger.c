@@ -70,11 +70,6 @@ bool cause_has_loss(enum cause cause, const struct report *report)
 	       (causes[cause].is_of_gc && report_has_loss(report, SUBJECT_PAUSES));
 }
 
-bool cause_is_of_gc(enum cause cause)
-{
-	return causes[cause].is_of_gc;
-}
-
 static bool takes_real_time(const struct report *report, enum cause cause)
 {
 	const struct accounts *accounts = &report->details.evidence.accounts;
@@ -188,6 +183,14 @@ static void choose_heirs(const struct report *report, struct ledger *ledger)
 	    report->details.evidence.accounts.charges.of[CAUSE_EVACUATION].own_ns <
 		    report->details.evidence.accounts.charges.of[CAUSE_GC].own_ns)
 		heirs[CAUSE_EVACUATION] = CAUSE_PROMOTION;
+	/*
+	 * Shenandoah stops all threads for a whole collection when an allocation fails, because its
+	 * cycle came too late: see handle_alloc_failure() in shenandoahController.cpp.
+	 */
+	if (heirs[CAUSE_FULL_GC] == CAUSE_GC &&
+	    text_equal(report->target->collector, "shenandoah") &&
+	    report->details.evidence.accounts.failed_allocations > 0)
+		heirs[CAUSE_FULL_GC] = heirs[CAUSE_STALLS];
 	if (ledger->stands[CAUSE_PAGING] &&
 	    report->details.evidence.pressure.faults >= LEAST_FAULTS &&
 	    text_starts(pool_text(report->details.evidence.accounts.of[CAUSE_BLOCKED]
@@ -262,13 +265,15 @@ static void charge_machine(const struct report *report, struct ledger *ledger,
 			   int64_t kept_throttled_ns)
 {
 	static const enum cause waits[] = { CAUSE_GC_LOCKER, CAUSE_STALLS, CAUSE_HANDSHAKES };
+	const struct charges *charges = &report->details.evidence.accounts.charges;
 	int64_t *lost_ns = ledger->settled_ns,
 		throttled_ns = MAX(report->figures.process.throttled_ns, 0);
 	double share = fmin(value_ratio(throttled_ns, report->watched_ns), 1);
 
 	lost_ns[CAUSE_THROTTLED] = MAX(lost_ns[CAUSE_THROTTLED], throttled_ns - kept_throttled_ns);
 	for (size_t i = 0; throttled_ns && i < COUNT_OF(waits); i++)
-		lost_ns[waits[i]] -= (int64_t)(share * (double)lost_ns[waits[i]]);
+		lost_ns[ledger->heirs[waits[i]]] -=
+			(int64_t)(share * (double)charges->of[waits[i]].own_ns);
 	if (ledger->stands[CAUSE_CONTENDED])
 		lost_ns[CAUSE_CONTENDED] += report->details.evidence.pressure.contended_ns;
 }

@@ -38,7 +38,5 @@ const char *cause_id(enum cause cause);
 bool cause_is_measured(enum cause cause, const struct target_info *target);
 /* Whether some of its time may be missing, since events were lost. */
 bool cause_has_loss(enum cause cause, const struct report *report);
-/* Whether it is charged with the work of collections. */
-bool cause_is_of_gc(enum cause cause);
 
 #endif
