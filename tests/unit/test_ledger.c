@@ -278,6 +278,37 @@ TEST(test_what_a_program_builds_up_while_it_starts_is_no_leak)
 	}
 }
 
+/* ZGC logged these while a program leaked at a steady rate. Its first cycles come early. */
+static void leak_under_zgc(void)
+{
+	static const int64_t ms_and_mb[][2] = { { 230, 14 },  { 510, 22 },  { 900, 34 },
+						{ 1850, 78 }, { 2510, 96 }, { 3110, 114 },
+						{ 3610, 124 } };
+
+	begin_g1("");
+	run.target.heap_max_bytes = 256 * MB;
+	for (size_t i = 0; i < COUNT_OF(ms_and_mb); i++) {
+		tick_at(ms_and_mb[i][0] * MS);
+		collect("ZGC Cycle", ms_and_mb[i][1]);
+	}
+}
+
+TEST(test_leak_is_steady_though_its_collections_are_not)
+{
+	leak_under_zgc();
+	assert_findings("heap_growth");
+}
+
+TEST(test_leak_comes_before_a_pause_that_waited_for_a_cpu)
+{
+	struct event event;
+
+	leak_under_zgc();
+	new_pause(&event, "Allocation Rate", 150)->cpu_wait_ns = 140 * MS;
+	pass(&event);
+	assert_findings("heap_growth, cpu_starved");
+}
+
 /* The heap after each cycle of half a second rises by 10 MB, to 100 MB above where it began. */
 static void cycle_while_allocating(int64_t mb_per_s)
 {
@@ -496,6 +527,8 @@ int main(void)
 		cmocka_unit_test(test_busy_host_comes_after_causes_whose_time_is_not_known),
 		cmocka_unit_test(test_leak_is_told_from_a_cache_and_from_garbage),
 		cmocka_unit_test(test_what_a_program_builds_up_while_it_starts_is_no_leak),
+		cmocka_unit_test(test_leak_is_steady_though_its_collections_are_not),
+		cmocka_unit_test(test_leak_comes_before_a_pause_that_waited_for_a_cpu),
 		cmocka_unit_test(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak),
 		cmocka_unit_test(test_full_collection_confirms_only_the_growth_before_it),
 		cmocka_unit_test(test_larger_heap_is_not_advised_beside_a_leak),

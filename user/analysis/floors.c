@@ -83,6 +83,20 @@ bool floors_tell(const struct floors *floors, int64_t since_ns)
 	       list[count - 1].time_ns - list[0].time_ns >= LEAST_LENGTH_NS;
 }
 
+/*
+ * The parts hold as many sizes each, but collections may come much faster in one of them, as in
+ * ZGC's warm-up. So a part that is shorter than its share of the time need rise that much less.
+ */
+static double brevity(const struct floor *list, size_t count, size_t parts, size_t part)
+{
+	int64_t length_ns =
+		list[count * part / parts].time_ns - list[count * (part - 1) / parts].time_ns;
+
+	return fmin(value_ratio(length_ns, list[count - 1].time_ns - list[0].time_ns) *
+			    (double)parts,
+		    1);
+}
+
 static bool grows_over(const struct floor *list, size_t count, int64_t full_bytes,
 		       struct growth *growth)
 {
@@ -94,7 +108,9 @@ static bool grows_over(const struct floor *list, size_t count, int64_t full_byte
 	for (size_t part = 1; part < parts; part++) {
 		struct floor now = lowest(list, count * part / parts, count * (part + 1) / parts);
 
-		if (now.bytes - before.bytes < least_rise && now.bytes < full_bytes)
+		if ((double)(now.bytes - before.bytes) <
+			    (double)least_rise * brevity(list, count, parts, part) &&
+		    now.bytes < full_bytes)
 			return false;
 		before = now;
 	}

@@ -126,10 +126,11 @@ static void link_to_causes(const struct docket *docket, const struct ledger *led
 	}
 }
 
-/* A busy host makes every other cause worse, and so never comes before one. */
-static bool is_busy_host(const struct finding *finding)
+/* A wait for CPUs makes every other cause worse, and so never comes before one. */
+static bool is_wait_for_cpus(const struct finding *finding)
 {
-	return text_equal(finding->id, cause_id(CAUSE_CONTENDED));
+	return text_equal(finding->id, cause_id(CAUSE_CONTENDED)) ||
+	       text_equal(finding->id, cause_id(CAUSE_STARVED));
 }
 
 static bool is_overshadowed(const struct docket *docket, const struct finding *side)
@@ -142,9 +143,9 @@ static bool is_overshadowed(const struct docket *docket, const struct finding *s
 			continue;
 		if (other->explained_by && text_equal(other->explained_by, side->id))
 			return false;
-		is_smaller |=
-			!other->explained_by &&
-			(other->lost_ns / FAR_LARGER > MAX(side->lost_ns, 0) || is_busy_host(side));
+		is_smaller |= !other->explained_by &&
+			      (other->lost_ns / FAR_LARGER > MAX(side->lost_ns, 0) ||
+			       is_wait_for_cpus(side));
 	}
 	return is_smaller;
 }
@@ -155,7 +156,7 @@ static int64_t standing(const struct docket *docket, size_t index)
 	enum tier {
 		EXPLAINED,
 		SYMPTOM,
-		BUSY_HOST,
+		WAIT_FOR_CPUS,
 		CAUSE,
 		TIERS
 	};
@@ -166,8 +167,8 @@ static int64_t standing(const struct docket *docket, size_t index)
 		tier = EXPLAINED;
 	else if (docket->rules[index]->kind == RULE_SYMPTOM)
 		tier = SYMPTOM;
-	else if (is_busy_host(finding))
-		tier = BUSY_HOST;
+	else if (is_wait_for_cpus(finding))
+		tier = WAIT_FOR_CPUS;
 	return TIERS * (int64_t)finding->severity + tier;
 }
 
