@@ -17,6 +17,9 @@ void mmu_init(struct mmu *mmu, int64_t chosen_window_ns)
 	*mmu = (struct mmu){ .windows_ns[MMU_WINDOWS] = chosen_window_ns };
 	for (size_t i = 0; i < MMU_WINDOWS; i++)
 		mmu->windows_ns[i] = windows_ms[i] * NS_PER_MS;
+	while (mmu->windows_ns[mmu->chosen] != chosen_window_ns)
+		mmu->chosen++;
+	mmu->window_count = MAX(mmu->chosen + 1, MMU_WINDOWS);
 }
 
 void mmu_free(struct mmu *mmu)
@@ -26,10 +29,13 @@ void mmu_free(struct mmu *mmu)
 
 void mmu_add(struct mmu *mmu, int64_t start_ns, int64_t end_ns)
 {
+	int64_t last_end_ns = mmu->timeline.end_ns, length_ns = end_ns - MAX(start_ns, last_end_ns);
+
+	if (length_ns <= 0)
+		return;
 	timeline_add(&mmu->timeline, start_ns, end_ns);
-	end_ns = mmu->timeline.end_ns;
-	for (size_t i = 0; i <= MMU_WINDOWS; i++) {
-		int64_t paused_ns;
+	for (size_t i = 0; i < mmu->window_count; i++) {
+		int64_t from_ns = end_ns - mmu->windows_ns[i], paused_ns;
 
 		/*
 		 * A window cannot beat its worst before the difference has been paused, nor once it
@@ -38,8 +44,12 @@ void mmu_add(struct mmu *mmu, int64_t start_ns, int64_t end_ns)
 		if (mmu->timeline.paused_ns <= mmu->next_look_ns[i] ||
 		    mmu->most_paused_ns[i] == mmu->windows_ns[i])
 			continue;
-		paused_ns = timeline_paused_since(&mmu->timeline, &mmu->cursors[i],
-						  end_ns - mmu->windows_ns[i]);
+		/* Walking the timeline is most of a replay, and a window with one pause needs none.
+		 */
+		paused_ns =
+			from_ns >= last_end_ns
+				? MIN(length_ns, mmu->windows_ns[i])
+				: timeline_paused_since(&mmu->timeline, &mmu->cursors[i], from_ns);
 		mmu->most_paused_ns[i] = value_max(mmu->most_paused_ns[i], paused_ns);
 		mmu->next_look_ns[i] = value_add(mmu->timeline.paused_ns,
 						 value_subtract(mmu->most_paused_ns[i], paused_ns));
@@ -76,5 +86,5 @@ void mmu_curve(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns,
 
 double mmu_chosen_window(const struct mmu *mmu, int64_t end_ns, int64_t open_since_ns)
 {
-	return lowest(mmu, MMU_WINDOWS, end_ns, open_since_ns);
+	return lowest(mmu, mmu->chosen, end_ns, open_since_ns);
 }

@@ -11,9 +11,11 @@ struct mmu_point {
 	double utilization;
 };
 
-/* Its times count from the start of what it covers. One more window, the last, is the caller's. */
+/* Its times count from the start of what it covers. The caller's window may add one to the usual.
+ */
 struct mmu {
 	struct timeline timeline;
+	size_t window_count, chosen;
 	int64_t windows_ns[MMU_WINDOWS + 1], most_paused_ns[MMU_WINDOWS + 1];
 	int64_t next_look_ns[MMU_WINDOWS + 1]; /* in all paused time */
 	struct timeline_cursor cursors[MMU_WINDOWS + 1];
