@@ -309,32 +309,63 @@ TEST(test_leak_comes_before_a_pause_that_waited_for_a_cpu)
 	assert_findings("heap_growth, cpu_starved");
 }
 
-/* The heap after each cycle of half a second rises by 10 MB, to 100 MB above where it began. */
-static void cycle_while_allocating(int64_t mb_per_s)
+struct cycle {
+	int64_t end_ms, length_ms, after_mb;
+};
+
+static void cycle_while_allocating(struct cycle cycle, int64_t mb_per_s)
 {
 	struct event event;
 
-	begin_g1("");
 	TEXT_SET(run.target.collector, "zgc");
 	run.tick.tick.memory.is_counted = true;
-	for (int64_t second = 0; second <= 10; second++) {
-		run.tick.tick.memory.allocated_bytes = second * mb_per_s * MB;
-		tick_at((second + 1) * S);
-		event_blank(&event, EVENT_COLLECTION);
-		event.collection.start_ns = run.tick.tick.time_ns - S / 2;
-		event.collection.duration_ns = S / 2;
-		event.collection.concurrent = true;
-		event.collection.name = pool_add_text(run.pool, "ZGC Cycle");
-		event.collection.heap_after_bytes = (300 + 10 * second) * MB;
-		monitor_add(run.monitor, &event);
-	}
+	run.tick.tick.memory.allocated_bytes = cycle.end_ms * mb_per_s * MB / 1000;
+	tick_at(cycle.end_ms * MS);
+	event_blank(&event, EVENT_COLLECTION);
+	event.collection.start_ns = (cycle.end_ms - cycle.length_ms) * MS;
+	event.collection.duration_ns = cycle.length_ms * MS;
+	event.collection.concurrent = true;
+	event.collection.name = pool_add_text(run.pool, "ZGC Cycle");
+	event.collection.heap_after_bytes = cycle.after_mb * MB;
+	monitor_add(run.monitor, &event);
+}
+
+/* The heap after each cycle of half a second rises by 10 MB, to 100 MB above where it began. */
+static void rise_while_allocating(int64_t mb_per_s)
+{
+	begin_g1("");
+	for (int64_t second = 0; second <= 10; second++)
+		cycle_while_allocating(
+			(struct cycle){ 1000 * (second + 1), 500, 300 + 10 * second }, mb_per_s);
 }
 
 TEST(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak)
 {
-	cycle_while_allocating(40);
+	rise_while_allocating(40);
 	assert_findings("heap_growth");
-	cycle_while_allocating(400);
+	rise_while_allocating(400);
+	assert_findings("");
+}
+
+static void fill_and_end_with(struct cycle last_but_one, struct cycle last)
+{
+	static const struct cycle filling[] = { { 220, 21, 14 },  { 520, 16, 22 },
+						{ 930, 28, 38 },  { 1960, 43, 76 },
+						{ 2550, 37, 96 }, { 3050, 49, 116 } };
+
+	begin_g1("");
+	run.target.heap_max_bytes = 256 * MB;
+	for (size_t i = 0; i < COUNT_OF(filling); i++)
+		cycle_while_allocating(filling[i], 184);
+	cycle_while_allocating(last_but_one, 184);
+	cycle_while_allocating(last, 184);
+}
+
+TEST(test_slow_cycle_neither_hides_a_leak_nor_makes_one_of_a_cache)
+{
+	fill_and_end_with((struct cycle){ 3580, 77, 132 }, (struct cycle){ 3940, 35, 136 });
+	assert_findings("heap_growth");
+	fill_and_end_with((struct cycle){ 3580, 20, 111 }, (struct cycle){ 3940, 77, 121 });
 	assert_findings("");
 }
 
@@ -530,6 +561,7 @@ int main(void)
 		cmocka_unit_test(test_leak_is_steady_though_its_collections_are_not),
 		cmocka_unit_test(test_leak_comes_before_a_pause_that_waited_for_a_cpu),
 		cmocka_unit_test(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak),
+		cmocka_unit_test(test_slow_cycle_neither_hides_a_leak_nor_makes_one_of_a_cache),
 		cmocka_unit_test(test_full_collection_confirms_only_the_growth_before_it),
 		cmocka_unit_test(test_larger_heap_is_not_advised_beside_a_leak),
 		cmocka_unit_test(

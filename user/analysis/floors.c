@@ -66,6 +66,23 @@ static int64_t highest_bytes(const struct floor *list, size_t first, size_t end)
 	return most;
 }
 
+static int64_t sure_bytes(struct floor size)
+{
+	return size.bytes - size.unsure_bytes;
+}
+
+/* A slow concurrent cycle leaves more garbage than a quick one, so only the sure bytes compare. */
+static int64_t spread_bytes(const struct floor *list, size_t first, size_t end)
+{
+	int64_t least = INT64_MAX, most = 0;
+
+	for (size_t i = first; i < end; i++) {
+		least = MIN(least, sure_bytes(list[i]));
+		most = MAX(most, sure_bytes(list[i]));
+	}
+	return most - least;
+}
+
 int64_t floors_latest(const struct floors *floors)
 {
 	struct floor list[FLOOR_STEPS];
@@ -116,13 +133,13 @@ static bool grows_over(const struct floor *list, size_t count, int64_t full_byte
 	}
 	/* A cache that has filled stays level within the last part. */
 	if (last_part < count - 1 && last.bytes < full_bytes &&
-	    highest_bytes(list, last_part, count) - last.bytes < least_rise / 2)
+	    spread_bytes(list, last_part, count) < least_rise / 2)
 		return false;
 	*growth = (struct growth){ first.bytes, list[count - 1].bytes,
 				   list[count - 1].time_ns - first.time_ns };
 	growth->bytes_per_s =
 		value_ratio(growth->to_bytes - growth->from_bytes, growth->length_ns) * NS_PER_S;
-	return last.bytes - last.unsure_bytes > first.bytes && growth->length_ns >= LEAST_LENGTH_NS;
+	return sure_bytes(last) > first.bytes && growth->length_ns >= LEAST_LENGTH_NS;
 }
 
 /*
