@@ -369,6 +369,19 @@ TEST(test_slow_cycle_neither_hides_a_leak_nor_makes_one_of_a_cache)
 	assert_findings("");
 }
 
+TEST(test_young_collections_show_that_growth_has_ended)
+{
+	for (int64_t last_minute = 60; last_minute <= 100; last_minute += 40) {
+		begin_g1("");
+		for (int64_t minute = 1; minute <= 100; minute++) {
+			tick_at(minute * 60 * S);
+			collect(minute <= 60 && minute % 10 == 0 ? "G1 Full" : "G1 Young",
+				leak(MIN(minute, last_minute)));
+		}
+		assert_findings(last_minute == 100 ? "heap_growth" : "");
+	}
+}
+
 TEST(test_full_collection_confirms_only_the_growth_before_it)
 {
 	for (int64_t full_minute = 1; full_minute <= 91; full_minute += 90) {
@@ -562,6 +575,7 @@ int main(void)
 		cmocka_unit_test(test_leak_comes_before_a_pause_that_waited_for_a_cpu),
 		cmocka_unit_test(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak),
 		cmocka_unit_test(test_slow_cycle_neither_hides_a_leak_nor_makes_one_of_a_cache),
+		cmocka_unit_test(test_young_collections_show_that_growth_has_ended),
 		cmocka_unit_test(test_full_collection_confirms_only_the_growth_before_it),
 		cmocka_unit_test(test_larger_heap_is_not_advised_beside_a_leak),
 		cmocka_unit_test(

@@ -78,6 +78,8 @@ void heap_history_add(struct heap_history *history, const struct event *event)
 		return;
 	size = size_after(history, collection);
 	history->latest_ns = size.time_ns;
+	if (size.bytes > 0)
+		history->latest_bytes = size.bytes;
 	floors_add(&history->after_any, size);
 	if (is_thorough(collection)) {
 		history->latest_thorough_ns = size.time_ns;

@@ -47,6 +47,19 @@ static int64_t full_bytes(const struct report *report)
 			     TIGHT_SHARE_OF_OLD * (max_bytes - young_bytes));
 }
 
+/*
+ * No collection leaves less than the live data. So if a young one leaves no more than the last
+ * thorough one did a good while before, the growth has ended, unless the heap is full.
+ */
+static bool has_ended(const struct report *report, const struct growth *growth)
+{
+	const struct heap_history *history = &report->details.evidence.heap;
+
+	return history->latest_ns - history->latest_thorough_ns >= growth->length_ns / 4 &&
+	       history->latest_bytes <= growth->to_bytes &&
+	       history->latest_bytes < full_bytes(report);
+}
+
 static void judge_growth(const struct report *report, struct heap_state *state)
 {
 	const struct heap_history *history = &report->details.evidence.heap;
@@ -57,6 +70,7 @@ static void judge_growth(const struct report *report, struct heap_state *state)
 		floors_tell(&history->after_thorough,
 			    (history->after_any.start_ns + history->latest_ns) / 2) &&
 		floors_grow(&history->after_thorough, full_bytes(report), &state->growth) &&
+		!has_ended(report, growth) &&
 		value_ratio(growth->to_bytes - growth->from_bytes,
 			    report->target->heap_max_bytes) >= GROWTH_SHARE;
 	if (!state->growth_is_live &&
