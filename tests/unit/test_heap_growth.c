@@ -189,6 +189,16 @@ TEST(test_young_collections_show_that_growth_has_ended)
 	}
 }
 
+TEST(test_collections_without_a_size_do_not_end_growth)
+{
+	collect_each_minute("G1 Full", leak);
+	tick_at(run.tick.tick.time_ns + 3600 * S);
+	collect("G1 Young", 0);
+	assert_findings("heap_growth");
+	assert_int_equal(run.findings.list[0].severity, SEVERITY_WARNING);
+	assert_says("rose from 102 MB to 300 MB");
+}
+
 TEST(test_full_collection_confirms_only_the_growth_before_it)
 {
 	for (int64_t full_minute = 1; full_minute <= 91; full_minute += 90) {
@@ -234,6 +244,7 @@ int main(void)
 		cmocka_unit_test(test_what_is_allocated_during_a_concurrent_cycle_is_no_leak),
 		cmocka_unit_test(test_slow_cycle_neither_hides_a_leak_nor_makes_one_of_a_cache),
 		cmocka_unit_test(test_young_collections_show_that_growth_has_ended),
+		cmocka_unit_test(test_collections_without_a_size_do_not_end_growth),
 		cmocka_unit_test(test_full_collection_confirms_only_the_growth_before_it),
 		cmocka_unit_test(test_larger_heap_is_not_advised_beside_a_leak),
 	};

@@ -79,7 +79,7 @@ void heap_history_add(struct heap_history *history, const struct event *event)
 	size = size_after(history, collection);
 	history->latest_ns = size.time_ns;
 	if (size.bytes > 0)
-		history->latest_bytes = size.bytes;
+		history->latest_size = size;
 	floors_add(&history->after_any, size);
 	if (is_thorough(collection)) {
 		history->latest_thorough_ns = size.time_ns;

@@ -15,7 +15,7 @@ struct heap_history {
 	/* After collections that free the old generation's garbage too. */
 	struct floors after_thorough;
 	int64_t latest_ns, latest_thorough_ns;
-	int64_t latest_bytes; /* after the latest collection that told its size */
+	struct floor latest_size; /* after the latest collection that told its size */
 	/* The recent rate of allocation, and the period that will give the next rate. */
 	double allocated_per_ns;
 	struct memory_period recent;

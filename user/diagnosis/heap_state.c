@@ -54,10 +54,10 @@ static int64_t full_bytes(const struct report *report)
 static bool has_ended(const struct report *report, const struct growth *growth)
 {
 	const struct heap_history *history = &report->details.evidence.heap;
+	struct floor latest = history->latest_size;
 
-	return history->latest_ns - history->latest_thorough_ns >= growth->length_ns / 4 &&
-	       history->latest_bytes <= growth->to_bytes &&
-	       history->latest_bytes < full_bytes(report);
+	return latest.time_ns - history->latest_thorough_ns >= growth->length_ns / 4 &&
+	       latest.bytes <= growth->to_bytes && latest.bytes < full_bytes(report);
 }
 
 static void judge_growth(const struct report *report, struct heap_state *state)
