@@ -37,9 +37,12 @@ static __always_inline struct collection_record *reserve_mark(const struct hit *
 static __always_inline __u64 read_old_use(const struct slot *slot)
 {
 	const struct old_use_layout *layout = &slot->layout.old_use;
+	__u64 use = 0;
 
-	return layout->size == sizeof(__u32) ? READ_USER(__u32, layout->address)
-					     : READ_USER(__u64, layout->address);
+	if (bpf_probe_read_user(&use, layout->size == sizeof(__u32) ? sizeof(__u32) : sizeof(use),
+				(void *)layout->address))
+		return UNKNOWN;
+	return use;
 }
 
 static __always_inline void submit_start(const struct hit *hit, __u64 key, __u64 kind, __u64 cause,

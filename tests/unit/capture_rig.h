@@ -90,7 +90,7 @@ static inline void fake_name_collection(struct jvm *jvm, const struct collection
 					struct collection_kind *kind)
 {
 	static const struct collection_kind kinds[] = {
-		[YOUNG] = { "Young" },
+		[YOUNG] = { "Young", .is_young = true },
 		[FULL] = { "Full" },
 		[MARK_CYCLE] = { "Mark", .concurrent = true, .started_by_previous = true },
 		[CYCLE] = { "Cycle", .concurrent = true },

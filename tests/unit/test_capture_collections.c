@@ -132,6 +132,23 @@ TEST(test_implausible_heap_is_unknown_and_has_a_reason)
 	assert_reduced(SUBJECT_COLLECTIONS, COVERAGE_PARTIAL, "implausible");
 }
 
+static int64_t promoted_between(uint64_t regions_before, uint64_t regions_after)
+{
+	write_start(YOUNG, ALLOCATION, rig.now_ms + 1)->old_use = regions_before;
+	write_mark(RECORD_COLLECTION_END, YOUNG, rig.now_ms + 2)->old_use = regions_after;
+	next_tick();
+	return collection(0)->promoted_bytes;
+}
+
+TEST(test_promotion_is_unknown_if_the_old_generation_could_not_be_read)
+{
+	rig.plan.old_use_bytes = 10;
+	attach();
+	assert_int_equal(promoted_between(7, 9), 20);
+	assert_int_equal(promoted_between(UNKNOWN, 9), NOT_MEASURED);
+	assert_int_equal(promoted_between(UNKNOWN, UNKNOWN), NOT_MEASURED);
+}
+
 TEST(test_end_is_not_paired_across_lost_marks)
 {
 	attach();
@@ -332,6 +349,7 @@ int main(void)
 		RIG_TEST(test_given_up_collection_ends_where_the_next_starts),
 		RIG_TEST(test_cycle_gets_the_id_that_a_pause_skipped),
 		RIG_TEST(test_implausible_heap_is_unknown_and_has_a_reason),
+		RIG_TEST(test_promotion_is_unknown_if_the_old_generation_could_not_be_read),
 		RIG_TEST(test_end_is_not_paired_across_lost_marks),
 		RIG_TEST(test_pause_after_lost_marks_gets_no_stale_cause),
 		RIG_TEST(test_loss_shows_without_a_later_mark_and_spares_earlier_collections),

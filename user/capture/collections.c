@@ -103,7 +103,8 @@ static int64_t promoted_bytes(const struct intake *intake, const struct open_col
 	uint64_t growth = mark->old_use - open->old_use_before;
 
 	if (!target_measures(intake->target, SUBJECT_PROMOTION) || !open->kind.is_young ||
-	    !intake->plan->old_use_bytes ||
+	    !intake->plan->old_use_bytes || open->old_use_before == UNKNOWN ||
+	    mark->old_use == UNKNOWN ||
 	    growth > (uint64_t)(MAX(intake->target->heap_max_bytes, 0) /
 				intake->plan->old_use_bytes))
 		return NOT_MEASURED;
