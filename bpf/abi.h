@@ -226,7 +226,6 @@ enum loss_kind {
 	LOST_COMPILE,
 	LOST_DEOPT,
 	LOST_HANDSHAKE,
-	LOST_CARD_CHUNK, /* its cards could not be read */
 	LOSS_KINDS,
 };
 
@@ -299,6 +298,11 @@ enum probed_statistic {
  */
 struct card_counts {
 	__u64 chunks_sampled, chunks_skipped, dirty_cards, clean_cards;
+	/*
+	 * A probe cannot wait for a page, so it fails on one that the kernel has swapped out, is
+	 * moving, or has protected to see which NUMA node uses it: copy_from_user_nofault().
+	 */
+	__u64 chunks_unreadable;
 	struct maximum chunk_cards;
 	__u32 buckets[PROBED_STATISTICS][CARD_BUCKETS];
 };

@@ -75,6 +75,9 @@ static __always_inline struct slot *slot_at(__u32 index)
 	})
 #define READ_USER(type, address) READ_WITH(bpf_probe_read_user, type, address)
 #define READ_KERNEL(type, address) READ_WITH(bpf_probe_read_kernel, type, address)
+/* For a value that may really be 0. False if it could not be read. */
+#define COPY_USER(variable, address) \
+	(bpf_probe_read_user(&(variable), sizeof(variable), (void *)(address)) == 0)
 
 static __noinline __u64 read_operand(void *registers, const struct operand *operand)
 {

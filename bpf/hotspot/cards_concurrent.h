@@ -51,7 +51,7 @@ static __noinline void on_chunk(const struct hit *hit, __u64 first_card, __u64 c
 					(__u32)found);
 	if (found < 0) {
 		ADD(&counts->chunks_skipped, 1);
-		count_loss(hit->slot, LOST_CARD_CHUNK);
+		ADD(&counts->chunks_unreadable, 1);
 	} else if (objects >= 0 && layout->objects.starts) {
 		count_card_value(histograms + PROBED_OBJECTS, (__u64)objects, 1);
 	}

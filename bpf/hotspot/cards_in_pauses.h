@@ -20,7 +20,8 @@ struct draw {
 	__u32 slot, phase, rule;
 	__u32 found, read; /* drawn chunks that the collector scans, and how many could be read */
 	__u64 first_card, end_card; /* of the space, or of the region last looked up */
-	__u64 stride_cards, region;
+	__u64 stride_cards;
+	__u64 region; /* the index of the region last looked up, plus 1 */
 };
 
 /* From JDK 26 on, G1 has two tables and swaps them: G1BarrierSet::swap_global_card_table(). */
@@ -39,6 +40,11 @@ static __always_inline __u64 draw_chunk(const struct draw *draw, __u32 index)
 	return index * draw->one_in + bpf_get_prandom_u32() % draw->one_in;
 }
 
+static __always_inline void count_unreadable(struct slot *slot, const struct draw *draw)
+{
+	ADD(&slot->cards[draw->phase % PROBED_PHASES].chunks_unreadable, 1);
+}
+
 static __always_inline void read_drawn(struct slot *slot, struct draw *draw, __u64 card)
 {
 	__u64 cards = LESSER(draw->end_card - card, slot->layout.cards.chunk_cards);
@@ -48,7 +54,7 @@ static __always_inline void read_drawn(struct slot *slot, struct draw *draw, __u
 	draw->found++;
 	if (read_chunk(histogram_of(draw->slot, draw->phase, 0), draw->table + card, (__u32)cards,
 		       draw->rule) < 0)
-		count_loss(slot, LOST_CARD_CHUNK);
+		count_unreadable(slot, draw);
 	else
 		draw->read++;
 }
@@ -124,37 +130,48 @@ static __always_inline void on_card_space(const struct hit *hit)
 	settle_draws(hit, &draw, draws, draw.chunks);
 }
 
-static __always_inline void look_up_region(const struct card_layout *layout, struct draw *draw,
+/* A region that is not old gets no cards. False if what describes the region cannot be read. */
+static __always_inline bool look_up_region(const struct card_layout *layout, struct draw *draw,
 					   __u64 index)
 {
 	const struct region_layout *regions = &layout->regions;
-	__u64 region = READ_USER(__u64, regions->table + 8 * index), top;
+	__u64 region, top;
+	__u32 type = 0;
+	__u8 first = 0;
 
-	draw->region = index + 1;
 	draw->first_card = (layout->heap_start + (index << regions->bytes_shift)) >> layout->shift;
 	draw->end_card = draw->first_card;
+	if (!COPY_USER(region, regions->table + 8 * index))
+		return false;
 	if (!region)
-		return;
-	if (regions->old_mask
-		    ? !(READ_USER(__u32, region + regions->type) & regions->old_mask)
-		    : READ_USER(__u8, draw->table + draw->first_card) == regions->young_card)
-		return;
+		return true;
+	if (regions->old_mask ? !COPY_USER(type, region + regions->type)
+			      : !COPY_USER(first, draw->table + draw->first_card))
+		return false;
+	if (regions->old_mask ? !(type & regions->old_mask) : first == regions->young_card)
+		return true;
+	if (!COPY_USER(top, region + regions->top))
+		return false;
 	/* The top of a humongous object's first region may lie beyond that region. */
-	top = READ_USER(__u64, region + regions->top);
 	draw->end_card = LESSER((top + (1ULL << layout->shift) - 1) >> layout->shift,
 				draw->first_card + draw->stride_cards);
+	return true;
 }
 
 static long draw_from_regions(__u32 index, struct draw *draw)
 {
 	struct slot *slot = slot_at(draw->slot);
-	__u64 chunk = draw_chunk(draw, index), card;
+	__u64 chunk = draw_chunk(draw, index), card, region;
 
 	if (!slot || chunk >= draw->chunks)
 		return 1;
 	card = chunk * slot->layout.cards.chunk_cards;
-	if (draw->region != card / draw->stride_cards + 1)
-		look_up_region(&slot->layout.cards, draw, card / draw->stride_cards);
+	region = card / draw->stride_cards;
+	if (draw->region != region + 1 && !look_up_region(&slot->layout.cards, draw, region)) {
+		count_unreadable(slot, draw);
+		return 0;
+	}
+	draw->region = region + 1;
 	read_drawn(slot, draw, draw->first_card + card % draw->stride_cards);
 	return 0;
 }

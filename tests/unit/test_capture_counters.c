@@ -234,6 +234,17 @@ TEST(test_cards_are_taken_from_the_slot)
 	assert_int_equal(nth(EVENT_CARD_VALUE, 0)->card_value.statistic, CARD_ALTERNATIONS);
 }
 
+TEST(test_unreadable_cards_are_a_loss_of_cards_and_no_lost_event)
+{
+	attach();
+	rig.slot.cards[0].chunks_unreadable = 64;
+	next_tick();
+	assert_loss(SUBJECT_CARDS, 64, NOT_MEASURED);
+	assert_int_equal(nth(EVENT_TICK, 0)->tick.lost_events, 0);
+	next_tick();
+	assert_null(loss_of(SUBJECT_CARDS));
+}
+
 TEST(test_card_probes_come_off_until_their_debt_is_repaid)
 {
 	struct probe_switch *probes = &rig.trackers.cards.probes;
@@ -318,6 +329,7 @@ int main(void)
 		RIG_TEST(test_jvm_counts_the_deopts_of_a_storm),
 		RIG_TEST(test_wrong_count_of_deopts_does_not_stand_in),
 		RIG_TEST(test_cards_are_taken_from_the_slot),
+		RIG_TEST(test_unreadable_cards_are_a_loss_of_cards_and_no_lost_event),
 		RIG_TEST(test_card_probes_come_off_until_their_debt_is_repaid),
 		RIG_TEST(test_card_probes_stay_on_if_all_cards_are_wanted),
 		RIG_TEST(test_hold_of_many_periods_counts_whole_and_holds_reported_twice_soon_end),

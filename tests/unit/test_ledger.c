@@ -231,6 +231,37 @@ static void add_random_pause(uint64_t *seed)
 	tick_until(run.tick.tick.time_ns + random_below(seed, 500) * MS);
 }
 
+/* Of 10,000 chunks of 128 cards, 1,000 are read, and those are half dirty. */
+static void scan_cards(int64_t unreadable_chunks)
+{
+	struct event scan = { EVENT_CARD_SCAN, .card_scan = { .phase = CARDS_SCAN,
+							      .chunks = 10000,
+							      .chunks_sampled = 1000,
+							      .cards = 128000,
+							      .dirty_cards = 64000,
+							      .chunk_cards = 128 } };
+	struct event loss = { EVENT_LOSS,
+			      .loss = { TICK_NS, SUBJECT_CARDS, unreadable_chunks, NOT_MEASURED } };
+
+	begin_g1("");
+	run.target.card_phases = 1 << CARDS_SCAN;
+	monitor_add(run.monitor, &scan);
+	if (unreadable_chunks)
+		monitor_add(run.monitor, &loss);
+	tick_until(10 * S);
+}
+
+TEST(test_unreadable_cards_are_no_evidence_of_dirty_cards)
+{
+	scan_cards(0);
+	assert_says("50 % of the old generation is dirty");
+	scan_cards(1000);
+	assert_says("25 % of the old generation is dirty");
+	scan_cards(9000);
+	assert_findings("");
+	assert_non_null(run.report.figures.not_measured.reasons[SUBJECT_CARDS]);
+}
+
 TEST(test_ledger_adds_up_to_the_time_paused_and_causes_come_first)
 {
 	uint64_t seed = 7;
@@ -308,6 +339,7 @@ int main(void)
 			test_shenandoah_pauses_for_failed_allocations_are_charged_to_the_stalls),
 		cmocka_unit_test(test_pauses_of_the_sweeper_are_charged_to_the_code_cache),
 		cmocka_unit_test(test_metaspace_is_scaled_by_the_classes_since_its_collection),
+		cmocka_unit_test(test_unreadable_cards_are_no_evidence_of_dirty_cards),
 		cmocka_unit_test(test_ledger_adds_up_to_the_time_paused_and_causes_come_first),
 		cmocka_unit_test(test_counters_of_lost_time_never_fall_and_findings_lapse),
 	};

@@ -1,5 +1,6 @@
 # shellcheck shell=sh disable=SC2154 # the test sets $collectors and $loop_flags, and run-scenario $started
 # Under each collector, a JVM does some of each kind of work, and logs it.
+keep_pages_in_place
 for collector in $collectors; do
 	mkdir "/results/$collector" && cd "/results/$collector" || exit
 	# Each tier of the compilers gets its turn at the chain of calls in Stacks.

@@ -7,16 +7,6 @@ mkdir -p $pod/app
 echo '+cpu +memory' >$pod/cgroup.subtree_control
 mkswap /dev/nvme0n1 >/dev/null && swapon /dev/nvme0n1
 
-# The arguments are a name for the recording, and a command to run while it is made.
-record() {
-	jvmlag record "$started" -o "$1.jlag" 2>"$1.messages" 3>&- &
-	until [ -s "$1.messages" ]; do sleep 0.2; done
-	shift
-	"$@"
-	kill -INT $!
-	wait $!
-}
-
 throttle() {
 	echo '20000 100000' >$pod/cpu.max
 	echo "$started" >$pod/app/cgroup.procs

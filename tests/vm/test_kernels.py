@@ -76,6 +76,17 @@ def test_quota_freezer_and_swap_under_cgroup_v2(tmp_path, version):
     assert longest["blocked_in"] == "page fault" and longest["blocked_ns"] > 0
 
 
+def test_swapped_out_cards_are_left_out_with_a_reason_and_are_no_lost_events(tmp_path):
+    jdk = max(hotspots(), key=lambda jdk: jdk.release)
+    results = boot(tmp_path, "newest", jdk, "swapped_cards.sh", flags="-XX:+UseG1GC")
+    resident, swapped = (Recording(results / f"{name}.jlag").report() for name in ("resident", "swapped"))
+    assert resident["cards"]["scan"]["chunks_sampled"] == resident["cards"]["scan"]["chunks"] > 0
+    assert "cards" not in resident["not_measured"]
+    assert swapped["cards"]["scan"]["chunks_sampled"] < swapped["cards"]["scan"]["chunks"]
+    assert "not in memory" in swapped["not_measured"]["cards"]
+    assert swapped["lost_events"] == 0 and "lost_events" not in [finding["id"] for finding in swapped["findings"]]
+
+
 @pytest.mark.parametrize("version", ["5.10", "newest"])
 def test_daemonsets_capabilities_are_enough_and_refusals_name_their_cause(tmp_path, version):
     added = re.search(r"add: \[(.*)\]", (ROOT / "packaging/daemonset.yaml").read_text())[1].lower().split(", ")

@@ -29,6 +29,7 @@ void period_begin(struct period *period, const struct tick *tick, int64_t from_n
 		measured(tick->pause_start_ns) ? MAX(from_ns - tick->pause_start_ns, 0) : 0;
 	period->carried_pause_is_lost = false;
 	period->subjects_with_losses = 0;
+	period->unreadable_chunks = 0;
 	period->pauses = (struct pause_figures){ .max_to_stop_ns = zero_if_measured(
 							 period, SUBJECT_TIME_TO_STOP) };
 	if (!target_sees_single_pauses(period->target))
@@ -114,6 +115,9 @@ static void add_loss(struct period *period, const struct loss *loss)
 	period->subjects_with_losses |= SUBJECT_BIT(loss->subject);
 	if (loss->subject == SUBJECT_COLLECTIONS)
 		period_lose_heap(period);
+	/* A loss of cards without a count is a time in which their probes were off. */
+	if (loss->subject == SUBJECT_CARDS && loss->count > 0)
+		period->unreadable_chunks = value_add(period->unreadable_chunks, loss->count);
 }
 
 void period_lose_heap(struct period *period)

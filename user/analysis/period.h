@@ -43,6 +43,7 @@ struct period {
 	int64_t max_wait_ns[QUEUE_COUNT];
 	double thread_ns[QUEUE_COUNT];
 	struct card_totals cards[CARD_PHASES];
+	int64_t unreadable_chunks; /* of cards, in all phases */
 };
 
 /* Call once, on zeroed memory. */

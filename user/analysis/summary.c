@@ -331,6 +331,7 @@ bool summary_report(const struct summary *summary, struct report *report)
 	drop_overhanging_counters(period, &report->figures);
 	add_first_reasons(period->target, &report->figures.not_measured);
 	report->subjects_with_losses = period->subjects_with_losses;
+	report->unreadable_chunks = period->unreadable_chunks;
 	gc->percent = 100 * value_ratio(report->figures.pauses.gc_ns, report->watched_ns);
 	gc->band = gc_share_band(&summary->settings, gc->percent);
 	mmu_curve(&summary->mmu, report->duration_ns, open_since_ns, report->mmu);

@@ -30,6 +30,7 @@ struct report {
 	int64_t watched_ns; /* the duration, less the gaps in which nothing was recorded */
 	int64_t longest_gap_ns; /* between two ticks */
 	uint64_t subjects_with_losses; /* their lists and tallies are incomplete */
+	int64_t unreadable_chunks; /* of cards, drawn for the sample but missing from it */
 	/* For the caller to set. A report with a gap inside is truncated too. */
 	int64_t truncated;
 	bool ends_at_cut;

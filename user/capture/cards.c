@@ -75,6 +75,9 @@ static struct card_scan emit_phase(struct card_tracker *tracker, size_t probed_p
 			       .card_scan = { .phase = intake->plan->card_phases[probed_phase] } };
 	struct card_scan *scan = &event.card_scan;
 
+	if (LOAD(counts->chunks_unreadable))
+		intake_lose(intake, SUBJECT_CARDS, (int64_t)TAKE(counts->chunks_unreadable),
+			    NOT_MEASURED);
 	if (!LOAD(counts->chunks_sampled) && !LOAD(counts->chunks_skipped) &&
 	    !LOAD(counts->dirty_cards) && !LOAD(counts->clean_cards))
 		return *scan;

@@ -99,7 +99,7 @@ static enum severity dirty_cards(struct draft *draft)
 {
 	SAY("%s of the old generation is dirty at each young collection, which must scan all of "
 	    "that",
-	    PERCENT(card_dirty_percent(&draft->report->figures.cards[CARDS_SCAN])));
+	    PERCENT(draft->ledger->heap.dirty_percent));
 	ADVISE("Old objects keep being pointed at new ones, as in a large cache: update entries in "
 	       "place.");
 	return draft->ledger->heap.has_dirty_cards ? SEVERITY_WARNING : SEVERITY_NONE;

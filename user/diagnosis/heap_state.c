@@ -117,15 +117,19 @@ static void judge_cards(const struct report *report, struct heap_state *state)
 {
 	const struct card_figures *cards = &report->figures.cards[CARDS_SCAN];
 	const struct charge *young = &report->details.evidence.accounts.charges.of[CAUSE_GC];
-	double collections = 0, dirty = value_real(cards->dirty_cards) *
-					value_ratio(cards->chunks, cards->chunks_sampled);
+	/* The kernel takes unused pages first, so a chunk that was unreadable counts as clean. */
+	int64_t drawn = value_add(cards->chunks_sampled, report->unreadable_chunks);
+	double dirty = value_real(cards->dirty_cards) * value_ratio(cards->chunks, drawn);
+	double collections = 0;
 
 	/* Without the number of collections, many small scans would pass for a few large ones. */
 	if (report->figures.not_measured.reasons[SUBJECT_COLLECTIONS])
 		return;
 	for (size_t i = 0; i < report->details.collections.count; i++)
 		collections += value_real(report->details.collections.entries[i].count);
-	state->has_dirty_cards = card_dirty_percent(cards) >= DIRTY_PERCENT &&
+	state->dirty_percent =
+		card_dirty_percent(cards) * value_ratio(cards->chunks_sampled, drawn);
+	state->has_dirty_cards = state->dirty_percent >= DIRTY_PERCENT &&
 				 dirty / fmax(collections, 1) >= DIRTY_CARDS_PER_COLLECTION;
 	state->cards_take_the_time =
 		state->has_dirty_cards && dirty * NS_PER_DIRTY_CARD >= (double)young->own_ns / 2;

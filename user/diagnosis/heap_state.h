@@ -14,6 +14,7 @@ struct heap_state {
 	struct growth growth;
 	double seconds_left; /* until the heap is full, at that rate */
 	bool promotes_early;
+	double dirty_percent; /* of the cards that a young collection scans */
 	bool has_dirty_cards, cards_take_the_time;
 };
 

@@ -11,7 +11,7 @@ static const struct subject_info subjects[] = {
 	[SUBJECT_JIT] = { "jit", "compile queues", "compile queues, compiles", true,
 		"some compiles were lost, so their list is incomplete; the queues' counts are exact" },
 	[SUBJECT_CARDS] = { "cards", "card scans", "card-scan statistics", true,
-		"the probes were off for a while to keep within their budget, so the counts leave that time out" },
+		"some cards are left out: their page was not in memory, or the probes were off for a while to keep within their budget" },
 	[SUBJECT_TIME_TO_STOP] = { "time_to_stop", "time to stop", "time to stop the threads" },
 	[SUBJECT_LAST_THREAD] = { "last_thread", "late threads", "the thread that stopped last" },
 	[SUBJECT_CPU_WAIT] = { "cpu_wait", "CPU waits in pauses", "time in a pause without a CPU", false,
