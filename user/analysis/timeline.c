@@ -23,7 +23,8 @@
 
 struct timeline_page {
 	struct timeline_page *previous, *next;
-	/* With one byte to spare, the last step too can be read as a word. */
+	struct timeline_place start;
+	/* With one byte to spare, the last step too can be read and written as a word. */
 	uint8_t bytes[PAGE_STEPS * STEP_BYTES + 1];
 };
 
@@ -32,15 +33,19 @@ struct step {
 	bool is_paused;
 };
 
+static inline struct step step_of(uint32_t bits)
+{
+	return (struct step){ (int64_t)(bits & MAX_AMOUNT)
+				      << (bits & STEP_IS_COARSE ? AMOUNT_BITS : 0),
+			      bits & STEP_IS_PAUSED };
+}
+
 static inline struct step step_at(const struct timeline_place *place)
 {
 	uint32_t bits;
 
 	memcpy(&bits, place->page->bytes + place->index % PAGE_STEPS * STEP_BYTES, sizeof(bits));
-	bits = le32toh(bits);
-	return (struct step){ (int64_t)(bits & MAX_AMOUNT)
-				      << (bits & STEP_IS_COARSE ? AMOUNT_BITS : 0),
-			      bits & STEP_IS_PAUSED };
+	return step_of(le32toh(bits));
 }
 
 /* `step` is the step at that place, and must not be the last. */
@@ -63,13 +68,12 @@ static inline void move_back(struct timeline_place *place)
 	place->paused_ns -= step.is_paused ? step.length_ns : 0;
 }
 
-static void drop_first_step(struct timeline *timeline)
+static void drop_first_page(struct timeline *timeline)
 {
 	struct timeline_page *page = timeline->first.page;
 
-	move_on(&timeline->first, step_at(&timeline->first));
-	if (timeline->first.page != page)
-		free(page);
+	timeline->first = page->next->start;
+	free(page);
 }
 
 static void free_pages(struct timeline *timeline)
@@ -87,54 +91,62 @@ void timeline_free(struct timeline *timeline)
 	*timeline = (struct timeline){ 0 };
 }
 
-static bool add_step(struct timeline *timeline, int64_t bits)
+static bool add_page(struct timeline *timeline)
 {
-	uint8_t *bytes;
+	struct timeline_page *page = calloc(1, sizeof(*page));
 
-	if (!timeline->last_page || timeline->next_index % PAGE_STEPS == 0) {
-		struct timeline_page *page = calloc(1, sizeof(*page));
-
-		if (!page)
-			return false;
-		page->previous = timeline->last_page;
-		*(page->previous ? &page->previous->next : &timeline->first.page) = page;
-		timeline->last_page = page;
-	}
-	bytes = timeline->last_page->bytes + timeline->next_index++ % PAGE_STEPS * STEP_BYTES;
-	for (int i = 0; i < STEP_BYTES; i++)
-		bytes[i] = (uint8_t)(bits >> 8 * i);
+	if (!page)
+		return false;
+	page->previous = timeline->last_page;
+	page->start = (struct timeline_place){ page, timeline->next_index, timeline->end_ns,
+					       timeline->paused_ns };
+	*(page->previous ? &page->previous->next : &timeline->first.page) = page;
+	timeline->last_page = page;
 	return true;
 }
 
-static bool add_length(struct timeline *timeline, int64_t length_ns, int64_t kind)
+static inline bool add_step(struct timeline *timeline, uint32_t bits)
+{
+	struct step step = step_of(bits);
+
+	if ((!timeline->last_page || timeline->next_index % PAGE_STEPS == 0) && !add_page(timeline))
+		return false;
+	bits = htole32(bits);
+	memcpy(timeline->last_page->bytes + timeline->next_index++ % PAGE_STEPS * STEP_BYTES, &bits,
+	       sizeof(bits));
+	timeline->end_ns += step.length_ns;
+	timeline->paused_ns += step.is_paused ? step.length_ns : 0;
+	return true;
+}
+
+static inline bool add_length(struct timeline *timeline, int64_t length_ns, uint32_t kind)
 {
 	for (int64_t units = length_ns >> AMOUNT_BITS; units > 0; units -= MAX_AMOUNT) {
-		if (!add_step(timeline, kind | STEP_IS_COARSE | MIN(units, MAX_AMOUNT)))
+		if (!add_step(timeline, kind | STEP_IS_COARSE | (uint32_t)MIN(units, MAX_AMOUNT)))
 			return false;
 	}
-	return add_step(timeline, kind | (length_ns & MAX_AMOUNT));
+	return add_step(timeline, kind | (uint32_t)(length_ns & MAX_AMOUNT));
 }
 
 void timeline_add(struct timeline *timeline, int64_t start_ns, int64_t end_ns)
 {
-	bool is_kept;
+	int64_t paused_before_ns = timeline->paused_ns;
 
 	start_ns = MAX(start_ns, timeline->end_ns);
 	if (end_ns <= start_ns)
 		return;
-	is_kept = add_length(timeline, start_ns - timeline->end_ns, 0) &&
-		  add_length(timeline, end_ns - start_ns, STEP_IS_PAUSED);
-	timeline->paused_ns += end_ns - start_ns;
-	timeline->end_ns = end_ns;
-	if (!is_kept) {
+	if (!add_length(timeline, start_ns - timeline->end_ns, 0) ||
+	    !add_length(timeline, end_ns - start_ns, STEP_IS_PAUSED)) {
 		free_pages(timeline);
+		timeline->paused_ns = paused_before_ns + (end_ns - start_ns);
+		timeline->end_ns = end_ns;
 		timeline->first = (struct timeline_place){ NULL, timeline->next_index, end_ns,
 							   timeline->paused_ns };
 		timeline_lose(timeline, end_ns);
 		return;
 	}
 	while (timeline->next_index - timeline->first.index > MAX_STEPS) {
-		drop_first_step(timeline);
+		drop_first_page(timeline);
 		timeline_lose(timeline, timeline->first.time_ns);
 	}
 }
@@ -146,9 +158,9 @@ void timeline_lose(struct timeline *timeline, int64_t until_ns)
 
 void timeline_forget(struct timeline *timeline, int64_t before_ns)
 {
-	while (timeline->first.index + 1 < timeline->next_index &&
-	       timeline->first.time_ns + step_at(&timeline->first).length_ns <= before_ns)
-		drop_first_step(timeline);
+	while (timeline->first.page != timeline->last_page &&
+	       timeline->first.page->next->start.time_ns <= before_ns)
+		drop_first_page(timeline);
 }
 
 static inline int64_t paused_before(const struct timeline *timeline, struct timeline_place *cursor,

@@ -23,14 +23,15 @@ static inline void text_copy(char *out, size_t size, const char *string)
 
 #define TEXT_SET(array, string) text_copy(array, sizeof(array), string)
 
+/* A replay makes several comparisons for each event, and the first byte settles most of them. */
 static inline bool text_equal(const char *a, const char *b)
 {
-	return strcmp(a, b) == 0;
+	return *a == *b && strcmp(a, b) == 0;
 }
 
 static inline bool text_starts(const char *string, const char *prefix)
 {
-	return strncmp(string, prefix, strlen(prefix)) == 0;
+	return !*prefix || (*string == *prefix && strncmp(string, prefix, strlen(prefix)) == 0);
 }
 
 bool text_ends(const char *string, const char *suffix);
