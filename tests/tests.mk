@@ -86,10 +86,14 @@ format:
 	clang-format -i $(C_FILES)
 	$(BLACK) tests
 
+$(BUILD)/only_wakes: tests/bench/only_wakes.c
+	@mkdir -p $(@D)
+	$(CC) $(USER_FLAGS) $< -o $@
+
 # SECTIONS picks some of the tables: make bench SECTIONS="storms replay"
 bench:
 	scripts/packages install bench
-	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS)
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/only_wakes
 	@PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests/e2e $(PYTHON) tests/bench/bench.py $(SECTIONS)
 
 $(BUILD)/list_stacks: tests/vm/list_stacks.c

@@ -3,7 +3,7 @@ import contextlib
 import subprocess
 import time
 
-from harness import Watch
+from harness import BUILD, Watch
 
 # Pause lengths and the flow through the compile queues: the core of what jvmlag counts.
 BPFTRACE = """
@@ -61,6 +61,16 @@ def bpftrace(jdk, jvm):
     with running(["bpftrace", "-B", "line", "-e", BPFTRACE.replace("LIB", str(jdk.libjvm))]) as process:
         time.sleep(0.3)
         yield process
+
+
+@contextlib.contextmanager
+def only_wakes(jdk, jvm):
+    """This is no peer: it watches nothing."""
+    with subprocess.Popen([BUILD / "only_wakes"]) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
 
 
 ALL = {"jvmlag": jvmlag, "jstat": jstat, "-Xlog": xlog, "JFR": jfr, "bpftrace": bpftrace}

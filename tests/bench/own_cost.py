@@ -74,10 +74,12 @@ def attach_and_leave(jdk):
 
 def cpu_and_memory(jdk):
     table("Own CPU and memory, beside a warmed-up H2 database", "", "Threads", "CPU, % of a core", "Resident, MB")
-    for threads, names in (100, ["jvmlag", "jstat", "bpftrace"]), (10000, ["jvmlag"]):
+    ours = {"jvmlag": observers.jvmlag, "Only waking at each tick": observers.only_wakes}
+    peers = {"jstat": observers.jstat, "bpftrace": observers.bpftrace}
+    for threads, chosen in (100, {**ours, **peers}), (10000, ours):
         with start_h2(jdk) as jvm, contextlib.ExitStack() as watching:
             jvm.run("Database 10000", f"Sleepers {threads}")
-            processes = {name: watching.enter_context(observers.ALL[name](jdk, jvm)) for name in names}
+            processes = {name: watching.enter_context(observer(jdk, jvm)) for name, observer in chosen.items()}
             shares = {name: [] for name in processes}
             jvm.run("Database 2000")
             for _ in rounds(5):
