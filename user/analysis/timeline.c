@@ -68,6 +68,11 @@ static inline void move_back(struct timeline_place *place)
 	place->paused_ns -= step.is_paused ? step.length_ns : 0;
 }
 
+static bool has_second_page(const struct timeline *timeline)
+{
+	return timeline->first.page && timeline->first.page->next;
+}
+
 static void drop_first_page(struct timeline *timeline)
 {
 	struct timeline_page *page = timeline->first.page;
@@ -145,7 +150,8 @@ void timeline_add(struct timeline *timeline, int64_t start_ns, int64_t end_ns)
 		timeline_lose(timeline, end_ns);
 		return;
 	}
-	while (timeline->next_index - timeline->first.index > MAX_STEPS) {
+	while (timeline->next_index - timeline->first.index > MAX_STEPS &&
+	       has_second_page(timeline)) {
 		drop_first_page(timeline);
 		timeline_lose(timeline, timeline->first.time_ns);
 	}
@@ -158,8 +164,7 @@ void timeline_lose(struct timeline *timeline, int64_t until_ns)
 
 void timeline_forget(struct timeline *timeline, int64_t before_ns)
 {
-	while (timeline->first.page != timeline->last_page &&
-	       timeline->first.page->next->start.time_ns <= before_ns)
+	while (has_second_page(timeline) && timeline->first.page->next->start.time_ns <= before_ns)
 		drop_first_page(timeline);
 }
 
