@@ -161,6 +161,9 @@ def test_sampled_share_agrees_with_reading_all(setup):
     concurrent = setup.collector.startswith("shenandoah")
     with start_with_old_objects(setup, "Cards make 128", "-Xmn8m") as jvm:
         first_half = f"Cards dirty {64 * 2048} {128 * 2048}"
+        if concurrent:
+            # The array is old once a scan has covered it.
+            scanned(setup, jvm, f"{first_half} 1", at_least_cards=128 * 2048)
         jvm.run(f"{first_half} 2")
         jvm.stop()
         with Watch(jvm) as sampling, Watch(jvm, "--cards", "all") as reading_all, running(jvm):
