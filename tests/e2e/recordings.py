@@ -5,8 +5,11 @@ import zlib
 MAGIC = b"\x89JVMLAG\x01"
 MAGIC_2 = b"\x89JVMLAG\x02"
 END, TARGET, TICK, PAUSE = range(4)
-COVERAGE, TEXT, STACK = 11, 128, 129
-NEWEST = b"\x01"
+COLLECTION, COVERAGE, TEXT, STACK = 5, 11, 128, 129
+NEWEST = 1
+NOT_MEASURED = -(2**63)
+SHAPE_WITH_DIGITS = 224
+UNITS = 1, 512, 1000, 2**20
 WALL_NS = 1_777_636_800 * 10**9
 TICK_NS = 10**8
 TICK_FIELDS_BEFORE_WALL = 39
@@ -20,9 +23,13 @@ def varint(value):
     return bytes(out + bytes([value]))
 
 
-def change(amount):
+def zigzag(amount):
     amount = (amount + 2**63) % 2**64 - 2**63
-    return varint((amount << 1 ^ amount >> 63) % 2**64)
+    return (amount << 1 ^ amount >> 63) % 2**64
+
+
+def change(amount):
+    return varint(zigzag(amount))
 
 
 def first(value):
@@ -73,23 +80,41 @@ def write(path, *parts):
     return path
 
 
+def shaped(kind, *amounts):
+    """Format 2: an event's record and its digits. None stands for the usual shape."""
+    shapes, digits = bytearray(), b""
+    for amount in amounts:
+        if amount is None or zigzag(amount) < SHAPE_WITH_DIGITS - 1:
+            shapes.append(0 if amount is None else zigzag(amount) + 1)
+            continue
+        unit = max(index for index, size in enumerate(UNITS) if amount % size == 0)
+        code = zigzag(amount // UNITS[unit])
+        count = (code.bit_length() + 7) // 8
+        shapes.append(SHAPE_WITH_DIGITS + 8 * unit + count - 1)
+        digits += code.to_bytes(count, "little")
+    return record(kind, shapes), digits
+
+
 def blocks(*groups):
-    """Format 2: each group of records as a block."""
+    """Format 2: each list of records as a block. An event's record comes in a pair with its digits."""
     checksum, out = 0, []
-    for records in groups:
-        checksum = zlib.crc32(records, checksum)
-        out += varint(len(records)), records, checksum.to_bytes(4, "little")
+    for group in groups:
+        pairs = [each if isinstance(each, tuple) else (each, b"") for each in group]
+        records, digits = (b"".join(part) for part in zip(*pairs))
+        body = len(records).to_bytes(2, "little") + records + digits
+        checksum = zlib.crc32(body, checksum)
+        out += varint(len(body)), body, checksum.to_bytes(4, "little")
     return b"".join(out)
 
 
 def start_2(*measured_subjects):
-    """The first block's records, and the first tick."""
+    """The first block, and one with the first tick."""
     target = record(TARGET, first(WALL_NS), number(4242), bytes(9), number(0), number(0), number(0))
-    coverage = b"".join(
-        record(COVERAGE, change(0) if index else first(0), number(subject), number(1))
-        for index, subject in enumerate(measured_subjects)
-    )
-    return target + coverage, record(TICK, first(0), bytes(TICK_FIELDS_BEFORE_WALL - 1), first(WALL_NS))
+    coverage = [
+        shaped(COVERAGE, None if index else NOT_MEASURED, subject, 1) for index, subject in enumerate(measured_subjects)
+    ]
+    unchanged = [None] * (TICK_FIELDS_BEFORE_WALL - 1)
+    return [target, *coverage], [shaped(TICK, NOT_MEASURED, *unchanged, NOT_MEASURED + WALL_NS)]
 
 
 def steady(path, seconds, worst_second=None):

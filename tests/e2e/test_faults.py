@@ -191,12 +191,25 @@ def test_hostile_recording_is_refused_in_bounded_memory_and_time(tmp_path, membe
 @pytest.mark.parametrize(
     "groups",
     [
-        [bytes(60000)],
-        [recordings.record(recordings.STACK, bytes(3000))],
-        [recordings.record(recordings.PAUSE, recordings.first(0), recordings.number(1), bytes(3), b"\x7f", b"\x01")],
-        [recordings.record(recordings.TEXT, b"x" * 200) * 200] * 2000,
+        [[bytes(60000)]],
+        [[b""]],
+        [[recordings.record(recordings.STACK, bytes(3000))]],
+        [[recordings.shaped(recordings.PAUSE, 0, 1, None, None, None, 100, 0)]],
+        [[recordings.shaped(recordings.TICK, 10**8)[0]]],
+        [[recordings.shaped(100, 10**8)[0]]],
+        [[recordings.shaped(recordings.COLLECTION, 2**58, 0), recordings.shaped(recordings.COLLECTION, 1, 0)]],
+        [[recordings.record(recordings.TEXT, b"x" * 200)] * 200] * 2000,
     ],
-    ids=["huge-block", "deep-stack", "undefined-text", "texts-without-ticks"],
+    ids=[
+        "huge-block",
+        "empty-block",
+        "deep-stack",
+        "undefined-text",
+        "missing-digits",
+        "missing-digits-of-unknown-event",
+        "beyond-its-range-with-its-base",
+        "texts-without-ticks",
+    ],
 )
 def test_hostile_recording_of_format_2_is_refused(tmp_path, groups):
     data = recordings.blocks(*recordings.start_2(0), *groups)

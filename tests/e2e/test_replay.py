@@ -62,14 +62,43 @@ def test_recordings_of_every_release_open_whole(name):
     assert {kind: len(of_type(events, kind)) for kind in expected["events"]} == expected["events"]
 
 
+def second_of_format_2(tmp_path, measured_subjects, records):
+    ticks = [recordings.shaped(recordings.TICK, recordings.TICK_NS)] * 10
+    data = recordings.blocks(*recordings.start_2(*measured_subjects), records + ticks, [recordings.record(0)])
+    (tmp_path / "two.jlag").write_bytes(recordings.MAGIC_2 + gzip.compress(data))
+    return Recording(tmp_path / "two.jlag")
+
+
+def test_format_2_counts_from_the_documented_bases_and_skips_the_digits_of_later_releases(tmp_path):
+    pause = [None, None, None, 1]
+    later_fields = [None] * 100 + [12345678]
+    records = [
+        recordings.shaped(recordings.COLLECTION, 10 * MS, 3 * MS, 50 << 20, 8 << 20, *later_fields),
+        recordings.shaped(100, 987654321, 5),
+        recordings.record(200, b"\xff"),
+        recordings.shaped(recordings.PAUSE, -30001, 7002, -9003, *pause),
+        recordings.shaped(recordings.PAUSE, 2 * MS, 4004, 505, *pause),
+        recordings.shaped(recordings.COLLECTION, 20 * MS, MS, 1536, -8),
+    ]
+    recording = second_of_format_2(tmp_path, range(16), records)
+    events = jvmlag_json("events", recording.path, "--type", "pause,collection")
+    assert [(each["start_ns"], each["duration_ns"], each["to_stop_ns"]) for each in of_type(events, "pause")] == [
+        (10 * MS - 30001, 3 * MS + 30001 + 7002, 30001 - 9003),
+        (15 * MS + 7002, 4004, 505),
+    ]
+    assert [
+        (each["start_ns"], each["heap_before_bytes"], each["heap_after_bytes"])
+        for each in of_type(events, "collection")
+    ] == [(10 * MS, 50 << 20, 8 << 20), (33 * MS, (8 << 20) + 1536, (8 << 20) - 8)]
+
+
 def test_format_2_is_as_documented_and_what_it_does_not_state_is_not_measured(tmp_path):
     pauses, subject_of_a_later_release = 0, 60
-    name = recordings.record(recordings.TEXT, b"ThreadDump")
-    fields = recordings.first(0), recordings.number(5 * MS), bytes(3), recordings.NEWEST, recordings.number(0)
-    second = name + recordings.record(recordings.PAUSE, *fields) + recordings.tick() * 10
-    data = recordings.blocks(*recordings.start_2(pauses, subject_of_a_later_release), second, recordings.record(0))
-    (tmp_path / "two.jlag").write_bytes(recordings.MAGIC_2 + gzip.compress(data))
-    report = Recording(tmp_path / "two.jlag").report()
+    second = [
+        recordings.record(recordings.TEXT, b"ThreadDump"),
+        recordings.shaped(recordings.PAUSE, 0, 5 * MS, None, None, None, recordings.NEWEST, 0),
+    ]
+    report = second_of_format_2(tmp_path, [pauses, subject_of_a_later_release], second).report()
     assert not report["truncated"] and report["pauses"]["by_operation"]["ThreadDump"]["stopped_ns"] == 5 * MS
     assert report["gc"]["stalls"] is None and "did not measure" in report["not_measured"]["stalls"]
     assert "pauses" not in report["not_measured"] and report["verdict"].startswith("Lag cannot be ruled out")

@@ -7,8 +7,8 @@
 #include <zlib.h>
 
 #include "analysis/monitor.h"
-#include "recording/payload.h"
 #include "recording/reader.h"
+#include "recording/varint.h"
 #include "view/csv.h"
 #include "view/event_lines.h"
 #include "view/html/html.h"

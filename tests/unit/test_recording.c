@@ -1,6 +1,7 @@
 #include "testing.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include "base/text.h"
 #include "recording/payload.h"
 #include "recording/reader.h"
+#include "recording/shapes.h"
 #include "recording/writer.h"
 
 #define MAX_EVENTS 16000
@@ -340,13 +342,11 @@ TEST(test_no_value_and_no_order_of_ticks_makes_a_file_that_the_reader_refuses)
 
 static int decode_stall(const uint8_t *bytes, size_t length, struct event *event)
 {
-	static struct dictionary as_in_format1 = { .is_unused = true };
-
-	as_in_format1.pool = written_pool;
-	return payload_decode(event_fields(EVENT_STALL).list, bytes, length, &as_in_format1, event);
+	return payload_decode(event_fields(EVENT_STALL).list,
+			      (struct cursor){ bytes, bytes + length }, written_pool, event);
 }
 
-TEST(test_payload_may_have_fewer_or_more_fields_than_we_know)
+TEST(test_payload_of_format_1_may_have_fewer_or_more_fields_than_we_know)
 {
 	/* Starts 3 ns after the last, lasts 1 ns, and has a reason. */
 	static const uint8_t shorter[] = { 6, 3, 2, 'h', '\033' },
@@ -362,6 +362,54 @@ TEST(test_payload_may_have_fewer_or_more_fields_than_we_know)
 	assert_int_equal(decode_stall((const uint8_t[]){ 0, 2 }, 2, &event), -EBADMSG);
 }
 
+static uint64_t refer_to_nothing(void *context, struct pool_id id)
+{
+	(void)context;
+	(void)id;
+	return REFERENCE_TO_NOTHING;
+}
+
+static bool decode_shaped(struct event_history *history, const struct shaped_event *shaped,
+			  size_t digit_count)
+{
+	struct cursor digits = { shaped->digits, shaped->digits + digit_count };
+
+	return shapes_decode(
+		       history, EVENT_TICK,
+		       (struct cursor){ shaped->shapes, shaped->shapes + shaped->shape_count },
+		       &digits, &(struct dictionary){ 0 }) &&
+	       digits.next == digits.end;
+}
+
+TEST(test_amounts_of_each_length_and_unit_come_back_and_need_all_their_digits)
+{
+	static const int64_t units[] = { 1, 512, 1000, 1 << 20, -1, -1000 };
+	static struct event_history written, read, spare;
+	struct shaped_event shaped;
+	struct event event;
+
+	shapes_start(&written);
+	shapes_start(&read);
+	event_blank(&event, EVENT_TICK);
+	event.tick.time_ns = event.tick.wall_origin_ns = 0;
+	for (const int64_t *unit = units; unit < units + COUNT_OF(units); unit++) {
+		for (int64_t count = 0; count <= DURATION_MAX_NS / llabs(*unit);
+		     count += 1 + count / 200) {
+			event.tick.pause_start_ns = count * *unit;
+			event.tick.deopts = count % 3 ? llabs(count * *unit) : NOT_MEASURED;
+			shapes_encode(&written, &event, &(struct referrer){ refer_to_nothing },
+				      &shaped);
+			spare = read;
+			assert_true(!shaped.digit_count ||
+				    !decode_shaped(&spare, &shaped, shaped.digit_count - 1));
+			assert_true(decode_shaped(&read, &shaped, shaped.digit_count));
+			assert_int_equal(read.last[EVENT_TICK].tick.pause_start_ns,
+					 event.tick.pause_start_ns);
+			assert_int_equal(read.last[EVENT_TICK].tick.deopts, event.tick.deopts);
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -373,7 +421,10 @@ int main(void)
 		cmocka_unit_test(test_dropped_totals_of_cards_are_no_unreadable_chunk),
 		cmocka_unit_test(
 			test_no_value_and_no_order_of_ticks_makes_a_file_that_the_reader_refuses),
-		cmocka_unit_test(test_payload_may_have_fewer_or_more_fields_than_we_know),
+		cmocka_unit_test(
+			test_payload_of_format_1_may_have_fewer_or_more_fields_than_we_know),
+		cmocka_unit_test(
+			test_amounts_of_each_length_and_unit_come_back_and_need_all_their_digits),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -177,7 +177,8 @@ static void explain_cpu_wait(const struct pause_looks *looks, const struct pause
 		intake_lose(intake, SUBJECT_CPU_WAIT, 1, NOT_MEASURED);
 		return;
 	}
-	pause->cpu_wait_ns = MIN(wait_ns, pause->duration_ns - MAX(pause->blocked_ns, 0));
+	pause->cpu_wait_ns =
+		MIN(intake_whole_us(wait_ns), pause->duration_ns - MAX(pause->blocked_ns, 0));
 	if (target_measures(intake->target, SUBJECT_THROTTLING))
 		pause->throttled_ns = MIN(intake_amount(waits->throttled_ns), pause->cpu_wait_ns);
 }

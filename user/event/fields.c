@@ -10,13 +10,13 @@
 #define TEXT(member) { MEMBER(member), FIELD_TEXT, false, 0, 0 }
 #define STACK(member) { MEMBER(member), FIELD_STACK, false, 0, 0 }
 #define CHARACTERS(member) { MEMBER(member), FIELD_CHARACTERS, false, 0, 0 }
-#define AMOUNT(member) { MEMBER(member), FIELD_NUMBER, false, 0, LIMIT }
+#define AMOUNT(member, ...) { MEMBER(member), FIELD_NUMBER, false, 0, LIMIT, __VA_ARGS__ }
 #define WITHIN(member, lowest, highest) { MEMBER(member), FIELD_NUMBER, false, lowest, highest }
-#define REQUIRED(member) { MEMBER(member), FIELD_NUMBER, true, 0, LIMIT }
+#define REQUIRED(member, ...) { MEMBER(member), FIELD_NUMBER, true, 0, LIMIT, __VA_ARGS__ }
 #define BELOW(member, limit) { MEMBER(member), FIELD_NUMBER, true, 0, (limit) - 1 }
 #define SERIES(member) { MEMBER(member), FIELD_SERIES, false, 0, LIMIT }
 #define TOTAL(member) { MEMBER(member), FIELD_SERIES, false, 0, LIMIT, true }
-#define TIME(member) { MEMBER(member), FIELD_SERIES, true, -LIMIT, LIMIT }
+#define TIME(member, ...) { MEMBER(member), FIELD_SERIES, true, -LIMIT, LIMIT, __VA_ARGS__ }
 #define WALL_TIME(member) { MEMBER(member), FIELD_SERIES, true, 0, WALL_LIMIT }
 #define END { 0 }
 
@@ -71,7 +71,8 @@ static const struct field tick[] = {
 };
 
 static const struct field pause[] = {
-	TIME(pause.start_ns), REQUIRED(pause.duration_ns), AMOUNT(pause.to_stop_ns),
+	TIME(pause.start_ns, .base = BASE_PAUSE_START), REQUIRED(pause.duration_ns, .base = BASE_PAUSE_DURATION),
+	AMOUNT(pause.to_stop_ns, .base = BASE_TO_STOP),
 	AMOUNT(pause.cpu_wait_ns), AMOUNT(pause.throttled_ns), TEXT(pause.operation),
 	BELOW(pause.gc, 2), TEXT(pause.cause), AMOUNT(pause.requested),
 	FIRST_WORK(AMOUNT, pause), AMOUNT(pause.last_thread.tid),
@@ -97,8 +98,8 @@ static const struct field counted_pauses[] = {
 };
 
 static const struct field collection[] = {
-	TIME(collection.start_ns), REQUIRED(collection.duration_ns),
-	AMOUNT(collection.heap_before_bytes), AMOUNT(collection.heap_after_bytes),
+	TIME(collection.start_ns, .base = BASE_COLLECTION_START), REQUIRED(collection.duration_ns),
+	AMOUNT(collection.heap_before_bytes, .base = BASE_HEAP), AMOUNT(collection.heap_after_bytes, .base = BASE_HEAP),
 	SERIES(collection.id), TEXT(collection.name), TEXT(collection.cause),
 	AMOUNT(collection.concurrent), FIRST_WORK(AMOUNT, collection),
 	AMOUNT(collection.evacuation_failed), AMOUNT(collection.promoted_bytes), AMOUNT(collection.reference_ns),

@@ -14,6 +14,16 @@ enum field_kind {
 	FIELD_CHARACTERS, /* a char[], as the target has */
 };
 
+/* A value near that of a field, which a recording counts the field from. See shapes.c. */
+enum field_base {
+	BASE_NONE,
+	BASE_PAUSE_START,
+	BASE_PAUSE_DURATION,
+	BASE_TO_STOP,
+	BASE_COLLECTION_START,
+	BASE_HEAP,
+};
+
 /* A list of these ends with one of size 0. Recordings keep their order: only append. */
 struct field {
 	size_t offset, size;
@@ -21,6 +31,7 @@ struct field {
 	bool required; /* never NOT_MEASURED */
 	int64_t lowest, highest;
 	bool is_total; /* a tick's running total, of which only the rise is a figure */
+	enum field_base base;
 };
 
 struct fields {
@@ -65,6 +76,23 @@ static inline bool field_allows(const struct field *field, int64_t value)
 {
 	return measured(value) ? value >= field->lowest && value <= field->highest
 			       : !field->required;
+}
+
+/* Sets a number that has been read. False if the field does not allow it. */
+static inline bool field_take(const struct field *field, void *object, int64_t value)
+{
+	*field_number(field, object) = value;
+	return field_allows(field, value);
+}
+
+/* The same for what a recording leaves out: a series is unchanged, and the rest is cleared. */
+static inline bool field_take_usual(const struct field *field, void *object)
+{
+	if (field->kind == FIELD_NUMBER)
+		*field_number(field, object) = NOT_MEASURED;
+	else if (field->kind != FIELD_SERIES)
+		field_clear(field, object);
+	return !field->required || measured(*field_number(field, object));
 }
 
 #endif

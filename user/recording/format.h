@@ -6,7 +6,7 @@
 #define RECORDING_MAGIC_SIZE (sizeof(RECORDING_MAGIC) - 1)
 #define RECORDING_VERSION 2
 
-/* The other record types are those of enum event_type. */
+/* The types between that of the target and that of a text are for enum event_type. */
 #define RECORD_END 0
 #define RECORD_TARGET 1
 #define RECORD_TEXT 128
@@ -16,8 +16,17 @@
 #define RECORD_MAX_PAYLOAD 16384
 #define RECORD_MAX_SIZE (1 + VARINT_MAX_SIZE + RECORD_MAX_PAYLOAD)
 
-/* A block is a length, that many bytes of whole records, and a checksum. */
-#define BLOCK_MAX_RECORD_BYTES 49152
+/* An event's payload has a shape for each field. The shapes between these two need no digits. */
+#define SHAPE_USUAL 0
+#define SHAPE_WITH_DIGITS 224
+#define SHAPE_MAX_DIGITS 8
+
+/*
+ * A block is a length, a body of that length, and a checksum. The body is a header with the length
+ * of its records, those records, and the digits of their shapes.
+ */
+#define BLOCK_MAX_BODY 49152
+#define BLOCK_HEADER_SIZE 2
 #define BLOCK_CHECKSUM_SIZE 4
 
 /* Texts and stacks take the places of a file's dictionary in turn, round and round. */

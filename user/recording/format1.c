@@ -39,7 +39,7 @@ static bool means_no_such_thing(const char *reason)
 	return false;
 }
 
-int format1_decode_target(const uint8_t *bytes, size_t length, struct target_info *target)
+int format1_decode_target(struct cursor payload, struct target_info *target)
 {
 	struct field fields[FIELDS_BEFORE_COVERAGE + 2 * FORMAT1_SUBJECTS + FORMAT1_ADVICE_TEXTS +
 			    FIELDS_AFTER_ADVICE + 1] = { 0 };
@@ -57,7 +57,7 @@ int format1_decode_target(const uint8_t *bytes, size_t length, struct target_inf
 		*next++ = characters_at(&old, old.ignored_advice, sizeof(old.ignored_advice));
 	memcpy(next, target_fields().list + FIELDS_BEFORE_COVERAGE,
 	       FIELDS_AFTER_ADVICE * sizeof(*next));
-	result = payload_decode(fields, bytes, length, NULL, &old);
+	result = payload_decode(fields, payload, NULL, &old);
 	for (coverage = old.target.coverage; coverage < end; coverage++) {
 		coverage->state = means_no_such_thing(coverage->reason) ? COVERAGE_NO_SUCH_THING
 									: COVERAGE_MISSING;

@@ -3,11 +3,12 @@
 #define JVMLAG_RECORDING_FORMAT1_H
 
 #include "event/target_info.h"
+#include "recording/varint.h"
 
 #define FORMAT1_LAST_TYPE EVENT_CARD_VALUE
 
 /* Takes its coverage too, and leaves its advice. -EBADMSG if it is malformed. */
-int format1_decode_target(const uint8_t *bytes, size_t length, struct target_info *target);
+int format1_decode_target(struct cursor payload, struct target_info *target);
 
 /* Format 1 counts lost events without saying what they were. Ready for use when zeroed. */
 struct format1_losses {

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "recording/format1.h"
 #include "recording/payload.h"
+#include "recording/shapes.h"
 #include "recording/unpacker.h"
 
 struct reader {
@@ -17,8 +18,7 @@ struct reader {
 	struct target_info *target;
 	int64_t tick_ns; /* NOT_MEASURED before the first tick */
 	size_t bytes_since_tick, ticks_this_second;
-	struct event previous[EVENT_TYPE_LIMIT];
-	size_t held_fields[EVENT_TYPE_LIMIT]; /* see payload_decode_again() */
+	struct event_history history;
 	struct dictionary dictionary;
 	struct unpacker unpacker;
 
@@ -60,6 +60,7 @@ static bool is_of_later_subject(const struct event *event)
 /* 0, with *out left as it is, for a record that yields no event, such as one of a later release. */
 static int decode(struct reader *reader, const struct record *record, const struct event **out)
 {
+	struct cursor payload = record_payload(record), *digits = &reader->unpacker.digits;
 	struct event *event;
 
 	if (reader->version == 1 && record->type > FORMAT1_LAST_TYPE)
@@ -67,13 +68,14 @@ static int decode(struct reader *reader, const struct record *record, const stru
 	if (record->type == RECORD_TARGET)
 		return -EBADMSG;
 	if (record->type == RECORD_TEXT || record->type == RECORD_STACK)
-		return payload_define(&reader->dictionary, record->type, record->payload,
-				      record->length);
-	if (record->type >= EVENT_TYPE_LIMIT || !reader->previous[record->type].type)
-		return 0;
-	event = &reader->previous[record->type];
-	if (payload_decode_again(event_fields(event->type).list, record->payload, record->length,
-				 &reader->dictionary, event, &reader->held_fields[event->type]))
+		return dictionary_define(&reader->dictionary, record->type, payload);
+	if (record->type >= EVENT_TYPE_LIMIT || !reader->history.last[record->type].type)
+		return record->type > RECORD_STACK || shapes_skip(payload, digits) ? 0 : -EBADMSG;
+	event = &reader->history.last[record->type];
+	if (reader->version == 1 ? payload_decode(event_fields(event->type).list, payload,
+						  reader->dictionary.pool, event) < 0
+				 : !shapes_decode(&reader->history, event->type, payload, digits,
+						  &reader->dictionary))
 		return -EBADMSG;
 	if (is_of_later_subject(event))
 		return 0;
@@ -110,7 +112,7 @@ static int next_event(struct reader *reader, const struct event **out)
 
 static int next_event_of_format1(struct reader *reader, const struct event **out)
 {
-	struct event *loss = &reader->previous[EVENT_LOSS];
+	struct event *loss = &reader->history.last[EVENT_LOSS];
 
 	if (!reader->held_tick) {
 		int result = next_event(reader, out);
@@ -212,7 +214,6 @@ static int read_header(struct reader *reader, int fd, struct error *error)
 				 "%s has format version %d, and this jvmlag reads up to version "
 				 "%d; use a newer jvmlag",
 				 reader->name, reader->version, RECORDING_VERSION);
-	reader->dictionary.is_unused = reader->version == 1;
 	return unpacker_begin(&reader->unpacker, fd, reader->version > 1) ? 0
 									  : error_no_memory(error);
 }
@@ -246,10 +247,10 @@ static int read_target(struct reader *reader, struct error *error)
 	target_info_init(reader->target, NOT_MEASURED);
 	reader->target->wall_ns = NOT_MEASURED;
 	if (reader->version == 1)
-		result = format1_decode_target(record.payload, record.length, reader->target);
+		result = format1_decode_target(record_payload(&record), reader->target);
 	else
-		result = payload_decode(target_fields().list, record.payload, record.length,
-					&reader->dictionary, reader->target);
+		result = payload_decode(target_fields().list, record_payload(&record), NULL,
+					reader->target);
 	return explain(reader, result ? result : read_coverage(reader), error);
 }
 
@@ -265,9 +266,7 @@ int reader_new(int fd, const char *name, struct target_info *target, struct pool
 	reader->target = target;
 	reader->tick_ns = NOT_MEASURED;
 	reader->dictionary.pool = pool;
-	payload_start(reader->previous);
-	for (size_t type = 0; type < EVENT_TYPE_LIMIT; type++)
-		reader->held_fields[type] = SIZE_MAX;
+	shapes_start(&reader->history);
 	result = read_header(reader, fd, error);
 	if (!result)
 		result = read_target(reader, error);

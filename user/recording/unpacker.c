@@ -5,8 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "recording/payload.h"
-
 bool unpacker_begin(struct unpacker *unpacker, int fd, bool has_blocks)
 {
 	unpacker->fd = fd;
@@ -92,17 +90,23 @@ static int await_item(struct unpacker *unpacker, size_t before, size_t max_lengt
 static int enter_block(struct unpacker *unpacker)
 {
 	struct record block;
+	size_t record_bytes;
 	uint32_t stored;
-	int result = await_item(unpacker, 0, BLOCK_MAX_RECORD_BYTES, BLOCK_CHECKSUM_SIZE, &block);
+	int result = await_item(unpacker, 0, BLOCK_MAX_BODY, BLOCK_CHECKSUM_SIZE, &block);
 
 	if (result <= 0)
 		return result;
 	unpacker->checksum = (uint32_t)crc32_z(unpacker->checksum, block.payload, block.length);
 	memcpy(&stored, block.payload + block.length, sizeof(stored));
-	if (!block.length || le32toh(stored) != unpacker->checksum)
+	if (le32toh(stored) != unpacker->checksum)
 		return -EBADMSG;
-	unpacker->next = (size_t)(block.payload - unpacker->bytes);
-	unpacker->left_in_block = block.length;
+	record_bytes = block.payload[0] | (size_t)block.payload[1] << 8;
+	if (!record_bytes || BLOCK_HEADER_SIZE + record_bytes > block.length)
+		return -EBADMSG;
+	unpacker->next = (size_t)(block.payload - unpacker->bytes) + BLOCK_HEADER_SIZE;
+	unpacker->left_in_block = record_bytes;
+	unpacker->digits = record_payload(&block);
+	unpacker->digits.next += BLOCK_HEADER_SIZE + record_bytes;
 	return 1;
 }
 
@@ -123,7 +127,8 @@ int unpacker_next(struct unpacker *unpacker, struct record *record)
 		return -EBADMSG;
 	unpacker->left_in_block -= size;
 	if (!unpacker->left_in_block)
-		unpacker->next += BLOCK_CHECKSUM_SIZE;
+		unpacker->next =
+			(size_t)(unpacker->digits.end - unpacker->bytes) + BLOCK_CHECKSUM_SIZE;
 	return 1;
 }
 

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <zlib.h>
 
-#include "recording/format.h"
+#include "recording/varint.h"
 
 struct record {
 	int type;
@@ -14,15 +14,21 @@ struct record {
 	size_t length;
 };
 
+static inline struct cursor record_payload(const struct record *record)
+{
+	return (struct cursor){ record->payload, record->payload + record->length };
+}
+
 struct unpacker {
 	int fd;
 	bool has_blocks; /* format 1 has none, and only each gzip member's checksum */
 	z_stream stream;
 	bool between_members;
 	uint32_t checksum; /* of all the blocks so far */
-	size_t left_in_block;
+	size_t left_in_block; /* of its records */
+	struct cursor digits; /* of the block that the last record came from */
 	size_t next, end;
-	uint8_t bytes[BLOCK_MAX_RECORD_BYTES + RECORD_MAX_SIZE];
+	uint8_t bytes[BLOCK_MAX_BODY + RECORD_MAX_SIZE];
 	uint8_t compressed[16384];
 };
 

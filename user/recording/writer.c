@@ -9,6 +9,7 @@
 
 #include "event/gate.h"
 #include "recording/payload.h"
+#include "recording/shapes.h"
 
 /*
  * A text that was defined longer ago is defined anew. So the texts and stacks that one event brings
@@ -18,6 +19,9 @@
 
 /* What is left of MAX_BYTES_PER_TICK is for the events that cannot be dropped. */
 #define DROP_FROM_BYTES (MAX_BYTES_PER_TICK - (1 << 20))
+
+/* Fewer digits than this do not pay for the codes of a deflate block of their own. */
+#define MANY_DIGITS 200
 
 /* When an entry of the pool was last written to the file. */
 struct definition {
@@ -35,9 +39,9 @@ struct writer {
 	size_t bytes_since_tick, ticks_this_second;
 	uint32_t checksum; /* of all the blocks so far */
 	struct pool *pool;
-	struct event previous[EVENT_TYPE_LIMIT];
-	size_t block_bytes;
-	uint8_t block[BLOCK_MAX_RECORD_BYTES];
+	struct event_history history;
+	size_t record_bytes, digit_bytes;
+	uint8_t records[BLOCK_MAX_BODY], digits[BLOCK_MAX_BODY];
 	uint64_t defined;
 	struct definition definitions[POOL_ENTRIES]; /* by pool_index() */
 };
@@ -71,30 +75,48 @@ static void compress_bytes(struct writer *writer, void *bytes, size_t length, in
 	} while (writer->stream.avail_out == 0);
 }
 
+static void add_to_body(struct writer *writer, void *bytes, size_t length, int flush)
+{
+	writer->checksum = (uint32_t)crc32_z(writer->checksum, bytes, length);
+	compress_bytes(writer, bytes, length, flush);
+}
+
 static void end_block(struct writer *writer, int flush)
 {
+	size_t body_bytes = BLOCK_HEADER_SIZE + writer->record_bytes + writer->digit_bytes;
+	uint16_t header = htole16((uint16_t)writer->record_bytes);
 	uint8_t length[VARINT_MAX_SIZE];
 	uint32_t stored;
 
-	writer->checksum = (uint32_t)crc32_z(writer->checksum, writer->block, writer->block_bytes);
+	compress_bytes(writer, length, varint_put(length, body_bytes), Z_NO_FLUSH);
+	add_to_body(writer, &header, sizeof(header), Z_NO_FLUSH);
+	add_to_body(writer, writer->records, writer->record_bytes,
+		    writer->digit_bytes < MANY_DIGITS ? Z_NO_FLUSH : Z_BLOCK);
+	add_to_body(writer, writer->digits, writer->digit_bytes, Z_NO_FLUSH);
 	stored = htole32(writer->checksum);
-	compress_bytes(writer, length, varint_put(length, writer->block_bytes), Z_NO_FLUSH);
-	compress_bytes(writer, writer->block, writer->block_bytes, Z_NO_FLUSH);
 	compress_bytes(writer, &stored, sizeof(stored), flush);
-	writer->block_bytes = 0;
+	writer->record_bytes = writer->digit_bytes = 0;
+}
+
+/* Ends the block unless it has room for a record with this many bytes of payload and digits. */
+static void make_room(struct writer *writer, size_t length)
+{
+	size_t used = BLOCK_HEADER_SIZE + writer->record_bytes + writer->digit_bytes;
+
+	if (used + 1 + VARINT_MAX_SIZE + length > BLOCK_MAX_BODY)
+		end_block(writer, Z_NO_FLUSH);
 }
 
 static void add_record(struct writer *writer, int type, const void *payload, size_t length)
 {
 	uint8_t *next;
 
-	if (writer->block_bytes + 1 + VARINT_MAX_SIZE + length > sizeof(writer->block))
-		end_block(writer, Z_NO_FLUSH);
-	next = writer->block + writer->block_bytes;
+	make_room(writer, length);
+	next = writer->records + writer->record_bytes;
 	*next++ = (uint8_t)type;
 	next += varint_put(next, length);
 	memcpy(next, payload, length);
-	writer->block_bytes = (size_t)(next - writer->block) + length;
+	writer->record_bytes = (size_t)(next - writer->records) + length;
 	writer->bytes_since_tick += 2 + length;
 }
 
@@ -133,9 +155,9 @@ static void define(struct writer *writer, struct pool_id id)
 			define(writer, stack->frames[i].method);
 			define(writer, stack->frames[i].file);
 		}
-		add_record(
-			writer, RECORD_STACK, payload,
-			payload_encode_stack(stack, &(struct referrer){ refer, writer }, payload));
+		add_record(writer, RECORD_STACK, payload,
+			   dictionary_encode_stack(stack, &(struct referrer){ refer, writer },
+						   payload));
 	} else {
 		add_record(writer, RECORD_TEXT, pool_text(id), strlen(pool_text(id)));
 	}
@@ -145,28 +167,27 @@ static void define(struct writer *writer, struct pool_id id)
 
 static void add_event(struct writer *writer, const struct event *event)
 {
-	const struct field *fields = event_fields(event->type).list;
-	uint8_t payload[RECORD_MAX_PAYLOAD];
+	struct shaped_event shaped;
 
-	for (const struct field *field = fields; field->size; field++) {
+	for (const struct field *field = event_fields(event->type).list; field->size; field++) {
 		if (field_is_pooled(field))
 			define(writer, *field_id(field, event));
 	}
-	add_record(writer, (int)event->type, payload,
-		   payload_encode(fields, event, &writer->previous[event->type],
-				  &(struct referrer){ refer, writer }, payload));
+	shapes_encode(&writer->history, event, &(struct referrer){ refer, writer }, &shaped);
+	make_room(writer, shaped.shape_count + shaped.digit_count);
+	add_record(writer, (int)event->type, shaped.shapes, shaped.shape_count);
+	memcpy(writer->digits + writer->digit_bytes, shaped.digits, shaped.digit_count);
+	writer->digit_bytes += shaped.digit_count;
 }
 
 static void add_first_block(struct writer *writer, const struct target_info *target)
 {
-	struct target_info previous = { .wall_ns = NOT_MEASURED }, mended = *target;
+	struct target_info mended = *target;
 	uint8_t payload[RECORD_MAX_PAYLOAD];
 	struct event event;
 
 	gate_mend(target_fields().list, &mended);
-	add_record(writer, RECORD_TARGET, payload,
-		   payload_encode(target_fields().list, &mended, &previous,
-				  &(struct referrer){ refer, writer }, payload));
+	add_record(writer, RECORD_TARGET, payload, payload_encode_target(&mended, payload));
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {
 		target_coverage_event(target, subject, writer->pool, &event);
 		gate_mend(event_fields(EVENT_COVERAGE).list, &event);
@@ -225,7 +246,7 @@ int writer_new(int fd, const struct target_info *target, struct pool *pool, stru
 	writer->pool = pool;
 	writer->tick_ns = NOT_MEASURED;
 	writer->gate.out = (struct event_sink){ add_checked, writer };
-	payload_start(writer->previous);
+	shapes_start(&writer->history);
 	write_all(writer, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
 	write_all(writer, &version, sizeof(version));
 	add_first_block(writer, target);
