@@ -178,7 +178,8 @@ def replay(jdk):
             jvmlag("record", old, "-o", path)
             cases[f"{hours} h, 100 pauses a second"] = 110 * 3600 * hours, path
         real = watch_workloads(jdk, [], "Safepoints 300000")
-        cases["300,000 real safepoints"] = 300000, real.path
+        report = real.report()
+        cases["A storm of real safepoints"] = report["pauses"]["count"] - report["lost_events"], real.path
         for name, (events, path) in cases.items():
             runs = [timed_report(path) for _ in rounds(5)]
             row(

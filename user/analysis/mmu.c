@@ -39,10 +39,11 @@ void mmu_add(struct mmu *mmu, int64_t start_ns, int64_t end_ns)
 
 		/*
 		 * A window cannot beat its worst before the difference has been paused, nor once it
-		 * was all pause.
+		 * was all pause. A worst that is unknown stays so.
 		 */
 		if (mmu->timeline.paused_ns <= mmu->next_look_ns[i] ||
-		    mmu->most_paused_ns[i] == mmu->windows_ns[i])
+		    mmu->most_paused_ns[i] == mmu->windows_ns[i] ||
+		    !measured(mmu->most_paused_ns[i]))
 			continue;
 		/* Walking the timeline is most of a replay, and a window with one pause needs none.
 		 */
