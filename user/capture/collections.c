@@ -77,15 +77,6 @@ static struct open_collection *collection_of(struct collection_tracker *tracker,
 	return accepts(tracker, mark) && mark->key ? find(tracker, mark->key) : NULL;
 }
 
-/* Both ends move inwards, so that a collection stays inside its pause. */
-static void round_to_whole_us(struct collection *collection)
-{
-	int64_t end_ns = collection->start_ns + collection->duration_ns;
-
-	collection->start_ns = intake_whole_us(collection->start_ns + NS_PER_US - 1);
-	collection->duration_ns = intake_whole_us(MAX(end_ns - collection->start_ns, 0));
-}
-
 static void emit(struct collection_tracker *tracker, struct open_collection *open)
 {
 	struct intake *intake = tracker->intake;
@@ -96,7 +87,6 @@ static void emit(struct collection_tracker *tracker, struct open_collection *ope
 		intake_reduce(intake, SUBJECT_COLLECTIONS, COVERAGE_PARTIAL,
 			      "the JVM's summary of its heap was implausible, so some heap sizes "
 			      "are unknown" REMEDY_OTHER_BUILD);
-	round_to_whole_us(&event.collection);
 	event.collection.name = pool_add_text(intake->pool, open->name);
 	event.collection.cause = pool_add_text(intake->pool, open->kind.cause);
 	open->key = 0;
@@ -150,8 +140,10 @@ static void end(struct collection_tracker *tracker, struct open_collection *open
 		if (work_is_maximum(item))
 			collection->work.items[item] = NOT_MEASURED;
 	}
-	collection->duration_ns =
-		MAX(intake_time(tracker->intake, mark->header.time_ns) - collection->start_ns, 0);
+	/* Both ends are rounded inwards, so that a collection stays inside its pause. */
+	collection->start_ns = intake_whole_us(collection->start_ns + NS_PER_US - 1);
+	collection->duration_ns = intake_whole_us(
+		MAX(intake_time(tracker->intake, mark->header.time_ns) - collection->start_ns, 0));
 	stalls_end(tracker->stalls, collection);
 	if (!open->kind.heap_follows_end)
 		emit(tracker, open);
