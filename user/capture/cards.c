@@ -3,8 +3,7 @@
 /* 0.1 % of one CPU. What is not spent is saved up, for ten seconds at most. */
 #define CREDIT_PER_TICK_NS (100 * NS_PER_US)
 #define MAX_CREDIT_NS (100 * CREDIT_PER_TICK_NS)
-/* What a hit costs even if its chunk is not read: mostly the trap, as slow as in a virtual machine.
- */
+/* What a hit costs in a virtual machine, even if its chunk is not read. */
 #define HIT_NS 2500
 #define ASSUMED_READ_NS 10000
 #define FIRST_ONE_IN 4

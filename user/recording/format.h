@@ -6,9 +6,10 @@
 #define RECORDING_MAGIC_SIZE (sizeof(RECORDING_MAGIC) - 1)
 #define RECORDING_VERSION 2
 
-/* The types between that of the target and that of a text are for enum event_type. */
+/* The types after the target's, up to RECORD_LAST_EVENT, are for enum event_type. */
 #define RECORD_END 0
 #define RECORD_TARGET 1
+#define RECORD_LAST_EVENT 127
 #define RECORD_TEXT 128
 #define RECORD_STACK 129
 

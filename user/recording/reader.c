@@ -70,7 +70,8 @@ static int decode(struct reader *reader, const struct record *record, const stru
 	if (record->type == RECORD_TEXT || record->type == RECORD_STACK)
 		return dictionary_define(&reader->dictionary, record->type, payload);
 	if (record->type >= EVENT_TYPE_LIMIT || !reader->history.last[record->type].type)
-		return record->type > RECORD_STACK || shapes_skip(payload, digits) ? 0 : -EBADMSG;
+		return record->type > RECORD_LAST_EVENT || shapes_skip(payload, digits) ? 0
+											: -EBADMSG;
 	event = &reader->history.last[record->type];
 	if (reader->version == 1 ? payload_decode(event_fields(event->type).list, payload,
 						  reader->dictionary.pool, event) < 0
