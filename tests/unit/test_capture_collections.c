@@ -320,6 +320,18 @@ TEST(test_shenandoah_stall_whose_collection_is_lost_counts_as_lost)
 	assert_loss(SUBJECT_STALLS, 1, NOT_MEASURED);
 }
 
+TEST(test_collection_is_rounded_inwards_and_its_stalls_end_with_it)
+{
+	attach();
+	write_record(RECORD_STALL_BEGIN, 5);
+	write_start(FULL, ALLOCATION, 6)->header.time_ns -= 999;
+	write_mark(RECORD_COLLECTION_END, FULL, 9)->header.time_ns += 999;
+	next_tick();
+	assert_int_equal(collection(0)->start_ns, 6 * MS);
+	assert_int_equal(collection(0)->duration_ns, 3 * MS);
+	assert_stall(0, 5, 9);
+}
+
 TEST(test_shenandoah_stalls_beyond_the_table_count_as_lost)
 {
 	attach();
@@ -362,6 +374,7 @@ int main(void)
 		RIG_TEST(test_longest_lost_stall_is_unknown_around_a_preempted_probe),
 		RIG_TEST(test_shenandoah_stall_ends_with_the_collection_that_it_caused),
 		RIG_TEST(test_shenandoah_stall_whose_collection_is_lost_counts_as_lost),
+		RIG_TEST(test_collection_is_rounded_inwards_and_its_stalls_end_with_it),
 		RIG_TEST(test_shenandoah_stalls_beyond_the_table_count_as_lost),
 		RIG_TEST(test_shenandoah_stalls_are_missing_without_collections),
 	};

@@ -253,9 +253,8 @@ TEST(test_card_probes_come_off_until_their_debt_is_repaid)
 	rig.plan.cards_outside_pauses = true;
 	attach();
 	scan_cards();
-	/* The probes start with 10 ms of credit. This and four hits of 1 us leave a debt of 2 ms.
-	 */
-	rig.slot.card_budget.spent_ns = 12 * MS - 4000;
+	/* The probes start with 10 ms of credit. This and four hits leave a debt of 2 ms. */
+	rig.slot.card_budget.spent_ns = 12 * MS - 4 * INT64_C(2500);
 	next_tick();
 	assert_true(probes->is_wanted); /* the scan may still be under way */
 	next_tick();
