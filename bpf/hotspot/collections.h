@@ -2,7 +2,24 @@
 #ifndef JVMLAG_BPF_HOTSPOT_COLLECTIONS_H
 #define JVMLAG_BPF_HOTSPOT_COLLECTIONS_H
 
+#include "hotspot/stacks.h"
 #include "marks.h"
+
+/*
+ * Returns GCId::_next_id as it was when this thread had just taken its id. The thread of a
+ * concurrent cycle may have taken another since, even inside a pause: see GCIdMark in gcId.cpp.
+ */
+static __always_inline __u32 next_id_after_own(const struct hit *hit, __u32 next_id)
+{
+	const struct java_thread_layout *layout = &hit->slot->layout.threads;
+	__u32 id;
+
+	return layout->gc_id && layout->own_slot &&
+			       COPY_USER(id, current_thread(layout) + layout->gc_id) &&
+			       is_recent_gc_id(id, next_id)
+		       ? id + 1
+		       : next_id;
+}
 
 /* At GCTracer::report_gc_start(). The tracer's address is the collection's key. */
 static __always_inline void on_collection_start(const struct hit *hit)
@@ -11,7 +28,8 @@ static __always_inline void on_collection_start(const struct hit *hit)
 		hit->slot->pause.collected = true;
 		hit->slot->pause.causes |= 1ULL << operand(hit, 2) % 64;
 	}
-	submit_start(hit, operand(hit, 0), operand(hit, 1), operand(hit, 2), operand(hit, 3));
+	submit_start(hit, operand(hit, 0), operand(hit, 1), operand(hit, 2),
+		     next_id_after_own(hit, (__u32)operand(hit, 3)));
 }
 
 /* GCHeapSummary in gcHeapSummary.hpp. VMStructs does not describe it, so each hit checks it. */

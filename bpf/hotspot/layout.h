@@ -34,7 +34,14 @@ struct java_thread_layout {
 	__u32 terminated, not_terminated; /* _terminated, and its value until the thread exits */
 	__u32 anchor, stack_base, stack_size, saved_exception_pc, os_thread;
 	__u32 os_thread_id; /* in an OSThread */
+	__u32 gc_id; /* NamedThread::_gc_id, of the threads that collect; 0 if unknown */
 };
+
+/* A thread's collection is among the last few that have taken an id from GCId::_next_id. */
+static inline int is_recent_gc_id(__u32 id, __u32 next_id)
+{
+	return id < next_id && next_id - id <= 8;
+}
 
 /*
  * JavaFrameAnchor (javaFrameAnchor.hpp): the innermost Java frame of a thread that has left Java

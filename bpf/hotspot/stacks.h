@@ -25,6 +25,12 @@ static __always_inline bool is_java_thread(const struct java_thread_layout *layo
 	       READ_USER(__u32, thread + layout->terminated) == layout->not_terminated;
 }
 
+static __always_inline __u64 current_thread(const struct java_thread_layout *layout)
+{
+	return READ_USER(__u64, word_of(bpf_get_current_task(), kernel.thread_pointer) +
+					(__u64)layout->own_slot);
+}
+
 /* The JavaThread that has hit the probe, or 0. */
 __noinline __u64 current_java_thread(__u32 slot_index)
 {
@@ -33,8 +39,7 @@ __noinline __u64 current_java_thread(__u32 slot_index)
 
 	if (!slot || !slot->layout.threads.own_slot)
 		return 0;
-	thread = READ_USER(__u64, word_of(bpf_get_current_task(), kernel.thread_pointer) +
-					  (__u64)slot->layout.threads.own_slot);
+	thread = current_thread(&slot->layout.threads);
 	return is_java_thread(&slot->layout.threads, thread) ? thread : 0;
 }
 

@@ -150,9 +150,10 @@ static void end(struct collection_tracker *tracker, struct open_collection *open
 }
 
 /*
- * The probe reads HotSpot's GCId::_next_id. But the thread of a concurrent cycle takes its id some
- * time before it reaches the probe, and a pause in between takes the next id. That pause then seems
- * to skip an id, and the cycle to repeat an id. So the cycle gets the id that was skipped.
+ * The thread of a concurrent cycle takes its id some time before it reaches the probe, and a pause
+ * in between takes the next id. That pause then seems to skip an id. If the probe can read only
+ * GCId::_next_id, the cycle also seems to repeat one. Either way the cycle gets the id that was
+ * skipped.
  */
 static int64_t checked_id(struct collection_tracker *tracker, const struct collection_kind *kind)
 {
