@@ -189,6 +189,18 @@ def test_g1_heap_before_has_the_region_that_is_being_filled(setup, name, flag):
     assert 0 <= collection["heap_before_bytes"] - logged[collection["id"]].before_bytes < MB
 
 
+def test_mark_cycle_and_young_collection_never_get_each_others_ids(java):
+    """In a few of a thousand cycles, the marking thread takes its id just as a young collection begins."""
+    flags = ["-Xmn2m", "-XX:InitiatingHeapOccupancyPercent=0", "-XX:-G1UseAdaptiveIHOP", *log_flags(java)]
+    with start_jvm(java, *flags, collector="g1") as jvm:
+        with Watch(jvm) as watch:
+            jvm.run("Churn 8000 100")
+        logged = logged_collections(jvm)
+    ours = {each["id"]: each["concurrent"] for each in watch.events("collection") if each["id"] in logged}
+    assert ours == {number: not re.search("Pause (Young|Full)", logged[number].text) for number in ours}
+    assert any(ours.values()) and not all(ours.values())
+
+
 def slack(setup):
     """The log has whole megabytes, and under ZGC the application keeps allocating while it is written."""
     return 24 * MB if setup.collector.startswith("zgc") else MB
