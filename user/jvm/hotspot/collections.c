@@ -122,27 +122,22 @@ static uint64_t find_g1_used(const struct hotspot *hotspot, struct planner *plan
  * From JDK 9 on, NamedThread::_gc_id follows _processed_thread (nonJavaThread.hpp). In the VM
  * thread it is GCId::undefined(), unless that is collecting. A 0 proves nothing.
  */
-static uint32_t find_gc_id(const struct hotspot *hotspot, struct planner *planner)
+static uint32_t find_gc_id(const struct hotspot *hotspot, uint64_t next_id_address)
 {
 	const struct process *process = hotspot->jvm.process;
 	int64_t offset =
 		value_add(vmstructs_get(hotspot->vmstructs, "NamedThread::_processed_thread"),
 			  sizeof(uint64_t));
-	uint64_t vm_thread =
-		process_word(process, planner_symbol(planner, "_ZN8VMThread10_vm_threadE"));
-	uint32_t id;
+	uint32_t id, next_id;
 
 	if (hotspot->release <= 8 || offset <= 0 || offset > UINT16_MAX)
 		return 0;
-	id = (uint32_t)process_number(process, vm_thread + (uint64_t)offset, sizeof(id));
-	return id == UINT32_MAX ||
-			       (id && is_recent_gc_id(
-					      id, (uint32_t)process_number(
-							  process,
-							  (uint64_t)planner->late[LATE_NEXT_GC_ID],
-							  sizeof(id))))
-		       ? (uint32_t)offset
-		       : 0;
+	id = (uint32_t)process_number(process, hotspot->threads.vm_thread + (uint64_t)offset,
+				      sizeof(id));
+	if (id == UINT32_MAX)
+		return (uint32_t)offset;
+	next_id = (uint32_t)process_number(process, next_id_address, sizeof(next_id));
+	return id && is_recent_gc_id(id, next_id) ? (uint32_t)offset : 0;
 }
 
 void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
@@ -154,7 +149,8 @@ void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
 				   ? ENDS_WITH_HEAP
 				   : ENDS_APART;
 	planner->late[LATE_NEXT_GC_ID] = planner_symbol(planner, "_ZN4GCId8_next_idE");
-	planner->plan->layout.threads.gc_id = find_gc_id(hotspot, planner);
+	planner->plan->layout.threads.gc_id =
+		find_gc_id(hotspot, (uint64_t)planner->late[LATE_NEXT_GC_ID]);
 	if (hotspot->traits & G1)
 		planner->late[LATE_G1_USED] = find_g1_used(hotspot, planner);
 	read_causes(hotspot, planner);

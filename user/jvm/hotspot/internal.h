@@ -86,6 +86,7 @@ struct thread_layout {
 	int64_t first, next; /* Threads::_thread_list, up to JDK 11 */
 	int64_t state, os_thread, tid;
 	int64_t in_critical; /* _jni_active_critical, from the code that counts it */
+	uint64_t vm_thread; /* the VMThread itself, on which offsets are checked */
 };
 
 struct hotspot {

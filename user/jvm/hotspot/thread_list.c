@@ -83,7 +83,6 @@ void hotspot_plan_thread_list(struct hotspot *hotspot, struct planner *planner)
 {
 	const struct vmstructs *tables = hotspot->vmstructs;
 	struct thread_layout *layout = &hotspot->threads;
-	uint64_t vm_thread;
 
 	*layout = (struct thread_layout){
 		.array = vmstructs_get(tables, "ThreadsSMRSupport::_java_thread_list"),
@@ -97,10 +96,10 @@ void hotspot_plan_thread_list(struct hotspot *hotspot, struct planner *planner)
 	};
 	planner_begin(planner, SUBJECT_BLOCKED);
 	/* _osthread belongs to the class Thread, so the VM thread has it in the same place. */
-	vm_thread = process_word(hotspot->jvm.process,
-				 planner_symbol(planner, "_ZN8VMThread10_vm_threadE"));
-	planner->plan->pause_thread = hotspot_thread_id(hotspot, vm_thread);
-	planner->plan->pause_thread_slot = find_own_slot(hotspot, vm_thread);
+	layout->vm_thread = process_word(hotspot->jvm.process,
+					 planner_symbol(planner, "_ZN8VMThread10_vm_threadE"));
+	planner->plan->pause_thread = hotspot_thread_id(hotspot, layout->vm_thread);
+	planner->plan->pause_thread_slot = find_own_slot(hotspot, layout->vm_thread);
 	plan_java_threads(hotspot, &planner->plan->layout.threads);
 	planner_check(planner,
 		      hotspot->pauses.safepoint_state && measured(layout->state) &&
