@@ -14,22 +14,29 @@ struct pause_times {
 	__u64 begin_ns, stopped_ns, end_ns; /* 0 if not seen */
 };
 
-/* Global, so that the verifier checks the code after this loop once, and not for each entry. */
-__noinline __u32 find_lost_operation(__u32 slot_index)
+/* Whether this entry counts the open pause's operation, or is free for it. */
+__noinline int fits_lost_operation(__u32 slot_index, __u64 index)
 {
 	const struct slot *slot = slot_at(slot_index);
+	const struct lost_operation *lost;
 
-	for (__u32 i = 0; slot && i < OTHER_OPERATIONS; i++) {
-		const struct lost_operation *lost = &slot->lost_operations[i];
-
-		if (!lost->count || (lost->operation == slot->pause.operation &&
-				     lost->collected == slot->pause.collected))
-			return i;
-	}
-	return OTHER_OPERATIONS;
+	if (!slot || index >= LOST_OPERATIONS)
+		return false;
+	lost = &slot->lost_operations[index];
+	return !lost->count || (lost->operation == slot->pause.operation &&
+				lost->collected == slot->pause.collected);
 }
 
-/* Global, so that the verifier checks it once for both kinds of length. */
+__noinline __u32 find_lost_operation(__u32 slot_index)
+{
+	__u32 index = 0;
+
+#pragma GCC unroll 1
+	while (index < OTHER_OPERATIONS && !fits_lost_operation(slot_index, index))
+		index++;
+	return index;
+}
+
 __noinline int add_lost_length(__u32 slot_index, __u64 index, __u32 is_to_stop, __u64 length_ns)
 {
 	struct slot *slot = slot_at(slot_index);
@@ -41,11 +48,9 @@ __noinline int add_lost_length(__u32 slot_index, __u64 index, __u32 is_to_stop, 
 	if (is_to_stop)
 		lengths = &slot->lost_operations[index].to_stop;
 	lengths->total_ns += length_ns;
-	if (length_ns > lengths->max_ns)
-		lengths->max_ns = length_ns;
-	/* The sign bit stands in for a comparison, so that the verifier meets no branch. */
+	lengths->max_ns = greater_of(lengths->max_ns, length_ns);
 	for (int i = 0; i < PROBED_BOUNDS; i++)
-		lengths->within[i] += (__u32)((length_ns - bounds_ns[i] - 1) >> 63);
+		lengths->within[i] += (__u32)is_below(length_ns, bounds_ns[i] + 1);
 	return 0;
 }
 

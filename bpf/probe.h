@@ -2,6 +2,7 @@
 #ifndef JVMLAG_BPF_PROBE_H
 #define JVMLAG_BPF_PROBE_H
 
+#include "bits.h"
 #include "sharing.h"
 
 /* From a probed address to slot * MAX_SITES + site. User space sizes it for the number of JVMs. */
@@ -41,7 +42,7 @@ const volatile bool has_many_rings;
 /*
  * Loading the programs takes most of the time to attach. So user space sets a bit here for each
  * kind of site that it may attach, and the verifier skips the code of the other kinds. The second
- * program loads before there is a plan, and so gets all of its kinds.
+ * handler loads before there is a plan, and so gets all of its kinds.
  */
 const volatile __u64 wanted_kinds;
 

@@ -19,13 +19,13 @@
 
 /*
  * As ZPointer::uncolor() of generational ZGC (zAddress.inline.hpp). One of the four "remapped" bits
- * is set, and its place says how far to shift.
+ * is set, and its place says how far to shift: by 13 to 16 bits.
  */
 static inline __u64 uncolor(__u64 reference)
 {
-	__u64 remap = reference >> 12;
+	__u64 remap = reference >> 12 | 8;
 
-	return reference >> (remap & 1 ? 13 : remap & 2 ? 14 : remap & 4 ? 15 : 16);
+	return (reference >> 13) / (remap & -remap);
 }
 
 #elif defined(__TARGET_ARCH_aarch64) || defined(__aarch64__)

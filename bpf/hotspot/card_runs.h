@@ -25,16 +25,24 @@ struct chunk_scan {
 	__u32 run_start, run_is_dirty;
 	__u32 word_start;
 	__u64 edges; /* a bit for each card of this word that differs from the card before */
-	struct run_kind dirty, clean;
+	/* Of the run in progress, and of the other kind. They change places after each run. */
+	struct run_kind current, other;
 };
 
-/* One bit for each dirty card among `count`, of 1 to 64. False if they cannot be read. */
-static __always_inline bool read_dirty_mask(__u64 address, __u64 count, __u32 rule, __u64 *mask)
+/* A bit for each of the next cards that a word can hold, if at least 1 is left. */
+static __always_inline __u64 bits_for(__u64 cards_left)
+{
+	return ~0ULL >> (WORD_CARDS - lesser_of(cards_left, WORD_CARDS)) % WORD_CARDS;
+}
+
+/* Sets those of bits_for(cards_left) whose cards are dirty. False if they cannot be read. */
+static __always_inline bool read_dirty_mask(__u64 address, __u64 cards_left, __u32 rule,
+					    __u64 *mask)
 {
 	__u64 words[WORD_CARDS / 8] = { 0 }, differs = 0;
+	/* The remainder changes nothing, but shows the verifier a bound. */
+	__u64 count = (lesser_of(cards_left, WORD_CARDS) - 1) % WORD_CARDS + 1;
 
-	if (count > WORD_CARDS)
-		count = WORD_CARDS;
 	if (bpf_probe_read_user(words, (__u32)count, (void *)address))
 		return false;
 		/* Unrolled, this loop needs more stack than older kernels allow. */
@@ -48,8 +56,7 @@ static __always_inline bool read_dirty_mask(__u64 address, __u64 count, __u32 ru
 		/* The multiplication gathers the lowest bit of each byte into the top one. */
 		differs |= nonzero * 0x0102040810204080ULL >> 56 << 8 * i;
 	}
-	*mask = (differs ^ ((__u64)(rule >> 16 & 1) - 1)) &
-		~0ULL >> (WORD_CARDS - count) % WORD_CARDS;
+	*mask = (differs ^ ((__u64)(rule >> 16 & 1) - 1)) & bits_for(cards_left);
 	return true;
 }
 
@@ -61,31 +68,52 @@ static __always_inline void count_share(const struct chunk_scan *scan, __u32 sta
 			 times);
 }
 
-static __always_inline void add_run(const struct chunk_scan *scan, struct run_kind *kind,
-				    __u32 statistic, __u32 length)
+/* Of two statistics, the one for the kind of the run in progress. */
+static __always_inline __u32 of_current(const struct chunk_scan *scan, __u32 dirty, __u32 clean)
 {
-	if (length != kind->length) {
-		count_share(scan, statistic, kind->length, kind->repeats);
-		kind->length = length;
-		kind->repeats = 0;
-	}
-	kind->repeats++;
-	if (length > kind->longest)
-		kind->longest = length;
+	return clean + (dirty - clean) * scan->run_is_dirty;
+}
+
+static __always_inline void count_repeated_runs(const struct chunk_scan *scan)
+{
+	count_share(scan, of_current(scan, PROBED_DIRTY_RUN, PROBED_CLEAN_RUN),
+		    scan->current.length, scan->current.repeats);
+}
+
+static __always_inline void change_kind(struct chunk_scan *scan)
+{
+	struct run_kind current = scan->current;
+
+	scan->current = scan->other;
+	scan->other = current;
+	scan->run_is_dirty ^= 1;
 }
 
 static __always_inline void end_run(struct chunk_scan *scan, __u32 end)
 {
+	struct run_kind *kind = &scan->current;
 	__u32 length = end - scan->run_start;
 
-	if (scan->run_is_dirty)
-		add_run(scan, &scan->dirty, PROBED_DIRTY_RUN, length);
-	else
-		add_run(scan, &scan->clean, PROBED_CLEAN_RUN, length);
 	scan->runs++;
 	scan->dirty_runs += scan->run_is_dirty;
 	scan->run_start = end;
-	scan->run_is_dirty ^= 1;
+	kind->longest = (__u32)greater_of(kind->longest, length);
+	if (length != kind->length) {
+		count_repeated_runs(scan);
+		kind->length = length;
+		kind->repeats = 0;
+	}
+	kind->repeats++;
+	change_kind(scan);
+}
+
+/* Counts what is left to count of the current kind of run, at the chunk's end. */
+static __always_inline void finish_kind(struct chunk_scan *scan)
+{
+	count_repeated_runs(scan);
+	count_share(scan, of_current(scan, PROBED_MAX_DIRTY_RUN, PROBED_MAX_CLEAN_RUN),
+		    scan->current.longest, 1);
+	change_kind(scan);
 }
 
 static long on_edge(__u32 index, struct chunk_scan *scan)
@@ -106,14 +134,11 @@ static long on_word(__u32 index, struct chunk_scan *scan)
 		scan->failed = true;
 		return 1;
 	}
-	if (index == 0)
-		scan->run_is_dirty = dirty & 1;
+	/* The first card gives the kind of the first run. */
+	scan->run_is_dirty |= (__u32)(dirty & is_below(index, 1));
 	scan->dirty_cards += (__u32)count_bits(dirty);
-	scan->edges = dirty ^ (dirty << 1 | scan->run_is_dirty);
-	if (left < WORD_CARDS)
-		scan->edges &= (1ULL << left) - 1;
-	if (scan->edges)
-		bpf_loop((__u32)count_bits(scan->edges), on_edge, scan, 0);
+	scan->edges = (dirty ^ (dirty << 1 | scan->run_is_dirty)) & bits_for(left);
+	bpf_loop((__u32)count_bits(scan->edges), on_edge, scan, 0);
 	return 0;
 }
 
@@ -127,12 +152,10 @@ static __always_inline bool count_runs(struct chunk_scan *scan)
 	if (scan->failed)
 		return false;
 	end_run(scan, scan->cards);
-	count_share(scan, PROBED_DIRTY_RUN, scan->dirty.length, scan->dirty.repeats);
-	count_share(scan, PROBED_CLEAN_RUN, scan->clean.length, scan->clean.repeats);
+	finish_kind(scan);
+	finish_kind(scan);
 	count_share(scan, PROBED_DIRTY_SHARE, scan->dirty_cards, 1);
 	count_share(scan, PROBED_CLEAN_SHARE, scan->cards - scan->dirty_cards, 1);
-	count_share(scan, PROBED_MAX_DIRTY_RUN, scan->dirty.longest, 1);
-	count_share(scan, PROBED_MAX_CLEAN_RUN, scan->clean.longest, 1);
 	count_card_value(scan->histograms + PROBED_ALTERNATIONS, scan->runs, 1);
 	return true;
 }

@@ -23,8 +23,10 @@ struct draw {
 	__u32 slot, phase, rule;
 	__u32 scans; /* how many the sample stands for */
 	__u32 found, read; /* drawn chunks that the collector scans, and how many could be read */
-	__u64 first_card, end_card; /* of the space, or of the region last looked up */
-	__u64 stride_cards;
+	__u32 unknown; /* drawn chunks whose region could not be read */
+	__u64 first_card; /* of the space or the heap */
+	__u64 end_card; /* of the space, or of the region last looked up */
+	__u64 chunk_cards, stride_cards;
 	__u64 region; /* the index of the region last looked up, plus 1 */
 };
 
@@ -37,6 +39,7 @@ static __always_inline void begin_draw(const struct hit *hit, struct draw *draw)
 	zero_opaquely(draw, sizeof(*draw));
 	draw->slot = hit->site->slot;
 	draw->scans = 1;
+	draw->chunk_cards = layout->chunk_cards;
 	draw->table = READ_USER(__u64, owner + layout->table);
 }
 
@@ -45,23 +48,16 @@ static __always_inline __u64 draw_chunk(const struct draw *draw, __u32 index)
 	return index * draw->one_in + bpf_get_prandom_u32() % draw->one_in;
 }
 
-static __always_inline void count_unreadable(struct slot *slot, const struct draw *draw)
+static __always_inline void read_drawn(struct draw *draw, __u64 card)
 {
-	ADD(&slot->cards[draw->phase % PROBED_PHASES].chunks_unreadable, 1);
-}
-
-static __always_inline void read_drawn(struct slot *slot, struct draw *draw, __u64 card)
-{
-	__u64 cards = LESSER(draw->end_card - card, slot->layout.cards.chunk_cards);
+	int found;
 
 	if (card >= draw->end_card)
 		return;
+	found = read_chunk(histogram_of(draw->slot, draw->phase, 0), draw->table + card,
+			   (__u32)lesser_of(draw->end_card - card, draw->chunk_cards), draw->rule);
 	draw->found++;
-	if (read_chunk(histogram_of(draw->slot, draw->phase, 0), draw->table + card, (__u32)cards,
-		       draw->rule) < 0)
-		count_unreadable(slot, draw);
-	else
-		draw->read++;
+	draw->read += (__u32)sign_bit(~(__u64)found);
 }
 
 /*
@@ -104,15 +100,12 @@ static __always_inline void settle_draws(const struct hit *hit, const struct dra
 	budget->scanned = true;
 	ADD(&budget->spent_ns, spent_ns);
 	ADD(&counts->chunks_skipped, rise(draw->read, chunks));
+	ADD(&counts->chunks_unreadable, draw->unknown + draw->found - draw->read);
 }
 
 static long draw_from_space(__u32 index, struct draw *draw)
 {
-	struct slot *slot = slot_at(draw->slot);
-
-	if (slot)
-		read_drawn(slot, draw,
-			   draw->first_card + draw_chunk(draw, index) * draw->stride_cards);
+	read_drawn(draw, draw->first_card + draw_chunk(draw, index) * draw->stride_cards);
 	return 0;
 }
 
@@ -143,49 +136,54 @@ static __always_inline void on_card_space(const struct hit *hit)
 	settle_draws(hit, &draw, draws, draw.chunks);
 }
 
-/* A region that is not old gets no cards. False if what describes the region cannot be read. */
-static __always_inline bool look_up_region(const struct card_layout *layout, struct draw *draw,
-					   __u64 index)
+/*
+ * The card after the last that G1 scans in a region: 0 if the region is not old, and UNKNOWN if
+ * what describes it cannot be read.
+ */
+__noinline __u64 find_region_end(__u32 slot_index, __u64 index, __u64 table)
 {
-	const struct region_layout *regions = &layout->regions;
-	__u64 region, top;
+	const struct slot *slot = slot_at(slot_index);
+	const struct card_layout *layout;
+	const struct region_layout *regions;
+	__u64 region, bottom, top;
 	__u32 type = 0;
 	__u8 first = 0;
 
-	draw->first_card = (layout->heap_start + (index << regions->bytes_shift)) >> layout->shift;
-	draw->end_card = draw->first_card;
+	if (!slot)
+		return UNKNOWN;
+	layout = &slot->layout.cards;
+	regions = &layout->regions;
+	bottom = layout->heap_start + (index << regions->bytes_shift);
 	if (!COPY_USER(region, regions->table + 8 * index))
-		return false;
+		return UNKNOWN;
 	if (!region)
-		return true;
+		return 0;
 	if (regions->old_mask ? !COPY_USER(type, region + regions->type)
-			      : !COPY_USER(first, draw->table + draw->first_card))
-		return false;
+			      : !COPY_USER(first, table + (bottom >> layout->shift)))
+		return UNKNOWN;
 	if (regions->old_mask ? !(type & regions->old_mask) : first == regions->young_card)
-		return true;
+		return 0;
 	if (!COPY_USER(top, region + regions->top))
-		return false;
+		return UNKNOWN;
 	/* The top of a humongous object's first region may lie beyond that region. */
-	draw->end_card = LESSER((top + (1ULL << layout->shift) - 1) >> layout->shift,
-				draw->first_card + draw->stride_cards);
-	return true;
+	top = LESSER(top, bottom + (1ULL << regions->bytes_shift));
+	return (top + (1ULL << layout->shift) - 1) >> layout->shift;
 }
 
 static long draw_from_regions(__u32 index, struct draw *draw)
 {
-	struct slot *slot = slot_at(draw->slot);
-	__u64 chunk = draw_chunk(draw, index), card, region;
+	__u64 chunk = draw_chunk(draw, index), card = chunk * draw->chunk_cards;
+	__u64 region = card / draw->stride_cards;
 
-	if (!slot || chunk >= draw->chunks)
+	if (chunk >= draw->chunks)
 		return 1;
-	card = chunk * slot->layout.cards.chunk_cards;
-	region = card / draw->stride_cards;
-	if (draw->region != region + 1 && !look_up_region(&slot->layout.cards, draw, region)) {
-		count_unreadable(slot, draw);
-		return 0;
-	}
+	if (draw->region != region + 1)
+		draw->end_card = find_region_end(draw->slot, region, draw->table);
 	draw->region = region + 1;
-	read_drawn(slot, draw, draw->first_card + card % draw->stride_cards);
+	if (draw->end_card == UNKNOWN)
+		draw->unknown++;
+	else
+		read_drawn(draw, draw->first_card + card);
 	return 0;
 }
 
@@ -209,6 +207,7 @@ static __always_inline void on_card_regions(const struct hit *hit)
 	begin_draw(hit, &draw);
 	draw.phase = (__u32)operand(hit, 0) % PROBED_PHASES;
 	draw.rule = (__u32)operand(hit, 1);
+	draw.first_card = layout->heap_start >> layout->shift;
 	draw.stride_cards = 1ULL << (layout->regions.bytes_shift - layout->shift);
 	draw.chunks = layout->regions.count * draw.stride_cards / layout->chunk_cards;
 	draws = plan_draws(hit->slot, &draw, layout->regions.scans_per_pause);

@@ -6,6 +6,7 @@
 
 /* A number with more bits is a pointer, and not a count. */
 #define MAX_COUNT_BITS 40
+#define FINAL_ENTRIES_PER_STEP 16
 
 /*
  * DiscoveredList in referenceProcessor.hpp, JDK 8 to 27. The JVM uses only the head that suits its
@@ -47,26 +48,47 @@ static __always_inline void on_final_list(const struct hit *hit)
 }
 
 /*
- * At ShenandoahReferenceProcessor::collect_statistics(), in JDK 17 and later. Each worker has a
- * ShenandoahRefProcThreadLocal: two pointers, and then three arrays that count the references
- * encountered, discovered and queued, by ReferenceType. REF_FINAL is the last type but one. The
- * first type is REF_NONE, so a count there shows that the layout is not the expected one.
+ * Each of Shenandoah's workers has a ShenandoahRefProcThreadLocal: two pointers, and then three
+ * arrays that count the references encountered, discovered and queued, by ReferenceType. REF_FINAL
+ * is the last type but one. The first type is REF_NONE, so a count there shows that the layout is
+ * not the expected one. Returns whether the layout holds.
  */
+__noinline int count_final_entry(__u32 slot_index, __u64 entry, __u64 stride)
+{
+	struct slot *slot = slot_at(slot_index);
+	__u64 array_bytes = (stride - 16) / 3;
+	__u64 queued = READ_USER(__u64, entry + stride - 16), of_no_kind;
+
+	if (!slot || !COPY_USER(of_no_kind, entry + 16) || of_no_kind || queued >> MAX_COUNT_BITS ||
+	    queued > READ_USER(__u64, entry + stride - 16 - array_bytes))
+		return false;
+	ADD(&slot->work[PROBED_FINALIZABLE], queued);
+	return true;
+}
+
+/* The same for up to FINAL_ENTRIES_PER_STEP entries that begin before `end`. */
+__noinline int count_final_entries(__u32 slot_index, __u64 entry, __u64 end, __u64 stride)
+{
+#pragma GCC unroll 1
+	for (int i = 0; i < FINAL_ENTRIES_PER_STEP && entry < end; i++, entry += stride) {
+		if (!count_final_entry(slot_index, entry, stride))
+			return false;
+	}
+	return true;
+}
+
+/* At ShenandoahReferenceProcessor::collect_statistics(), in JDK 17 and later. */
 static __always_inline void on_final_table(const struct hit *hit)
 {
-	__u64 entry = operand(hit, 0), workers = operand(hit, 1), stride = operand(hit, 2);
-	__u64 array_bytes = (stride - 16) / 3;
+	__u64 entry = operand(hit, 0), stride = operand(hit, 2);
+	__u64 end = entry + operand(hit, 1) * stride;
 
-	for (__u32 i = 0; i < MAX_FINAL_TABLE && i < workers; i++, entry += stride) {
-		__u64 queued = READ_USER(__u64, entry + stride - 16), of_no_kind;
-
-		if (bpf_probe_read_user(&of_no_kind, sizeof(of_no_kind), (void *)(entry + 16)) ||
-		    of_no_kind || queued >> MAX_COUNT_BITS ||
-		    queued > READ_USER(__u64, entry + stride - 16 - array_bytes)) {
+#pragma GCC unroll 1
+	for (int i = 0; i < MAX_FINAL_TABLE; i += FINAL_ENTRIES_PER_STEP) {
+		if (!count_final_entries(hit->site->slot, entry + (__u64)i * stride, end, stride)) {
 			hit->slot->faults[FAULT_FINAL_LAYOUT] = true;
 			return;
 		}
-		ADD(&hit->slot->work[PROBED_FINALIZABLE], queued);
 	}
 }
 

@@ -8,23 +8,28 @@
 /* Objects are aligned, so the lowest bit of an address is free to say this. */
 #define IS_VIRTUAL 1ULL
 
-static __noinline __u64 read_reference(const struct name_layout *names, __u64 address)
+__noinline __u64 read_reference(__u32 slot_index, __u64 address)
 {
-	return decode_field(names, READ_USER(__u64, address));
+	const struct slot *slot = slot_at(slot_index);
+
+	return slot ? decode_field(&slot->layout.names, READ_USER(__u64, address)) : 0;
 }
 
-static __always_inline __u64 read_thread_object(const struct name_layout *names, __u64 field)
+__noinline __u64 read_thread_object(__u32 slot_index, __u64 field)
 {
+	const struct slot *slot = slot_at(slot_index);
 	__u64 object = READ_USER(__u64, field);
 
-	if (names->has_handle)
+	if (!slot)
+		return 0;
+	if (slot->layout.names.has_handle)
 		object = READ_USER(__u64, object);
-	return decode_root(names, object);
+	return decode_root(&slot->layout.names, object);
 }
 
 /*
  * Call only on the VM thread, or on a thread that is inside the JVM: no stop-the-world collector
- * can then move objects. A global function is verified once, however many callers it has.
+ * can then move objects.
  */
 __noinline __u64 find_name_string(__u32 slot_index, __u64 jvm_thread)
 {
@@ -35,10 +40,11 @@ __noinline __u64 find_name_string(__u32 slot_index, __u64 jvm_thread)
 	if (!slot || slot->layout.names.format == REFERENCE_NONE)
 		return 0;
 	names = &slot->layout.names;
-	object = read_thread_object(names, jvm_thread + names->thread_object);
+	object = read_thread_object(slot_index, jvm_thread + names->thread_object);
 	if (names->virtual_thread)
-		carried = read_thread_object(names, jvm_thread + names->virtual_thread);
-	string = object ? read_reference(names, (carried ? carried : object) + names->name) : 0;
+		carried = read_thread_object(slot_index, jvm_thread + names->virtual_thread);
+	string =
+		object ? read_reference(slot_index, (carried ? carried : object) + names->name) : 0;
 	return string | (string && carried && carried != object ? IS_VIRTUAL : 0);
 }
 
@@ -51,7 +57,7 @@ static __always_inline void read_java_name(__u32 slot_index, const struct name_l
 	name->length = 0;
 	name->is_virtual = string & IS_VIRTUAL;
 	string &= ~IS_VIRTUAL;
-	array = read_reference(names, string + names->value);
+	array = read_reference(slot_index, string + names->value);
 	if (!string || !array)
 		return;
 	bytes = READ_USER(__u32, array + names->array_length);

@@ -18,9 +18,10 @@
 #define ARRIVAL_ATTEMPTS 3
 
 /* 1 more than the run delay of a GC worker; 0 if that worker is not known. */
-static __always_inline __u64 gc_thread_delay(const struct slot *slot, int index)
+__noinline __u64 gc_thread_delay(__u32 slot_index, __u32 index)
 {
-	__u64 task = slot->threads.gc_tasks[index];
+	const struct slot *slot = slot_at(slot_index);
+	__u64 task = slot ? slot->threads.gc_tasks[index % GC_THREADS] : 0;
 
 	return task ? run_delay_ns(task) + 1 : 0;
 }
@@ -62,8 +63,8 @@ static __always_inline void on_pause_begin(const struct hit *hit)
 	pause->throttled_ns = throttled_ns();
 	pause->run_delay_ns = run_delay_ns(bpf_get_current_task());
 	pause->on_cpu_since = on_cpu_since(bpf_get_current_task());
-	for (int i = 0; i < GC_THREADS; i++) {
-		pause->gc_run_delay_ns[i] = gc_thread_delay(hit->slot, i);
+	for (__u32 i = 0; i < GC_THREADS; i++) {
+		pause->gc_run_delay_ns[i] = gc_thread_delay(hit->site->slot, i);
 		if (!pause->gc_run_delay_ns[i])
 			break;
 	}
@@ -119,13 +120,8 @@ static __always_inline bool may_be_awaited(const struct pause_watch_state *watch
 	if (READ_ONCE(watch->late_in_pause_ns) != begin_ns)
 		return true;
 	KEEP_ORDER();
-	/* The sign bit stands in for a comparison, so that the verifier meets no branch. */
-	for (int i = 0; i < NAMED_LATE_THREADS; i++) {
-		__u64 difference = watch->late_threads[i] ^ thread;
-
-		barrier_var(difference);
-		misses += (difference | -difference) >> 63;
-	}
+	for (int i = 0; i < NAMED_LATE_THREADS; i++)
+		misses += is_nonzero(watch->late_threads[i] ^ thread);
 	return misses < NAMED_LATE_THREADS;
 }
 
@@ -224,14 +220,15 @@ static __always_inline void describe_last_thread(const struct hit *hit, struct p
 	leave(&arrival->inside);
 }
 
-static __always_inline __u64 longest_gc_thread_wait(const struct slot *slot)
+__noinline __u64 longest_gc_thread_wait(__u32 slot_index)
 {
+	const struct slot *slot = slot_at(slot_index);
 	__u64 longest = 0;
 
-	for (int i = 0; i < GC_THREADS && slot->pause.gc_run_delay_ns[i]; i++) {
-		__u64 wait = rise(slot->pause.gc_run_delay_ns[i], gc_thread_delay(slot, i));
+	for (__u32 i = 0; slot && i < GC_THREADS && slot->pause.gc_run_delay_ns[i]; i++) {
+		__u64 before = slot->pause.gc_run_delay_ns[i];
 
-		longest = GREATER(longest, wait);
+		longest = greater_of(before + longest, gc_thread_delay(slot_index, i)) - before;
 	}
 	return longest;
 }
@@ -245,7 +242,7 @@ static __always_inline void describe_pause(const struct hit *hit, struct pause_r
 	record->waits.probed_begin_ns = slot->pause.begin_ns;
 	/* The threads just released often take the VM thread's CPU before it gets here. */
 	record->waits.vm_thread_ns = rise(hit->now_ns - record->header.time_ns, vm_wait);
-	record->waits.gc_worker_ns = longest_gc_thread_wait(slot);
+	record->waits.gc_worker_ns = longest_gc_thread_wait(hit->site->slot);
 	record->waits.throttled_ns = rise(slot->pause.throttled_ns, throttled_ns());
 	record->knew_gc_threads = slot->pause.gc_run_delay_ns[0] != 0;
 	snapshot_work(slot, record->work);
