@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0
 /*
  * One program serves every probe site of every JVM, so that one link attaches, and detaches,
- * them all. The probed address says which site was hit. For some kinds of site, that
- * program hands over to a second one.
+ * them all. It only calls a handler, which tells from the probed address which site was hit. For
+ * some kinds of site, that handler hands over to a second one.
  */
 #include "hotspot/dispatch.h"
 #include "kernel_reads.h"
@@ -53,15 +53,15 @@ static __always_inline void dispatch(const struct hit *hit, __u64 compiled)
 }
 
 /*
- * User space puts on_handed_site() into `second_program`. The other two maps stay empty, so a
- * tail call into one does nothing. Each type of program needs its own.
+ * User space fills `handlers`. The other two maps stay empty, so a tail call into one does nothing.
+ * Each type of program needs its own.
  */
 struct program_list {
 	__uint(type, BPF_MAP_TYPE_PROG_ARRAY);
-	__uint(max_entries, 1);
+	__uint(max_entries, HANDLERS);
 	__type(key, __u32);
 	__type(value, __u32);
-} second_program SEC(".maps"), no_uprobes SEC(".maps"), no_tracepoints SEC(".maps");
+} handlers SEC(".maps"), no_uprobes SEC(".maps"), no_tracepoints SEC(".maps");
 
 /*
  * From Linux 6.13 on, a program of these types gets one stack for each CPU, although it can be
@@ -82,7 +82,7 @@ static __always_inline int serve(void *registers, __u64 compiled)
 		return 0;
 	/* This tail call also does what keep_thread_stack() does. */
 	if (KINDS_HANDED_ON & KIND_BIT(hit.site->kind % 64)) {
-		bpf_tail_call(registers, &second_program, 0);
+		bpf_tail_call(registers, &handlers, SECOND_HANDLER);
 		return 0;
 	}
 	read_operands(registers, &hit);
@@ -90,7 +90,16 @@ static __always_inline int serve(void *registers, __u64 compiled)
 	return 0;
 }
 
-/* It is attached to nothing, and is a program of its own only so that both load at once. */
+/* This is all that is attached, so that probes can be placed while the handlers are still loading.
+ */
+SEC("uprobe")
+int on_site(void *registers)
+{
+	bpf_tail_call(registers, &handlers, FIRST_HANDLER);
+	return 0;
+}
+
+/* The second handler is a program of its own so that it can load before there is a plan. */
 SEC("uprobe")
 int on_handed_site(void *registers)
 {
@@ -105,7 +114,7 @@ int on_handed_site(void *registers)
 	return 0;
 }
 
-/* A smaller program loads sooner, so user space loads only one of the next three. */
+/* A smaller program loads sooner, so only one of the next three is loaded, as the first handler. */
 SEC("uprobe")
 int on_usual_site(void *registers)
 {

@@ -65,9 +65,16 @@ enum site_kind {
 	SITE_KINDS,
 };
 
+/* The programs that handle hits: see jvmlag.bpf.c. */
+enum handler {
+	FIRST_HANDLER,
+	SECOND_HANDLER,
+	HANDLERS,
+};
+
 /* Sets of kinds, with a bit for each kind. */
 #define KIND_BIT(kind) (1ULL << (kind))
-/* These go to the second program. A hand-over takes time, so they are seldom hit inside a pause. */
+/* These go to the second handler. A hand-over takes time, so they are seldom hit inside a pause. */
 #define KINDS_HANDED_ON                                                                        \
 	(KIND_BIT(SITE_PAUSE_END) | KIND_BIT(SITE_STALL) | KIND_BIT(SITE_STALL_BEGIN) |        \
 	 KIND_BIT(SITE_WAIT_BEGIN) | KIND_BIT(SITE_WAIT_END) | KIND_BIT(SITE_GC_REQUEST) |     \
@@ -93,7 +100,7 @@ enum site_kind {
 	 KIND_BIT(SITE_REQUEST_REMOVE) | KIND_BIT(SITE_REQUEST_START) |                           \
 	 KIND_BIT(SITE_REQUEST_END))
 
-/* The kinds that each of the three programs for sites in jvmlag.bpf.c can be attached to. */
+/* The kinds that each of the three first handlers in jvmlag.bpf.c can serve. */
 #define KINDS_USUAL (KINDS_HOTSPOT | KINDS_PAUSED_CARDS)
 #define KINDS_PLAIN (KINDS_HOTSPOT | KINDS_OPENJ9)
 #define KINDS_ALL (KINDS_PLAIN | KINDS_PAUSED_CARDS | KINDS_CONCURRENT_CARDS)

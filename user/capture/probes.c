@@ -130,20 +130,46 @@ int probes_begin(struct probes_options options, struct probes **out, struct erro
 	return 0;
 }
 
-int probes_finish(struct probes *probes, uint64_t site_kinds, struct error *error)
+int probes_prepare(struct probes *probes, uint64_t site_kinds, struct error *error)
 {
 	int result;
 
 	probes->with_cards = site_kinds & ~KINDS_PLAIN && kernel_has_loops();
-	result = programs_finish(probes->loading, site_kinds, probes->with_cards,
-				 &probes->kernel.layout, &probes->programs);
-	probes->loading = NULL;
+	result = programs_prepare(probes->loading, site_kinds, probes->with_cards,
+				  &probes->kernel.layout, &probes->programs);
 	if (!result)
 		result = connect_maps(probes);
+	if (result)
+		return explain_refusal(result, error);
+	/* Perf uprobes take a descriptor each, and might leave none for the rest of the loading. */
+	return probes_use_perf(probes) ? probes_finish(probes, error) : 0;
+}
+
+int probes_finish(struct probes *probes, struct error *error)
+{
+	int result = probes->loading ? programs_finish(probes->loading, &probes->programs) : 0;
+
+	probes->loading = NULL;
 	return result ? explain_refusal(result, error) : 0;
 }
 
-bool probes_are_loaded(const struct probes *probes)
+int probes_load(size_t max_jvms, struct probes **out, struct error *error)
+{
+	struct probes *probes = NULL;
+	int result = probes_begin((struct probes_options){ max_jvms }, &probes, error);
+
+	if (!result)
+		result = probes_prepare(probes, KINDS_ALL, error);
+	if (!result)
+		result = probes_finish(probes, error);
+	if (result)
+		probes_free(probes);
+	else
+		*out = probes;
+	return result;
+}
+
+bool probes_are_prepared(const struct probes *probes)
 {
 	return probes && probes->thread_exits;
 }
@@ -152,7 +178,8 @@ void probes_free(struct probes *probes)
 {
 	if (!probes)
 		return;
-	programs_abandon(probes->loading);
+	if (probes->loading)
+		programs_finish(probes->loading, &probes->programs);
 	bpf_link__destroy(probes->thread_exits);
 	for (struct consumer *consumer = probes->consumers;
 	     consumer < probes->consumers + probes->slot_count; consumer++) {
@@ -307,6 +334,7 @@ static int link_sites(const struct probes *probes, struct link *link, const stru
 		      const struct library *library, const uint64_t *offsets)
 {
 	struct path path = path_printf("/proc/self/fd/%d", library_fd(library));
+	const struct bpf_program *on_site = probes->programs.object->progs.on_site;
 	pid_t thread = process_live_thread(process);
 
 	/*
@@ -316,13 +344,13 @@ static int link_sites(const struct probes *probes, struct link *link, const stru
 	if (!process_has_live_thread(process))
 		return -ESRCH;
 	if (probes->programs.uses_multi_links) {
-		link->multi_fd = kernel_link_uprobes(bpf_program__fd(probes->programs.on_site),
-						     path.text, offsets, link->count, thread);
+		link->multi_fd = kernel_link_uprobes(bpf_program__fd(on_site), path.text, offsets,
+						     link->count, thread);
 		return MIN(link->multi_fd, 0);
 	}
 	for (size_t i = 0; i < link->count; i++) {
-		link->sites[i].perf = bpf_program__attach_uprobe(probes->programs.on_site, false,
-								 thread, path.text, offsets[i]);
+		link->sites[i].perf =
+			bpf_program__attach_uprobe(on_site, false, thread, path.text, offsets[i]);
 		if (!link->sites[i].perf)
 			return -errno;
 	}

@@ -24,14 +24,18 @@ struct probes_options {
 	bool perf_only;
 };
 
-/* Begins to load, in another thread, so that the caller can read the JVM meanwhile. */
-int probes_begin(struct probes_options options, struct probes **out, struct error *error);
+/* Loads all at once, for any kind of JVM. */
+int probes_load(size_t max_jvms, struct probes **out, struct error *error);
 /*
- * Loads the rest. `site_kinds` has a bit for each enum site_kind that may be attached. After a
- * failure, the probes can only be freed.
+ * The same in three steps, while other threads go on loading. After the first, the caller can read
+ * the JVM. The second takes a bit for each enum site_kind in the plan, and after it sites can be
+ * attached. After the third, they can count. If one fails, the probes can only be freed.
  */
-int probes_finish(struct probes *probes, uint64_t site_kinds, struct error *error);
-bool probes_are_loaded(const struct probes *probes);
+int probes_begin(struct probes_options options, struct probes **out, struct error *error);
+int probes_prepare(struct probes *probes, uint64_t site_kinds, struct error *error);
+int probes_finish(struct probes *probes, struct error *error);
+/* Whether the second step has succeeded. */
+bool probes_are_prepared(const struct probes *probes);
 void probes_free(struct probes *probes);
 /* Whether they attach as perf uprobes, and not by uprobe_multi links. */
 bool probes_use_perf(const struct probes *probes);

@@ -1,8 +1,10 @@
 /*
- * The verifier's time grows with a program's length, so the sites are divided between two programs.
- * A thread makes the maps and loads the second program while the JVM is being read. The first
- * follows once the plan says which of its code is needed. libbpf loads the programs of an object
- * one after another, so each has a copy of the object, and a third copy makes their maps.
+ * An attach has three slow steps: reading the JVM, verifying, and placing the first probe, for
+ * which register_for_each_vma() (kernel/events/uprobes.c) sleeps for a grace period of RCU. They
+ * overlap. One thread loads the maps, the small programs and the second handler while the JVM is
+ * being read. Another loads the first handler, with only the code that the plan needs, while the
+ * probes are being placed. libbpf loads an object only once, so each handler has a copy of the
+ * object.
  */
 #include "capture/programs.h"
 
@@ -16,16 +18,37 @@
 #include "capture/kernel.h"
 #include "event/event.h"
 
-struct program_loading {
+/* Work for another thread. If none can be started, the caller does the work at once. */
+struct errand {
 	pthread_t thread;
 	bool has_thread;
-	sem_t has_opened; /* from then on, the thread changes only the last member */
+	int result;
+};
+
+struct program_loading {
+	struct errand ahead, after_plan;
+	sem_t has_base; /* from then on, the errands change only their results */
 	struct program_options options;
 	struct kernel_layout layout;
-	struct jvmlag_bpf *first;
-	int opening_result;
-	int second_result;
+	struct jvmlag_bpf *base;
+	int base_result;
+	uint64_t site_kinds;
+	bool reads_cards;
 };
+
+static void start_errand(struct errand *errand, void *(*run)(void *), void *context)
+{
+	errand->has_thread = pthread_create(&errand->thread, NULL, run, context) == 0;
+	if (!errand->has_thread)
+		run(context);
+}
+
+static int await_errand(const struct errand *errand)
+{
+	if (errand->has_thread)
+		pthread_join(errand->thread, NULL);
+	return errand->result;
+}
 
 /* Without a tail call, a program may get a stack that hits share: see keep_thread_stack(). */
 static bool keeps_thread_stack(const struct bpf_program *program)
@@ -40,8 +63,11 @@ static bool keeps_thread_stack(const struct bpf_program *program)
 	return false;
 }
 
-static void configure(struct jvmlag_bpf *object, const struct program_options *options)
+static void configure(struct jvmlag_bpf *object, const struct program_loading *loading)
 {
+	const struct program_options *options = &loading->options;
+
+	object->rodata->kernel = loading->layout.probes;
 	for (size_t i = 0; i < LENGTH_BOUNDS; i++)
 		object->rodata->bounds_ns[i] = (uint64_t)length_bounds_ns[i];
 	object->rodata->ring_bytes = options->ring_bytes;
@@ -56,7 +82,7 @@ static void configure(struct jvmlag_bpf *object, const struct program_options *o
 }
 
 /* Of the copy's programs, none is chosen for loading yet. */
-static int open_copy(const struct program_options *options, struct jvmlag_bpf **out)
+static int open_copy(const struct program_loading *loading, struct jvmlag_bpf **out)
 {
 	struct jvmlag_bpf *object = *out = jvmlag_bpf__open();
 	struct bpf_program *program;
@@ -64,22 +90,22 @@ static int open_copy(const struct program_options *options, struct jvmlag_bpf **
 
 	if (!object)
 		return failure < 0 ? failure : -ENOMEM;
-	configure(object, options);
+	configure(object, loading);
 	bpf_object__for_each_program (program, object->obj) {
 		if (!keeps_thread_stack(program))
 			return -ENOEXEC;
 		bpf_program__set_autoload(program, false);
-		if (options->uses_multi_links && bpf_program__type(program) == BPF_PROG_TYPE_KPROBE)
+		if (loading->options.uses_multi_links &&
+		    bpf_program__type(program) == BPF_PROG_TYPE_KPROBE)
 			bpf_program__set_expected_attach_type(program, ATTACH_UPROBE_MULTI);
 	}
 	return 0;
 }
 
 /* The maps that hold global variables stay each copy's own. */
-static int open_sharing(const struct program_options *options, const struct jvmlag_bpf *owner,
-			struct jvmlag_bpf **out)
+static int open_sharing(const struct program_loading *loading, struct jvmlag_bpf **out)
 {
-	int result = open_copy(options, out);
+	int result = open_copy(loading, out);
 	struct bpf_map *map;
 
 	if (result)
@@ -87,57 +113,77 @@ static int open_sharing(const struct program_options *options, const struct jvml
 	bpf_object__for_each_map(map, (*out)->obj)
 	{
 		if (!result && !bpf_map__is_internal(map))
-			result = bpf_map__reuse_fd(map, bpf_object__find_map_fd_by_name(
-								owner->obj, bpf_map__name(map)));
+			result = bpf_map__reuse_fd(
+				map, bpf_object__find_map_fd_by_name(loading->base->obj,
+								     bpf_map__name(map)));
 	}
 	return result;
 }
 
-static int open_both(struct program_loading *loading, struct jvmlag_bpf **second)
+static int load_base(struct program_loading *loading)
 {
-	struct jvmlag_bpf *maps;
-	int result = open_copy(&loading->options, &maps);
+	int result = kernel_layout_read(&loading->layout);
 
+	if (loading->options.uses_multi_links)
+		loading->options.uses_multi_links = kernel_has_uprobe_multi();
 	if (!result)
-		result = jvmlag_bpf__load(maps);
-	if (!result)
-		result = open_sharing(&loading->options, maps, &loading->first);
-	if (!result)
-		result = open_sharing(&loading->options, maps, second);
-	jvmlag_bpf__destroy(maps);
-	if (!result)
-		result = kernel_layout_read(&loading->layout);
-	if (!result)
-		loading->first->rodata->kernel = (*second)->rodata->kernel = loading->layout.probes;
-	return result;
+		result = open_copy(loading, &loading->base);
+	if (result)
+		return result;
+	bpf_program__set_autoload(loading->base->progs.on_site, true);
+	bpf_program__set_autoload(loading->base->progs.read_kernel, true);
+	bpf_program__set_autoload(loading->base->progs.on_thread_exit, true);
+	return jvmlag_bpf__load(loading->base);
 }
 
-/* The map second_program holds the program from here on, so its copy of the object can go. */
-static int load_second(struct jvmlag_bpf *object)
+static struct bpf_program *choose_handler(const struct program_loading *loading,
+					  const struct jvmlag_bpf *object, enum handler handler)
 {
-	int key = 0, program_fd, result;
+	if (handler == SECOND_HANDLER)
+		return object->progs.on_handed_site;
+	if (!loading->reads_cards)
+		return object->progs.on_plain_site;
+	return loading->site_kinds & ~KINDS_USUAL ? object->progs.on_any_site
+						  : object->progs.on_usual_site;
+}
 
-	object->rodata->wanted_kinds = KINDS_HANDED_ON;
-	bpf_program__set_autoload(object->progs.on_handed_site, true);
-	result = jvmlag_bpf__load(object);
-	program_fd = bpf_program__fd(object->progs.on_handed_site);
-	return result ? result
-		      : bpf_map_update_elem(bpf_map__fd(object->maps.second_program), &key,
-					    &program_fd, BPF_ANY);
+/* The map `handlers` holds the program afterwards, so its copy of the object can go. */
+static int load_handler(const struct program_loading *loading, enum handler handler,
+			uint64_t site_kinds)
+{
+	struct jvmlag_bpf *object;
+	int result = open_sharing(loading, &object);
+	struct bpf_program *program = result ? NULL : choose_handler(loading, object, handler);
+
+	if (!result) {
+		object->rodata->wanted_kinds = site_kinds;
+		bpf_program__set_autoload(program, true);
+		result = jvmlag_bpf__load(object);
+	}
+	if (!result)
+		result = bpf_map_update_elem(bpf_map__fd(object->maps.handlers),
+					     &(uint32_t){ handler },
+					     &(int){ bpf_program__fd(program) }, BPF_ANY);
+	jvmlag_bpf__destroy(object);
+	return result;
 }
 
 static void *load_ahead(void *context)
 {
 	struct program_loading *loading = context;
-	struct jvmlag_bpf *second = NULL;
-	int result;
+	int result = loading->base_result = load_base(loading);
 
-	if (loading->options.uses_multi_links)
-		loading->options.uses_multi_links = kernel_has_uprobe_multi();
-	result = loading->opening_result = open_both(loading, &second);
-	sem_post(&loading->has_opened);
-	loading->second_result = result ? result : load_second(second);
-	jvmlag_bpf__destroy(second);
+	sem_post(&loading->has_base);
+	loading->ahead.result =
+		result ? result : load_handler(loading, SECOND_HANDLER, KINDS_HANDED_ON);
+	return NULL;
+}
+
+static void *load_after_plan(void *context)
+{
+	struct program_loading *loading = context;
+
+	loading->after_plan.result = load_handler(loading, FIRST_HANDLER, loading->site_kinds);
 	return NULL;
 }
 
@@ -148,57 +194,29 @@ struct program_loading *programs_begin(struct program_options options)
 	if (!loading)
 		return NULL;
 	loading->options = options;
-	sem_init(&loading->has_opened, false, 0);
-	loading->has_thread = pthread_create(&loading->thread, NULL, load_ahead, loading) == 0;
-	if (!loading->has_thread)
-		load_ahead(loading);
+	sem_init(&loading->has_base, false, 0);
+	start_errand(&loading->ahead, load_ahead, loading);
 	return loading;
 }
 
-static int load_first(struct programs *programs, uint64_t site_kinds, bool reads_cards)
+int programs_prepare(struct program_loading *loading, uint64_t site_kinds, bool reads_cards,
+		     struct kernel_layout *layout, struct programs *programs)
 {
-	struct jvmlag_bpf *object = programs->object;
-
-	object->rodata->wanted_kinds = site_kinds;
-	programs->on_site = !reads_cards		? object->progs.on_plain_site
-			    : site_kinds & ~KINDS_USUAL ? object->progs.on_any_site
-							: object->progs.on_usual_site;
-	bpf_program__set_autoload(programs->on_site, true);
-	bpf_program__set_autoload(object->progs.read_kernel, true);
-	bpf_program__set_autoload(object->progs.on_thread_exit, true);
-	return jvmlag_bpf__load(object);
-}
-
-static void await_thread(const struct program_loading *loading)
-{
-	if (loading->has_thread)
-		pthread_join(loading->thread, NULL);
-}
-
-int programs_finish(struct program_loading *loading, uint64_t site_kinds, bool reads_cards,
-		    struct kernel_layout *layout, struct programs *programs)
-{
-	int result;
-
-	TEMP_FAILURE_RETRY(sem_wait(&loading->has_opened));
-	programs->object = loading->first;
-	programs->uses_multi_links = loading->options.uses_multi_links;
+	TEMP_FAILURE_RETRY(sem_wait(&loading->has_base));
+	*programs = (struct programs){ loading->base, loading->options.uses_multi_links };
 	*layout = loading->layout;
-	result = loading->opening_result;
-	if (!result)
-		result = load_first(programs, site_kinds, reads_cards);
-	await_thread(loading);
-	if (!result)
-		result = loading->second_result;
-	free(loading);
-	return result;
+	loading->site_kinds = site_kinds;
+	loading->reads_cards = reads_cards;
+	if (!loading->base_result)
+		start_errand(&loading->after_plan, load_after_plan, loading);
+	return loading->base_result;
 }
 
-void programs_abandon(struct program_loading *loading)
+int programs_finish(struct program_loading *loading, struct programs *programs)
 {
-	if (!loading)
-		return;
-	await_thread(loading);
-	jvmlag_bpf__destroy(loading->first);
+	int ahead = await_errand(&loading->ahead), after_plan = await_errand(&loading->after_plan);
+
+	programs->object = loading->base;
 	free(loading);
+	return ahead ? ahead : after_plan;
 }

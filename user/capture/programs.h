@@ -21,23 +21,26 @@ struct program_options {
 };
 
 struct programs {
-	struct jvmlag_bpf *object; /* has the maps; the caller destroys it, also after a failure */
-	struct bpf_program *on_site; /* the one to attach to every site */
+	/* Has the maps and on_site(). The caller destroys it after programs_finish(). */
+	struct jvmlag_bpf *object;
 	bool uses_multi_links;
 };
 
 struct program_loading;
 
-/* Starts, in another thread, all that does not depend on the JVM. NULL without memory. */
+/*
+ * Starts, in another thread, all that does not depend on the JVM. NULL without memory. The later
+ * steps return 0 or a negative errno: -ENOEXEC if this build has a program that could crash the
+ * kernel.
+ */
 struct program_loading *programs_begin(struct program_options options);
 /*
- * Loads the rest, for the `site_kinds`, which has a bit for each enum site_kind that may be
- * attached. Also fills in the `layout`, and frees the `loading`. 0 or a negative errno: -ENOEXEC if
- * this build has a program that could crash the kernel.
+ * Gives the maps and the program to attach, which does nothing yet, and fills in the `layout`. Then
+ * starts to load the rest. `site_kinds` has a bit for each enum site_kind that may be attached.
  */
-int programs_finish(struct program_loading *loading, uint64_t site_kinds, bool reads_cards,
-		    struct kernel_layout *layout, struct programs *programs);
-/* Takes the place of programs_finish(). The `loading` may be NULL. */
-void programs_abandon(struct program_loading *loading);
+int programs_prepare(struct program_loading *loading, uint64_t site_kinds, bool reads_cards,
+		     struct kernel_layout *layout, struct programs *programs);
+/* Waits for all that has been started, and frees the `loading`. Call it after a failure too. */
+int programs_finish(struct program_loading *loading, struct programs *programs);
 
 #endif

@@ -101,7 +101,7 @@ static void free_private_probes(struct live *live)
 }
 
 /*
- * Lets the kernel verify while we read the JVM. If that cannot begin, load_private_probes() says
+ * Lets the kernel verify while we read the JVM. If that cannot begin, prepare_private_probes() says
  * why, since a fault of the target should be named first.
  */
 static void load_ahead(struct live *live)
@@ -115,10 +115,9 @@ static void load_ahead(struct live *live)
 }
 
 /* Once there is a plan, the programs need to handle only the kinds of site that it has. */
-static int load_private_probes(struct live *live, struct error *error)
+static int prepare_private_probes(struct live *live, struct error *error)
 {
-	struct probes_options options = { 1, live->capture && needs_perf_uprobes(live) };
-	uint64_t site_kinds = live->capture ? capture_site_kinds(live->capture) : KINDS_ALL;
+	struct probes_options options = { 1, needs_perf_uprobes(live) };
 	int result;
 
 	/* What was loaded ahead is for uprobe_multi links. */
@@ -126,7 +125,8 @@ static int load_private_probes(struct live *live, struct error *error)
 		free_private_probes(live);
 	result = live->private_probes ? 0 : probes_begin(options, &live->private_probes, error);
 	if (!result)
-		result = probes_finish(live->private_probes, site_kinds, error);
+		result = probes_prepare(live->private_probes, capture_site_kinds(live->capture),
+					error);
 	if (result)
 		free_private_probes(live);
 	return result;
@@ -141,13 +141,15 @@ static void remove_probes(struct live *live)
 int live_attach(struct live *live, struct shared_probes *shared, struct error *error)
 {
 	bool can_share = shared && (probes_use_perf(shared->probes) || !needs_perf_uprobes(live));
-	int result = can_share || probes_are_loaded(live->private_probes)
+	int result = can_share || probes_are_prepared(live->private_probes)
 			     ? 0
-			     : load_private_probes(live, error);
+			     : prepare_private_probes(live, error);
 
 	if (!result)
 		result = capture_attach(live->capture,
 					can_share ? shared->probes : live->private_probes, error);
+	if (!result && !can_share)
+		result = probes_finish(live->private_probes, error);
 	result = check_alive(live->jvm->process, result, error);
 	if (result) {
 		remove_probes(live);
@@ -200,7 +202,7 @@ static int find_launched_jvm(struct live *live, bool look_below, struct error *e
 static int open_launched(struct live *live, const struct source_options *options,
 			 struct error *error)
 {
-	int result = load_private_probes(live, error);
+	int result = probes_load(1, &live->private_probes, error);
 
 	if (!result)
 		result = descriptors_check_room(DESCRIPTORS_TO_READ_JVM, error);
@@ -297,7 +299,7 @@ void live_detach(struct live *live)
 
 void live_prepare_exit(struct live *live)
 {
-	if (probes_are_loaded(live->private_probes))
+	if (probes_are_prepared(live->private_probes))
 		heir_start();
 	capture_remove_probes(live->capture);
 }

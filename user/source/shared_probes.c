@@ -6,13 +6,8 @@
 
 int shared_probes_load(struct shared_probes *shared, size_t max_jvms, struct error *error)
 {
-	struct probes_options options = { .max_jvms = max_jvms };
-	int result = probes_begin(options, &shared->probes, error);
+	int result = probes_load(max_jvms, &shared->probes, error);
 
-	if (!result)
-		result = probes_finish(shared->probes, KINDS_ALL, error);
-	if (result)
-		shared_probes_free(shared);
 	memory_return_freed();
 	return result;
 }
