@@ -89,11 +89,12 @@ def resident_mb(pid):
 
 
 def descriptor_values(pid, field):
-    return [
-        int(value)
-        for path in Path(f"/proc/{pid}/fdinfo").iterdir()
-        for value in re.findall(rf"^{field}:\s+(\d+)", path.read_text(), re.MULTILINE)
-    ]
+    values = []
+    for path in Path(f"/proc/{pid}/fdinfo").iterdir():
+        # jvmlag opens and closes files of /proc all the time.
+        with contextlib.suppress(FileNotFoundError):
+            values += map(int, re.findall(rf"^{field}:\s+(\d+)", path.read_text(), re.MULTILINE))
+    return values
 
 
 def descriptor_total(pid, field):

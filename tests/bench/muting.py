@@ -24,7 +24,8 @@ def mute(pid, spared=()):
     """Of each kind of site but those whose name begins with one in `spared`."""
     slot = bpftool("map", "dump", "id", map_id(pid, "slots"))[0]["formatted"]["value"]
     sites = map_id(pid, "sites")
-    for site in slot["sites"]:
+    # Of two sites at one address, only the later is attached.
+    for site in {site["address"]: site for site in slot["sites"]}.values():
         if site["address"] and not KINDS[site["kind"]].startswith(spared):
             key = struct.pack("QQ", site["address"], slot["threads"]["kernel_tgid"])
             bpftool("map", "delete", "id", sites, "key", *map(str, key))
