@@ -41,6 +41,8 @@ struct layout {
 	struct java_thread_layout threads;
 	struct stack_layout stacks;
 	struct old_use_layout old_use;
+	struct heap_use_layout heap_use;
+	struct reference_phase_layout reference_phases;
 	struct rom_layout rom;
 	struct loader_layout loaders;
 	struct jit_layout jit;
@@ -317,28 +319,32 @@ static inline __u64 card_bucket_value(__u32 bucket)
 struct card_budget {
 	__u64 pause_ns[2]; /* the last two pauses with a scan */
 	__u64 draw_ns; /* a moving average of what sampling one chunk costs */
-	__u64 spent_ns; /* on reading cards, since user space last took it */
+	__u64 spent_ns; /* on reading cards outside pauses, since user space last took it */
 	__u32 scanned; /* cards were scanned in the pause in progress */
 	__u32 armed; /* see on_heap_retired() */
 	__u32 one_in; /* outside pauses, one chunk in this many is read; user space sets it */
 };
 
-/* All that the probes keep about one JVM. */
+/*
+ * All that the probes keep about one JVM. What hits inside a pause use comes first, so that they
+ * touch few pages.
+ */
 struct slot {
-	struct layout layout;
-	struct site sites[MAX_SITES];
 	__u64 origin_ns; /* 0 until all probes are in place; nothing counts before */
 	struct threads threads;
 	struct open_pause pause;
 	struct pause_watch_state watch;
+	struct card_budget card_budget;
+	__u64 submitted_pauses;
+	__u64 losses[LOSS_KINDS];
+	__u64 work[PROBED_WORK], classes_unloaded_before;
+	struct layout layout;
+	struct site sites[MAX_SITES];
 	struct exclusive_state exclusive;
 	struct arrival arrivals[ARRIVAL_LANES];
-	__u64 submitted_pauses;
 	__u64 deopts;
-	__u64 losses[LOSS_KINDS];
 	struct lost_operation lost_operations[LOST_OPERATIONS];
 	struct lost_stalls lost_stalls;
-	__u64 work[PROBED_WORK], classes_unloaded_before;
 	__u64 loader[LOADER_WORDS]; /* a copy: older kernels allow no variable index on the stack */
 	__u32 faults[FAULTS];
 	__u32 queued_time_holds; /* see task_wait_ns() */
@@ -350,7 +356,6 @@ struct slot {
 	/* Each copy takes one, and user space adds some at each tick. */
 	__s32 stack_credits[STACK_PURPOSES];
 	struct late_stack late_stack;
-	struct card_budget card_budget;
 	struct card_counts cards[PROBED_PHASES];
 };
 
@@ -360,6 +365,7 @@ enum record_kind {
 	RECORD_PAUSE,
 	RECORD_COLLECTION_START,
 	RECORD_HEAP_BEFORE,
+	RECORD_HEAP_AT_START, /* the two above in one */
 	RECORD_HEAP_RETIRED,
 	RECORD_HEAP_AFTER,
 	RECORD_COLLECTION_END,
@@ -420,11 +426,15 @@ struct pause_record {
 };
 
 /* A mark: the start, the heap or the end of a collection. Its marks all have the same key. */
+/* As a reference_ns: the collection's whole list of phases has none of references. */
+#define NO_REFERENCE_PHASES (UNKNOWN - 1)
+
 struct collection_record {
 	struct record_header header;
 	struct lost_before lost_before;
 	__u64 key, kind, cause, id, used_bytes, old_use;
 	__u64 work[PROBED_WORK];
+	__u64 reference_ns; /* of an end, where no probe adds that time to `work`; else 0 */
 };
 
 /*

@@ -31,6 +31,7 @@ static __always_inline struct collection_record *reserve_mark(const struct hit *
 	}
 	note_lost_before(hit->slot, &record->lost_before);
 	record->key = key;
+	record->reference_ns = 0;
 	return record;
 }
 
@@ -45,19 +46,39 @@ static __always_inline __u64 read_old_use(const struct slot *slot)
 	return use;
 }
 
-static __always_inline void submit_start(const struct hit *hit, __u64 key, __u64 kind, __u64 cause,
-					 __u64 id)
+/* A start or an end, with the totals whose rise between the two belongs to the collection. */
+static __always_inline struct collection_record *
+reserve_with_totals(const struct hit *hit, enum record_kind kind, __u64 key)
 {
-	struct collection_record *record = reserve_mark(hit, RECORD_COLLECTION_START, key);
+	struct collection_record *record = reserve_mark(hit, kind, key);
 
 	if (!record)
-		return;
+		return NULL;
+	snapshot_work(hit->slot, record->work);
+	record->old_use = read_old_use(hit->slot);
+	return record;
+}
+
+static __always_inline struct collection_record *reserve_start(const struct hit *hit, __u64 key,
+							       __u64 kind, __u64 cause, __u64 id)
+{
+	struct collection_record *record = reserve_with_totals(hit, RECORD_COLLECTION_START, key);
+
+	if (!record)
+		return NULL;
 	record->kind = kind;
 	record->cause = cause;
 	record->id = id;
-	snapshot_work(hit->slot, record->work);
-	record->old_use = read_old_use(hit->slot);
-	submit(record);
+	return record;
+}
+
+static __always_inline void submit_start(const struct hit *hit, __u64 key, __u64 kind, __u64 cause,
+					 __u64 id)
+{
+	struct collection_record *record = reserve_start(hit, key, kind, cause, id);
+
+	if (record)
+		submit(record);
 }
 
 static __always_inline void submit_heap(const struct hit *hit, enum record_kind kind, __u64 key,
@@ -71,22 +92,12 @@ static __always_inline void submit_heap(const struct hit *hit, enum record_kind 
 	submit(record);
 }
 
-static __always_inline void submit_last_mark(const struct hit *hit, enum record_kind kind,
-					     __u64 key, __u64 used_bytes)
-{
-	struct collection_record *record = reserve_mark(hit, kind, key);
-
-	if (!record)
-		return;
-	record->used_bytes = used_bytes;
-	snapshot_work(hit->slot, record->work);
-	record->old_use = read_old_use(hit->slot);
-	submit(record);
-}
-
 static __always_inline void submit_end(const struct hit *hit, __u64 key)
 {
-	submit_last_mark(hit, RECORD_COLLECTION_END, key, UNKNOWN);
+	struct collection_record *record = reserve_with_totals(hit, RECORD_COLLECTION_END, key);
+
+	if (record)
+		submit(record);
 }
 
 #endif

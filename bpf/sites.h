@@ -15,11 +15,14 @@ enum site_kind {
 	SITE_PAUSE_STOPPED,
 	SITE_PAUSE_END,
 	SITE_THREAD_STOPS, /* the JavaThread */
-	SITE_COLLECTION_START, /* key, a token for its kind, cause, id */
-	SITE_COLLECTION_HEAP, /* key, whether after, the summary, whether "after" is also the end */
-	/* Used bytes with the regions that were being filled; whether to arm SITE_CARD_REGIONS. */
+	SITE_COLLECTION_START, /* key, a token for its kind, cause, id, whether to read the heap */
+	SITE_COLLECTION_HEAP, /* key, whether after, the summary */
+	/*
+	 * Used bytes with the regions that were being filled; whether to arm SITE_CARD_REGIONS;
+	 * whether it needs arming itself.
+	 */
 	SITE_HEAP_RETIRED,
-	SITE_COLLECTION_END, /* key */
+	SITE_COLLECTION_END, /* key; its TimePartitions if those and the heap are to be read */
 	SITE_WORK, /* item, amount, and two values that must be equal for the hit to count */
 	SITE_UNLOADED_LOADERS,
 	/* A list; the first weak, final and phantom list; whether other kinds of list pass too. */
@@ -40,7 +43,7 @@ enum site_kind {
 	SITE_COMPILE_END, /* task */
 	SITE_DEOPT, /* request */
 	SITE_CARD_SPACE, /* bottom, top, this worker, the number of workers */
-	SITE_CARD_REGIONS, /* phase, dirty rule, whether it needs arming */
+	SITE_CARD_REGIONS, /* phase, dirty rule, whether it needs arming, used bytes */
 	SITE_CARD_CLUSTERS, /* first cluster, clusters, end address, phase, the scanner */
 	SITE_CARD_SLICE, /* address, words, phase */
 

@@ -35,9 +35,11 @@ static __always_inline __u64 bits_for(__u64 cards_left)
 	return ~0ULL >> (WORD_CARDS - lesser_of(cards_left, WORD_CARDS)) % WORD_CARDS;
 }
 
-/* Sets those of bits_for(cards_left) whose cards are dirty. False if they cannot be read. */
-static __always_inline bool read_dirty_mask(__u64 address, __u64 cards_left, __u32 rule,
-					    __u64 *mask)
+/*
+ * Sets those of bits_for(cards_left) whose cards are dirty. False if they cannot be read. It is not
+ * inlined, so that its buffer does not add to the stack of the deepest chain of calls.
+ */
+static __noinline bool read_dirty_mask(__u64 address, __u64 cards_left, __u32 rule, __u64 *mask)
 {
 	__u64 words[WORD_CARDS / 8] = { 0 }, differs = 0;
 	/* The remainder changes nothing, but shows the verifier a bound. */
@@ -142,6 +144,17 @@ static long on_word(__u32 index, struct chunk_scan *scan)
 	return 0;
 }
 
+/* Not inlined, for the same reason as read_dirty_mask(). */
+static __noinline void finish_chunk(struct chunk_scan *scan)
+{
+	end_run(scan, scan->cards);
+	finish_kind(scan);
+	finish_kind(scan);
+	count_share(scan, PROBED_DIRTY_SHARE, scan->dirty_cards, 1);
+	count_share(scan, PROBED_CLEAN_SHARE, scan->cards - scan->dirty_cards, 1);
+	count_card_value(scan->histograms + PROBED_ALTERNATIONS, scan->runs, 1);
+}
+
 /*
  * Counts every statistic but the objects, for a chunk of at least one card. The caller sets the
  * scan's address, cards, rule and histograms, and zeroes the rest. False if a card is unreadable.
@@ -151,12 +164,7 @@ static __always_inline bool count_runs(struct chunk_scan *scan)
 	bpf_loop((scan->cards + WORD_CARDS - 1) / WORD_CARDS, on_word, scan, 0);
 	if (scan->failed)
 		return false;
-	end_run(scan, scan->cards);
-	finish_kind(scan);
-	finish_kind(scan);
-	count_share(scan, PROBED_DIRTY_SHARE, scan->dirty_cards, 1);
-	count_share(scan, PROBED_CLEAN_SHARE, scan->cards - scan->dirty_cards, 1);
-	count_card_value(scan->histograms + PROBED_ALTERNATIONS, scan->runs, 1);
+	finish_chunk(scan);
 	return true;
 }
 

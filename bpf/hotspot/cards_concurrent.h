@@ -25,10 +25,7 @@ __noinline int count_objects(__u64 chunk, __u64 table, __u64 first_card, __u64 s
 	return (int)estimate_objects(&search, found % (1 << RUNS_SHIFT), found >> RUNS_SHIFT);
 }
 
-/*
- * Without `starts`, the chunk is a slice of one object, which counts once for each dirty run. It is
- * inlined, since the deepest chain of calls begins here and has no stack left for another frame.
- */
+/* Without `starts`, the chunk is a slice of one object, which counts once for each dirty run. */
 static __always_inline void on_chunk(const struct hit *hit, __u64 first_card, __u64 cards,
 				     __u32 phase, __u64 starts)
 {
@@ -82,7 +79,7 @@ static __always_inline __u64 object_starts(const struct hit *hit, __u64 scanner)
 }
 
 /* At ShenandoahScanRemembered::process_clusters(). */
-static __always_inline void on_card_clusters(const struct hit *hit)
+static __noinline void on_card_clusters(const struct hit *hit)
 {
 	const struct card_layout *layout = &hit->slot->layout.cards;
 	__u64 first_card = operand(hit, 0) * CLUSTER_CARDS, cards = operand(hit, 1) * CLUSTER_CARDS;
@@ -93,7 +90,7 @@ static __always_inline void on_card_clusters(const struct hit *hit)
 }
 
 /* At ShenandoahHeapRegion::oop_iterate_humongous_slice_dirty(). */
-static __always_inline void on_card_slice(const struct hit *hit)
+static __noinline void on_card_slice(const struct hit *hit)
 {
 	const struct card_layout *layout = &hit->slot->layout.cards;
 	__u64 address = operand(hit, 0), first_card = card_after(layout, address);

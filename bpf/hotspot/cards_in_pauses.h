@@ -6,6 +6,7 @@
 #define JVMLAG_BPF_HOTSPOT_CARDS_IN_PAUSES_H
 
 #include "hotspot/card_chunks.h"
+#include "marks.h"
 
 #define MAX_LOOPS (1 << 23)
 
@@ -19,33 +20,37 @@
 
 /* The chunks are divided into groups of `one_in`, and a random chunk is drawn from each group. */
 struct draw {
-	__u64 table, chunks, one_in;
-	__u32 slot, phase, rule;
+	__u64 table, chunks;
+	__u32 one_in, slot, phase, rule;
 	__u32 scans; /* how many the sample stands for */
 	__u32 found, read; /* drawn chunks that the collector scans, and how many could be read */
 	__u32 unknown; /* drawn chunks whose region could not be read */
 	__u64 first_card; /* of the space or the heap */
 	__u64 end_card; /* of the space, or of the region last looked up */
-	__u64 chunk_cards, stride_cards;
-	__u64 region; /* the index of the region last looked up, plus 1 */
+	__u64 stride_cards;
+	__u32 chunk_cards;
+	__u32 region; /* the index of the region last looked up, plus 1 */
 };
 
-/* From JDK 26 on, G1 has two tables and swaps them: G1BarrierSet::swap_global_card_table(). */
 static __always_inline void begin_draw(const struct hit *hit, struct draw *draw)
 {
-	const struct card_layout *layout = &hit->slot->layout.cards;
-	__u64 owner = READ_USER(__u64, layout->owner);
-
 	zero_opaquely(draw, sizeof(*draw));
 	draw->slot = hit->site->slot;
 	draw->scans = 1;
-	draw->chunk_cards = layout->chunk_cards;
-	draw->table = READ_USER(__u64, owner + layout->table);
+	draw->chunk_cards = hit->slot->layout.cards.chunk_cards;
+}
+
+/* From JDK 26 on, G1 has two tables and swaps them: G1BarrierSet::swap_global_card_table(). */
+static __always_inline __u64 find_table(const struct card_layout *layout)
+{
+	__u64 owner = READ_USER(__u64, layout->owner);
+
+	return READ_USER(__u64, owner + layout->table);
 }
 
 static __always_inline __u64 draw_chunk(const struct draw *draw, __u32 index)
 {
-	return index * draw->one_in + bpf_get_prandom_u32() % draw->one_in;
+	return (__u64)index * draw->one_in + bpf_get_prandom_u32() % draw->one_in;
 }
 
 static __always_inline void read_drawn(struct draw *draw, __u64 card)
@@ -76,7 +81,7 @@ static __always_inline __u32 plan_draws(const struct slot *slot, struct draw *dr
 		draw->one_in = 1;
 		return (__u32)LESSER(draw->chunks, MAX_LOOPS);
 	}
-	draw->one_in = (draw->chunks + affordable) / (affordable + 1);
+	draw->one_in = (__u32)((draw->chunks + affordable) / (affordable + 1));
 	draw->one_in += !draw->one_in;
 	if (pause_ns < SHORT_PAUSE_NS) {
 		if (bpf_get_prandom_u32() % SHORT_PAUSES_PER_DRAW)
@@ -86,21 +91,33 @@ static __always_inline __u32 plan_draws(const struct slot *slot, struct draw *dr
 	return (__u32)LESSER((draw->chunks + draw->one_in - 1) / draw->one_in, MAX_LOOPS);
 }
 
-static __always_inline void settle_draws(const struct hit *hit, const struct draw *draw,
-					 __u32 draws, __u64 chunks)
+/* Most short pauses have no draws, and then read nothing: not even the clock. */
+static __always_inline void make_draws(const struct hit *hit, struct draw *draw, __u32 draws,
+				       long (*draw_one)(__u32, struct draw *))
 {
 	struct card_budget *budget = &hit->slot->card_budget;
-	struct card_counts *counts = &hit->slot->cards[draw->phase % PROBED_PHASES];
-	__u64 spent_ns = bpf_ktime_get_ns() - hit->now_ns;
+	__u64 each_ns;
 
-	/* Workers may overwrite each other's estimate, and any worker's estimate will do. */
-	if (draws)
-		budget->draw_ns = budget->draw_ns ? (3 * budget->draw_ns + spent_ns / draws) / 4 + 1
-						  : spent_ns / draws + 1;
 	budget->scanned = true;
-	ADD(&budget->spent_ns, spent_ns);
-	ADD(&counts->chunks_skipped, rise(draw->read, chunks));
-	ADD(&counts->chunks_unreadable, draw->unknown + draw->found - draw->read);
+	if (!draws)
+		return;
+	draw->table = find_table(&hit->slot->layout.cards);
+	bpf_loop(draws, draw_one, draw, 0);
+	each_ns = (bpf_ktime_get_ns() - hit->now_ns) / draws;
+	/* Workers may overwrite each other's estimate, and any worker's estimate will do. */
+	budget->draw_ns = (budget->draw_ns ? (3 * budget->draw_ns + each_ns) / 4 : each_ns) + 1;
+}
+
+static __always_inline void count_unread(const struct hit *hit, const struct draw *draw,
+					 __u64 chunks)
+{
+	struct card_counts *counts = &hit->slot->cards[draw->phase % PROBED_PHASES];
+	__u32 unreadable = draw->unknown + draw->found - draw->read;
+
+	if (chunks > draw->read)
+		ADD(&counts->chunks_skipped, chunks - draw->read);
+	if (unreadable)
+		ADD(&counts->chunks_unreadable, unreadable);
 }
 
 static long draw_from_space(__u32 index, struct draw *draw)
@@ -115,12 +132,11 @@ static long draw_from_space(__u32 index, struct draw *draw)
  * older releases once at PSScavenge::invoke_no_policy(). Each worker takes every nth chunk and
  * cleans its cards, so a hit reads only the chunks of its worker.
  */
-static __always_inline void on_card_space(const struct hit *hit)
+static __noinline void on_card_space(const struct hit *hit)
 {
 	const struct card_layout *layout = &hit->slot->layout.cards;
 	__u64 bottom = operand(hit, 0), top = operand(hit, 1), workers = operand(hit, 3);
 	struct draw draw;
-	__u32 draws;
 
 	if (top <= bottom || !workers)
 		return;
@@ -131,9 +147,8 @@ static __always_inline void on_card_space(const struct hit *hit)
 	draw.stride_cards = workers * layout->chunk_cards;
 	draw.chunks =
 		(rise(draw.first_card, draw.end_card) + draw.stride_cards - 1) / draw.stride_cards;
-	draws = plan_draws(hit->slot, &draw, workers);
-	bpf_loop(draws, draw_from_space, &draw, 0);
-	settle_draws(hit, &draw, draws, draw.chunks);
+	make_draws(hit, &draw, plan_draws(hit->slot, &draw, workers), draw_from_space);
+	count_unread(hit, &draw, draw.chunks);
 }
 
 /*
@@ -179,7 +194,7 @@ static long draw_from_regions(__u32 index, struct draw *draw)
 		return 1;
 	if (draw->region != region + 1)
 		draw->end_card = find_region_end(draw->slot, region, draw->table);
-	draw->region = region + 1;
+	draw->region = (__u32)region + 1;
 	if (draw->end_card == UNKNOWN)
 		draw->unknown++;
 	else
@@ -190,29 +205,31 @@ static long draw_from_regions(__u32 index, struct draw *draw)
 /*
  * At the constructor of G1RootProcessor, in JDK 14 and later. Older releases are probed at
  * G1RemSet's prepare_for_oops_into_collection_set_do() and
- * cleanup_after_oops_into_collection_set_do().
+ * cleanup_after_oops_into_collection_set_do(). Where collections are read at their ends, this hit
+ * also does the work of on_heap_retired(), whose site it shares.
  *
  * Merely finding the old regions of a large heap would take the whole budget. So chunks are drawn
  * from all regions, and the number of old chunks is estimated from the sample.
  */
-static __always_inline void on_card_regions(const struct hit *hit)
+static __noinline void on_card_regions(const struct hit *hit)
 {
 	const struct card_layout *layout = &hit->slot->layout.cards;
 	struct draw draw;
-	__u32 draws;
 
 	if (operand(hit, 2) && !hit->slot->card_budget.armed)
 		return;
 	hit->slot->card_budget.armed = false;
+	if (hit->slot->layout.heap_use.g1_used)
+		submit_heap(hit, RECORD_HEAP_RETIRED, 0, operand(hit, 3));
 	begin_draw(hit, &draw);
 	draw.phase = (__u32)operand(hit, 0) % PROBED_PHASES;
 	draw.rule = (__u32)operand(hit, 1);
 	draw.first_card = layout->heap_start >> layout->shift;
 	draw.stride_cards = 1ULL << (layout->regions.bytes_shift - layout->shift);
 	draw.chunks = layout->regions.count * draw.stride_cards / layout->chunk_cards;
-	draws = plan_draws(hit->slot, &draw, layout->regions.scans_per_pause);
-	bpf_loop(draws, draw_from_regions, &draw, 0);
-	settle_draws(hit, &draw, draws, draw.found * draw.one_in * draw.scans);
+	make_draws(hit, &draw, plan_draws(hit->slot, &draw, layout->regions.scans_per_pause),
+		   draw_from_regions);
+	count_unread(hit, &draw, (__u64)draw.found * draw.one_in * draw.scans);
 }
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef JVMLAG_BPF_HOTSPOT_COLLECTIONS_H
 #define JVMLAG_BPF_HOTSPOT_COLLECTIONS_H
 
+#include "hotspot/collection_ends.h"
 #include "hotspot/stacks.h"
 #include "marks.h"
 
@@ -21,15 +22,46 @@ static __always_inline __u32 next_id_after_own(const struct hit *hit, __u32 next
 		       : next_id;
 }
 
-/* At GCTracer::report_gc_start(). The tracer's address is the collection's key. */
+/*
+ * At GCTracer::report_gc_start(). The tracer's address is the collection's key. A young collection
+ * of G1 arms the site at which its regions have been retired and its cards can be read.
+ */
 static __always_inline void on_collection_start(const struct hit *hit)
 {
-	if (hit->slot->pause.vm_thread == (__u32)bpf_get_current_pid_tgid()) {
-		hit->slot->pause.collected = true;
-		hit->slot->pause.causes |= 1ULL << operand(hit, 2) % 64;
+	struct slot *slot = hit->slot;
+	struct collection_record *record;
+
+	if (slot->pause.vm_thread == (__u32)bpf_get_current_pid_tgid()) {
+		slot->pause.collected = true;
+		slot->pause.causes |= 1ULL << operand(hit, 2) % 64;
 	}
-	submit_start(hit, operand(hit, 0), operand(hit, 1), operand(hit, 2),
-		     next_id_after_own(hit, (__u32)operand(hit, 3)));
+	if (operand(hit, 4) && operand(hit, 1) == slot->layout.heap_use.g1_young_tracer)
+		slot->card_budget.armed = true;
+	record = reserve_start(hit, operand(hit, 0), operand(hit, 1), operand(hit, 2),
+			       next_id_after_own(hit, (__u32)operand(hit, 3)));
+	if (!record)
+		return;
+	if (operand(hit, 4)) {
+		record->header.kind = RECORD_HEAP_AT_START;
+		record->used_bytes = read_heap_use(hit->site->slot);
+	}
+	submit(record);
+}
+
+/* At GCTracer::report_gc_end(), or at send_phase_events(), which that function calls. */
+static __always_inline void on_collection_end(const struct hit *hit)
+{
+	struct collection_record *record =
+		reserve_with_totals(hit, RECORD_COLLECTION_END, operand(hit, 0));
+
+	if (!record)
+		return;
+	if (operand(hit, 1)) {
+		record->header.kind = RECORD_HEAP_AT_END;
+		record->used_bytes = read_heap_use(hit->site->slot);
+		record->reference_ns = read_reference_ns(hit->site->slot, operand(hit, 1));
+	}
+	submit(record);
 }
 
 /* GCHeapSummary in gcHeapSummary.hpp. VMStructs does not describe it, so each hit checks it. */
@@ -49,20 +81,11 @@ static __always_inline __u64 used_by_summary(__u64 address)
 		       : UNKNOWN;
 }
 
-/*
- * At GCTracer::report_gc_heap_summary(). From JDK 17 on, a stop-the-world collection ends right
- * after its second summary. This hit then marks the end too, which saves the pause a further hit at
- * GCTracer::report_gc_end().
- */
+/* At GCTracer::report_gc_heap_summary(). */
 static __always_inline void on_collection_heap(const struct hit *hit)
 {
-	__u64 used_bytes = used_by_summary(operand(hit, 2));
-
-	if (operand(hit, 1) && operand(hit, 3))
-		submit_last_mark(hit, RECORD_HEAP_AT_END, operand(hit, 0), used_bytes);
-	else
-		submit_heap(hit, operand(hit, 1) ? RECORD_HEAP_AFTER : RECORD_HEAP_BEFORE,
-			    operand(hit, 0), used_bytes);
+	submit_heap(hit, operand(hit, 1) ? RECORD_HEAP_AFTER : RECORD_HEAP_BEFORE, operand(hit, 0),
+		    used_by_summary(operand(hit, 2)));
 }
 
 /*
@@ -71,6 +94,8 @@ static __always_inline void on_collection_heap(const struct hit *hit)
  */
 static __always_inline void on_heap_retired(const struct hit *hit)
 {
+	if (operand(hit, 2) && !hit->slot->card_budget.armed)
+		return;
 	hit->slot->card_budget.armed = operand(hit, 1) != 0;
 	submit_heap(hit, RECORD_HEAP_RETIRED, 0, operand(hit, 0));
 }

@@ -30,7 +30,10 @@ static __always_inline void dispatch_handed_on(const struct hit *hit)
 	ON(SITE_UNLOADED_LOADERS, on_unloaded_loaders(hit));
 }
 
-/* Not inlined, so that its stack does not add to the stack that reading cards needs. */
+/*
+ * All frames of a chain of calls together may take only 512 bytes, and older kernels round each up
+ * to 32. Reading cards comes near that, so neither this function nor those for cards are inlined.
+ */
 static __noinline void dispatch_all_but_cards(const struct hit *hit)
 {
 	__u32 kind = hit->site->kind;
@@ -42,7 +45,7 @@ static __noinline void dispatch_all_but_cards(const struct hit *hit)
 	ON(SITE_COLLECTION_START, on_collection_start(hit));
 	ON(SITE_COLLECTION_HEAP, on_collection_heap(hit));
 	ON(SITE_HEAP_RETIRED, on_heap_retired(hit));
-	ON(SITE_COLLECTION_END, submit_end(hit, operand(hit, 0)));
+	ON(SITE_COLLECTION_END, on_collection_end(hit));
 	ON(SITE_WORK, on_work(hit));
 	ON(SITE_FINAL_LIST, on_final_list(hit));
 	ON(SITE_FINAL_TABLE, on_final_table(hit));

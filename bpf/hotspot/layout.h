@@ -37,10 +37,13 @@ struct java_thread_layout {
 	__u32 gc_id; /* NamedThread::_gc_id, of the threads that collect; 0 if unknown */
 };
 
+/* More collections than any collector runs at once. */
+#define RECENT_GC_IDS 8
+
 /* A thread's collection is among the last few that have taken an id from GCId::_next_id. */
 static inline int is_recent_gc_id(__u32 id, __u32 next_id)
 {
-	return id < next_id && next_id - id <= 8;
+	return id < next_id && next_id - id <= RECENT_GC_IDS;
 }
 
 /*
@@ -68,6 +71,24 @@ struct stack_layout {
 struct old_use_layout {
 	__u64 address;
 	__u32 size;
+};
+
+#define HEAP_SPACES 3
+#define SPACE_WORDS 8
+
+/* How to read the bytes in use without a probe on the JVM's summary. All 0 if that is not known. */
+struct heap_use_layout {
+	__u64 g1_used; /* of G1CollectedHeap::_summary_bytes_used */
+	__u64 g1_young_tracer; /* the first word of a G1NewTracer */
+	/* Under Serial and Parallel: of the pointers to eden, the from space and the old space. */
+	__u64 spaces[HEAP_SPACES];
+	__u32 bottom; /* in a space */
+	__u32 words_to_top; /* from there; fewer than SPACE_WORDS */
+};
+
+/* The names of the first and the last phase of processing references. */
+struct reference_phase_layout {
+	__u64 first_name, last_name;
 };
 
 #define LOADER_WORDS 32

@@ -22,6 +22,7 @@ NOT_GC = {
     "CleanClassLoaderDataMetaspaces",
     "ForceSafepoint",
 }
+CONCURRENT_REQUESTS = "-XX:+ExplicitGCInvokesConcurrent"
 STOLEN_UNIT_NS = S // os.sysconf("SC_CLK_TCK")
 
 
@@ -177,11 +178,23 @@ def test_shenandoah_heap_sizes_are_those_that_the_application_sees(setup):
 
 
 @pytest.mark.collectors("g1")
-@pytest.mark.parametrize("name, flag", [("G1 Full", "-"), ("G1 Young", "+")])
-def test_g1_heap_before_has_the_region_that_is_being_filled(setup, name, flag):
-    flags = ["-Xmx1g", "-XX:G1HeapRegionSize=32m", f"-XX:{flag}ExplicitGCInvokesConcurrent", *log_flags(setup.jdk)]
+@pytest.mark.parametrize(
+    "name, extra, options",
+    [
+        ("G1 Full", [], []),
+        ("G1 Young", [CONCURRENT_REQUESTS], []),
+        # Each of these two takes other probes.
+        ("G1 Young", [CONCURRENT_REQUESTS], ["--cards", "off"]),
+        ("G1 Young", [CONCURRENT_REQUESTS, "-XX:+UnlockDiagnosticVMOptions", "-XX:+VerifyBeforeGC"], []),
+    ],
+    ids=["full", "young", "without-cards", "verified"],
+)
+def test_g1_heap_before_has_the_region_that_is_being_filled(setup, name, extra, options):
+    if "-XX:+VerifyBeforeGC" in extra and setup.jdk.release < 17:
+        pytest.skip("does not apply: JDK 8 and 11 have the same probes with this flag")
+    flags = ["-Xmx1g", "-XX:G1HeapRegionSize=32m", *extra, *log_flags(setup.jdk)]
     with start_jvm(setup.jdk, *flags, collector="g1") as jvm:
-        with Watch(jvm) as watch:
+        with Watch(jvm, *options) as watch:
             jvm.run("Churn 0 12000 0", "Collect 1")
         logged = logged_collections(jvm)
     (collection,) = [collection for collection in watch.events("collection") if collection["name"] == name]

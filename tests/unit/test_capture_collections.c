@@ -150,6 +150,43 @@ TEST(test_promotion_is_unknown_if_the_old_generation_could_not_be_read)
 	assert_int_equal(promoted_between(UNKNOWN, UNKNOWN), NOT_MEASURED);
 }
 
+TEST(test_one_mark_at_each_end_gives_the_heap_and_the_time_in_references)
+{
+	struct collection_record *mark;
+
+	attach();
+	mark = write_start(YOUNG, ALLOCATION, 10);
+	mark->header.kind = RECORD_HEAP_AT_START;
+	mark->used_bytes = 800;
+	mark = write_mark(RECORD_HEAP_AT_END, YOUNG, 14);
+	mark->used_bytes = 100;
+	mark->reference_ns = 3 * MS;
+	write_start(MARK_CYCLE, ALLOCATION, 20);
+	write_mark(RECORD_HEAP_AT_END, MARK_CYCLE, 30)->reference_ns = NO_REFERENCE_PHASES;
+	next_tick();
+	assert_int_equal(collection(0)->heap_before_bytes, 800);
+	assert_int_equal(collection(0)->heap_after_bytes, 100);
+	assert_int_equal(collection(0)->reference_ns, 3 * MS);
+	assert_int_equal(collection(1)->reference_ns, 0);
+	assert_int_equal(count_of(EVENT_COVERAGE), 0);
+}
+
+TEST(test_absent_or_impossible_time_in_references_is_unknown_and_has_a_reason)
+{
+	static const uint64_t readings[] = { NO_REFERENCE_PHASES, UNKNOWN, 5 * MS };
+
+	attach();
+	for (size_t i = 0; i < COUNT_OF(readings); i++) {
+		write_start(YOUNG, ALLOCATION, 10 * (int64_t)i + 10);
+		write_mark(RECORD_HEAP_AT_END, YOUNG, 10 * (int64_t)i + 14)->reference_ns =
+			readings[i];
+	}
+	next_tick();
+	for (size_t i = 0; i < COUNT_OF(readings); i++)
+		assert_unknown(collection(i)->reference_ns);
+	assert_non_null(strstr(target_reason(&rig.target, SUBJECT_REFERENCES), "phases"));
+}
+
 TEST(test_end_is_not_paired_across_lost_marks)
 {
 	attach();
@@ -363,6 +400,8 @@ int main(void)
 		RIG_TEST(test_cycle_gets_the_id_that_a_pause_skipped),
 		RIG_TEST(test_implausible_heap_is_unknown_and_has_a_reason),
 		RIG_TEST(test_promotion_is_unknown_if_the_old_generation_could_not_be_read),
+		RIG_TEST(test_one_mark_at_each_end_gives_the_heap_and_the_time_in_references),
+		RIG_TEST(test_absent_or_impossible_time_in_references_is_unknown_and_has_a_reason),
 		RIG_TEST(test_end_is_not_paired_across_lost_marks),
 		RIG_TEST(test_pause_after_lost_marks_gets_no_stale_cause),
 		RIG_TEST(test_loss_shows_without_a_later_mark_and_spares_earlier_collections),

@@ -12,6 +12,8 @@
 			;                                                             \
 	} while (0)
 
+#define __noinline
+
 static const void *unreadable;
 
 static long bpf_probe_read_user(void *out, __u32 size, const void *address)

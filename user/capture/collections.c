@@ -117,6 +117,25 @@ static int64_t promoted_bytes(struct intake *intake, const struct open_collectio
 	return (int64_t)growth * intake->plan->old_use_bytes;
 }
 
+/* Only a concurrent cycle can be given up before it has come to its references. */
+static int64_t reference_ns(struct intake *intake, const struct open_collection *open,
+			    const struct collection_record *mark, uint64_t probed_ns)
+{
+	int64_t length_ns = intake_time(intake, mark->header.time_ns) - open->collection.start_ns;
+	int64_t read_ns = mark->reference_ns == NO_REFERENCE_PHASES && open->kind.concurrent
+				  ? 0
+				  : intake_amount(mark->reference_ns);
+
+	if (!target_measures(intake->target, SUBJECT_REFERENCES))
+		return NOT_MEASURED;
+	if (measured(read_ns) && read_ns <= MAX(length_ns, 0))
+		return value_add(intake_amount(probed_ns), read_ns);
+	intake_reduce(intake, SUBJECT_REFERENCES, COVERAGE_PARTIAL,
+		      "the JVM's list of a collection's phases was not as expected, so some times "
+		      "in references are unknown" REMEDY_OTHER_BUILD);
+	return NOT_MEASURED;
+}
+
 static void end(struct collection_tracker *tracker, struct open_collection *open,
 		const struct collection_record *mark)
 {
@@ -133,9 +152,8 @@ static void end(struct collection_tracker *tracker, struct open_collection *open
 	collection->promoted_bytes = promoted_bytes(tracker->intake, open, mark);
 	if (target_measures(tracker->intake->target, SUBJECT_EVACUATION))
 		collection->evacuation_failed = work[PROBED_FAILED_EVACUATIONS] > 0;
-	if (target_measures(tracker->intake->target, SUBJECT_REFERENCES))
-		collection->reference_ns =
-			intake_whole_us(intake_amount(work[PROBED_REFERENCE_NS]));
+	collection->reference_ns = intake_whole_us(
+		reference_ns(tracker->intake, open, mark, work[PROBED_REFERENCE_NS]));
 	for (enum work_item item = 0; item < WORK_ITEMS; item++) {
 		if (work_is_maximum(item))
 			collection->work.items[item] = NOT_MEASURED;

@@ -19,6 +19,20 @@ static enum site_group group_of(const struct plan *plan, enum subject subject)
 	return GROUP_STEADY;
 }
 
+/* An address can have only one site, so of two sites there, the later must do the work of both. */
+static bool is_wanted(const struct intake *intake, size_t index)
+{
+	const struct planned_site *sites = intake->plan->sites;
+
+	for (size_t later = index + 1; later < intake->plan->site_count; later++) {
+		if (sites[later].site.address == sites[index].site.address &&
+		    sites[later].subject != sites[index].subject &&
+		    target_measures(intake->target, sites[later].subject))
+			return false;
+	}
+	return target_measures(intake->target, sites[index].subject);
+}
+
 static int attach_some(struct links *links, enum site_group group, const struct library *library,
 		       enum subject subject)
 {
@@ -32,8 +46,7 @@ static int attach_some(struct links *links, enum site_group group, const struct 
 		const struct planned_site *site = &intake->plan->sites[i];
 
 		if (site->library == library && group_of(intake->plan, site->subject) == group &&
-		    (subject == ANY_SUBJECT || site->subject == subject) &&
-		    target_measures(intake->target, site->subject))
+		    (subject == ANY_SUBJECT || site->subject == subject) && is_wanted(intake, i))
 			sites[count++] = i;
 	}
 	if (!count)

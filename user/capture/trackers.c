@@ -42,6 +42,10 @@ void trackers_on_record(struct trackers *trackers, const struct record_header *r
 	case RECORD_HEAP_BEFORE:
 		collections_on_heap_before(&trackers->collections, whole);
 		break;
+	case RECORD_HEAP_AT_START:
+		collections_on_start(&trackers->collections, whole);
+		collections_on_heap_before(&trackers->collections, whole);
+		break;
 	case RECORD_HEAP_RETIRED:
 		collections_on_heap_retired(&trackers->collections, whole);
 		break;

@@ -145,14 +145,14 @@ void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner)
 	if (hotspot->traits & EPSILON)
 		target_has_no(planner->target, SUBJECT_COLLECTIONS, "Epsilon never collects");
 	planner_begin(planner, SUBJECT_COLLECTIONS);
-	planner->traits |= hotspot->traits & STOP_THE_WORLD && hotspot->release >= 17
-				   ? ENDS_WITH_HEAP
-				   : ENDS_APART;
 	planner->late[LATE_NEXT_GC_ID] = planner_symbol(planner, "_ZN4GCId8_next_idE");
-	planner->plan->layout.threads.gc_id =
-		find_gc_id(hotspot, (uint64_t)planner->late[LATE_NEXT_GC_ID]);
+	/* Serial and Parallel collect in one thread at a time, so no other id can come between. */
+	if (!(hotspot->traits & (SERIAL | PARALLEL)))
+		planner->plan->layout.threads.gc_id =
+			find_gc_id(hotspot, (uint64_t)planner->late[LATE_NEXT_GC_ID]);
 	if (hotspot->traits & G1)
 		planner->late[LATE_G1_USED] = find_g1_used(hotspot, planner);
+	hotspot_plan_collection_ends(hotspot, planner);
 	read_causes(hotspot, planner);
 	sort_causes(hotspot, &planner->plan->layout.stacks);
 }

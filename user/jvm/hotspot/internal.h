@@ -27,10 +27,13 @@ enum trait {
 	KEEPS_PAUSE_TIMES = 1 << 10, /* in SafepointTracing */
 	KEEPS_NO_PAUSE_TIMES = 1 << 11,
 	HIDES_OPERATION = 1 << 12, /* no symbol leads to the running VM operation */
-	ENDS_WITH_HEAP = 1 << 13, /* the last thing that a collection does is to report the heap */
-	ENDS_APART = 1 << 14, /* the end of a collection takes a probe of its own */
-	LOCKS_OUT_GC = 1 << 15, /* a JNI critical region puts collections off */
-	PACES = 1 << 16, /* Shenandoah's pacer is on */
+	LOCKS_OUT_GC = 1 << 13, /* a JNI critical region puts collections off */
+	PACES = 1 << 14, /* Shenandoah's pacer is on */
+	/* A collection's figures are either read at its ends, or probed: see collection_ends.c. */
+	READS_AT_ENDS = 1 << 15,
+	G1_READS_AT_ENDS = 1 << 16,
+	PROBES_SUMMARIES = 1 << 17,
+	PROBES_REFERENCES = 1 << 18,
 };
 
 #define ZGC (Z_SINGLE | Z_SINGLE_AS_X | Z_GENERATIONAL)
@@ -61,6 +64,8 @@ enum late_value {
 /* Functions that are probed, and whose code also gives an offset. */
 #define G1_RESET_MARKING "_ZN16G1ConcurrentMark25reset_marking_for_restartEv"
 #define SHENANDOAH_REFERENCE_STATISTICS "_ZN28ShenandoahReferenceProcessor18collect_statisticsEv"
+/* This function is probed, and the plan depends on whether it exists. */
+#define SEND_PHASES "_ZNK8GCTracer17send_phase_eventsEP14TimePartitions"
 
 /* A cache of the names for the probes' tokens. Tokens are few, and finding a name is slow. */
 struct token_names {
@@ -200,6 +205,7 @@ void hotspot_read_thread_name(const struct hotspot *hotspot, uint64_t thread,
 uint32_t hotspot_array_length_offset(const struct hotspot *hotspot);
 
 void hotspot_plan_collections(struct hotspot *hotspot, struct planner *planner);
+void hotspot_plan_collection_ends(const struct hotspot *hotspot, struct planner *planner);
 void hotspot_name_collection(struct jvm *jvm, const struct collection_record *start,
 			     struct collection_kind *kind);
 

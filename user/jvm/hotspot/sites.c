@@ -17,10 +17,12 @@
 #define USDT_NO_ARGUMENT { { { 0 }, 0 } }
 #define USDT_FIRST_ARGUMENT { POINTER(0) }
 #define ONE_WORKER CONSTANT(0), CONSTANT(1)
-#define HEAP_SUMMARY "_ZNK8GCTracer22report_gc_heap_summaryEN6GCWhen4TypeERK13GCHeapSummary"
+#define GC_START(reads_heap) "_ZN8GCTracer15report_gc_startEN7GCCause5CauseE" TICKS, \
+	{ POINTER(0), FIELD(0, 0, 8), ARGUMENT(1, 4), LATE_VARIABLE(LATE_NEXT_GC_ID, 4), CONSTANT(reads_heap) }, .seek_cheap_place = true
 #define G1_YOUNG_BEGINS "_ZN11G1Allocator21init_gc_alloc_regionsE*"
-#define G1_USED(is_young) { LATE_VARIABLE(LATE_G1_USED, 8), CONSTANT(is_young) }
-#define HEAP_OPERANDS POINTER(0), ARGUMENT(1, 4), POINTER(2)
+#define G1_ROOTS(arguments) "_ZN15G1RootProcessorC1EP15G1CollectedHeap" arguments
+#define G1_USED LATE_VARIABLE(LATE_G1_USED, 8)
+#define G1_CARDS(rule) { CONSTANT(0), CONSTANT(rule), CONSTANT(true), G1_USED }
 #define CLUSTERS(closure) "_ZN24ShenandoahScanRemembered16process_clustersI" closure "EEvmmPP12HeapWordImplPT_bj"
 #define CLUSTER_OPERANDS { POINTER(1), POINTER(2), POINTER(3), ARGUMENT(5, 1), POINTER(0) }
 /* A wait that lasts for a whole call of a function, or for each call that a function makes of another. */
@@ -72,31 +74,37 @@ static const struct site_row rows[] = {
 	 * of collection. From JDK 17 on, the function begins with moves, and a cheap branch
 	 * follows.
 	 */
-	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_START, "_ZN8GCTracer15report_gc_startEN7GCCause5CauseE" TICKS,
-	  { POINTER(0), FIELD(0, 0, 8), ARGUMENT(1, 4), LATE_VARIABLE(LATE_NEXT_GC_ID, 4) }, .seek_cheap_place = true },
-	/*
-	 * GCTracer::report_gc_heap_summary(when, summary). Where the summary after a collection is
-	 * its last step, this probe also ends the collection. That saves the probe on
-	 * report_gc_end(), which lies inside the pause and has to be single-stepped.
-	 */
-	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(true) }, .any_of = ENDS_WITH_HEAP },
-	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, HEAP_SUMMARY, { HEAP_OPERANDS, CONSTANT(false) }, .any_of = ENDS_APART },
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_START, GC_START(true), .any_of = READS_AT_ENDS },
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_START, GC_START(false), .any_of = PROBES_SUMMARIES },
+	/* GCTracer::report_gc_heap_summary(when, summary). */
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_HEAP, "_ZNK8GCTracer22report_gc_heap_summaryEN6GCWhen4TypeERK13GCHeapSummary",
+	  { POINTER(0), ARGUMENT(1, 4), POINTER(2) }, .any_of = PROBES_SUMMARIES },
 	/*
 	 * G1Allocator::init_gc_alloc_regions() in a young collection, and
 	 * abandon_gc_alloc_regions() in a full collection (g1Allocator.cpp; of G1DefaultAllocator
 	 * in JDK 8). Both directly follow release_mutator_alloc_regions(), which adds the open
-	 * regions to G1's used bytes.
+	 * regions to G1's used bytes. Those bytes are still the same where the cards are read, so
+	 * a young collection that is read at its ends has one hit for both.
 	 */
-	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, G1_YOUNG_BEGINS, G1_USED(true), .any_of = G1 },
-	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN18G1DefaultAllocator21init_gc_alloc_regionsE*", G1_USED(true),
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, G1_ROOTS("j"), { G1_USED, CONSTANT(false), CONSTANT(true) },
+	  .any_of = G1_READS_AT_ENDS, .until = 25 },
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, G1_ROOTS("b"), { G1_USED, CONSTANT(false), CONSTANT(true) },
+	  .any_of = G1_READS_AT_ENDS, .since = 26 },
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, G1_YOUNG_BEGINS, { G1_USED, CONSTANT(true) }, .any_of = G1 },
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN18G1DefaultAllocator21init_gc_alloc_regionsE*", { G1_USED, CONSTANT(true) },
 	  .any_of = G1, .until = 10 },
-	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN11G1Allocator24abandon_gc_alloc_regionsEv", G1_USED(false),
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN11G1Allocator24abandon_gc_alloc_regionsEv", { G1_USED },
 	  .any_of = G1, .also = true },
-	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN18G1DefaultAllocator24abandon_gc_alloc_regionsEv", G1_USED(false),
+	{ SUBJECT_COLLECTIONS, SITE_HEAP_RETIRED, "_ZN18G1DefaultAllocator24abandon_gc_alloc_regionsEv", { G1_USED },
 	  .any_of = G1, .until = 10 },
-	/* GCTracer::report_gc_end() (gcTrace.cpp). */
+	/*
+	 * GCTracer::report_gc_end() (gcTrace.cpp) has to be single-stepped. It always calls
+	 * send_phase_events(partitions) (gcTraceSend.cpp), which does not.
+	 */
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_END, SEND_PHASES, { POINTER(0), POINTER(1) }, .any_of = READS_AT_ENDS },
+	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_END, SEND_PHASES, { POINTER(0) }, .any_of = PROBES_REFERENCES, .since = 17 },
 	{ SUBJECT_COLLECTIONS, SITE_COLLECTION_END, "_ZN8GCTracer13report_gc_endE" TICKS "P14TimePartitions", { POINTER(0) },
-	  .any_of = ENDS_APART },
+	  .any_of = PROBES_SUMMARIES },
 
 	/*
 	 * SystemDictionary::do_unloading() calls LoaderConstraintTable::purge_loader_constraints()
@@ -212,9 +220,9 @@ static const struct site_row rows[] = {
 	  { CONSTANT(PROBED_FAILED_EVACUATIONS), CONSTANT(1) }, .any_of = SERIAL | PARALLEL | CMS, .since = 9 },
 	/* In referenceProcessor.cpp and gcTrace.cpp. */
 	{ SUBJECT_REFERENCES, SITE_REFERENCES_BEGIN, "_ZN18ReferenceProcessor29process_discovered_referencesE*", NO_OPERANDS,
-	  .any_of = STOP_THE_WORLD },
+	  .any_of = PROBES_REFERENCES },
 	{ SUBJECT_REFERENCES, SITE_REFERENCES_END, "_ZNK8GCTracer25report_gc_reference_statsERK23ReferenceProcessorStats",
-	  NO_OPERANDS, .any_of = STOP_THE_WORLD },
+	  NO_OPERANDS, .any_of = PROBES_REFERENCES },
 
 	/*
 	 * ThreadService::remove_thread(thread) (threadService.cpp). By then the thread has given up
@@ -284,18 +292,16 @@ static const struct site_row rows[] = {
 	 * From JDK 17 on, the cards are read in the constructor of G1RootProcessor
 	 * (g1RootProcessor.cpp), which runs after G1 has merged its dirty cards and before the
 	 * workers scan them. Full collections make a G1RootProcessor too, so the probe must first
-	 * be armed at init_gc_alloc_regions(), where collections have a probe if they are measured.
+	 * be armed. Where collections are measured, one of their probes does that.
 	 */
 	{ SUBJECT_CARDS, SITE_HEAP_RETIRED, G1_YOUNG_BEGINS, { CONSTANT(0), CONSTANT(true) }, .any_of = G1, .since = 14,
 	  .unless = SUBJECT_COLLECTIONS },
-	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN15G1RootProcessorC1EP15G1CollectedHeapj",
-	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(0xff, 0)), CONSTANT(true) }, .any_of = G1, .since = 14, .until = 25 },
+	{ SUBJECT_CARDS, SITE_CARD_REGIONS, G1_ROOTS("j"), G1_CARDS(CARD_RULE_EQUAL(0xff, 0)), .any_of = G1, .since = 14, .until = 25 },
 	/*
 	 * From JDK 26 on, a card's value also says why the card is dirty. Its lowest bit is 0 if
 	 * the card is still to be scanned: see G1CardTable::G1CardValues (g1CardTable.hpp).
 	 */
-	{ SUBJECT_CARDS, SITE_CARD_REGIONS, "_ZN15G1RootProcessorC1EP15G1CollectedHeapb",
-	  { CONSTANT(0), CONSTANT(CARD_RULE_EQUAL(1, 0)), CONSTANT(true) }, .any_of = G1, .since = 26 },
+	{ SUBJECT_CARDS, SITE_CARD_REGIONS, G1_ROOTS("b"), G1_CARDS(CARD_RULE_EQUAL(1, 0)), .any_of = G1, .since = 26 },
 	/*
 	 * JDK 8 and 11 scan in two phases (g1RemSet.cpp). Cards that came from remembered sets bear
 	 * the mark "claimed" when G1RemSet::cleanup_after_oops_into_collection_set_do() begins. The
