@@ -62,7 +62,7 @@ static __always_inline void read_drawn(struct draw *draw, __u64 card)
 	found = read_chunk(histogram_of(draw->slot, draw->phase, 0), draw->table + card,
 			   (__u32)lesser_of(draw->end_card - card, draw->chunk_cards), draw->rule);
 	draw->found++;
-	draw->read += (__u32)sign_bit(~(__u64)found);
+	draw->read += 1 - (__u32)sign_bit((__u64)found);
 }
 
 /*

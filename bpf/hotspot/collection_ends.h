@@ -36,11 +36,10 @@ __noinline __u64 read_heap_use(__u32 slot_index)
 	if (layout->g1_used)
 		return COPY_USER(used, layout->g1_used) ? used : UNKNOWN;
 	for (int i = 0; i < HEAP_SPACES; i++) {
-		__u64 space = READ_USER(__u64, layout->spaces[i]), words[SPACE_WORDS], bottom,
-		      top = 0;
+		__u64 space = READ_USER(__u64, layout->spaces[i]);
+		__u64 words[SPACE_WORDS], bottom, top = 0;
 
-		/* A read takes a tenth of a microsecond whatever its size, so one gets both ends.
-		 */
+		/* A read costs about the same whatever its size, so one gets both ends. */
 		bpf_probe_read_user(words, sizeof(words), (void *)(space + layout->bottom));
 		bottom = words[0];
 		/* Older kernels allow no variable index on the stack. */
@@ -53,13 +52,12 @@ __noinline __u64 read_heap_use(__u32 slot_index)
 	return used;
 }
 
-/* Reads the phases before `*address`, at most `limit` and none before `first`, until one has the
- * name. */
+/* Steps `*address` back to a phase with this name, by at most `limit` and not beyond `first`. */
 static __always_inline bool search_back(__u64 first, __u64 *address, int limit, __u64 name,
 					struct gc_phase *phase)
 {
 #pragma GCC unroll 1
-	for (int i = 0; i<limit && * address> first; i++) {
+	for (int i = 0; i < limit && first < *address; i++) {
 		*address -= sizeof(*phase);
 		bpf_probe_read_user(phase, sizeof(*phase), (void *)*address);
 		if (phase->name == name)
@@ -77,8 +75,8 @@ static __always_inline bool search_back(__u64 first, __u64 *address, int limit, 
 __noinline __u64 read_reference_ns(__u32 slot_index, __u64 partitions)
 {
 	const struct slot *slot = slot_at(slot_index);
-	struct phase_list list;
 	const struct reference_phase_layout *names;
+	struct phase_list list;
 	struct gc_phase phase;
 	__u64 address, end;
 
@@ -89,11 +87,9 @@ __noinline __u64 read_reference_ns(__u32 slot_index, __u64 partitions)
 	if (!search_back(list.phases, &address, MAX_LATER_PHASES, names->last_name, &phase))
 		return address == list.phases ? NO_REFERENCE_PHASES : UNKNOWN;
 	end = phase.end[0];
-	return search_back(list.phases, &address, MAX_REFERENCE_PHASES, names->first_name,
-			   &phase) &&
-			       phase.start[0] && phase.start[0] <= end
-		       ? end - phase.start[0]
-		       : UNKNOWN;
+	if (!search_back(list.phases, &address, MAX_REFERENCE_PHASES, names->first_name, &phase))
+		return UNKNOWN;
+	return phase.start[0] && phase.start[0] <= end ? end - phase.start[0] : UNKNOWN;
 }
 
 #endif

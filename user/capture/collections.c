@@ -85,8 +85,8 @@ static void emit(struct collection_tracker *tracker, struct open_collection *ope
 	if ((open->has_heap_before_mark && !measured(event.collection.heap_before_bytes)) ||
 	    (open->has_heap_after_mark && !measured(event.collection.heap_after_bytes)))
 		intake_reduce(intake, SUBJECT_COLLECTIONS, COVERAGE_PARTIAL,
-			      "the JVM's summary of its heap was implausible, so some heap sizes "
-			      "are unknown" REMEDY_OTHER_BUILD);
+			      "the JVM's figures of its heap were swapped out or implausible, so "
+			      "some heap sizes are unknown" REMEDY_OTHER_BUILD);
 	event.collection.name = pool_add_text(intake->pool, open->name);
 	event.collection.cause = pool_add_text(intake->pool, open->kind.cause);
 	open->key = 0;

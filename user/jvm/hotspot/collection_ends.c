@@ -1,7 +1,7 @@
 /*
  * Each hit costs a pause some microseconds. From JDK 17 on, the probes at the two ends of a
  * collection under Serial, Parallel or G1 can read the heap's size and the time in references
- * themselves, which saves four hits. A JVM that lacks any part of this gets those probes instead.
+ * themselves, which saves three or four hits. A JVM that lacks any part of this gets more probes.
  */
 #include "base/text.h"
 #include "jvm/hotspot/internal.h"
