@@ -12,7 +12,7 @@
 			;                                                             \
 	} while (0)
 
-#define __noinline
+#define __noinline /* NOLINT: the name is that of bpf_helpers.h */
 
 static const void *unreadable;
 
