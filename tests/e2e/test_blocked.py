@@ -1,4 +1,5 @@
 """A pause that is long because one of its threads sleeps in the kernel says so, and on what."""
+import os
 import signal
 import subprocess
 import time
@@ -21,6 +22,15 @@ def hold(jvm, thread_name, call, seconds):
     began = await_sleep(jvm, thread_name, call)
     time.sleep(seconds)
     return (time.monotonic() - began) * S
+
+
+def let_looks_preempt(watch):
+    """
+    The thread that looks into pauses preempts no other, whatever its priority. So while GC workers fill all CPUs, it
+    now and then misses too much of a pause, which then rightly gets no figure.
+    """
+    for thread in os.listdir(f"/proc/{watch.process.pid}/task"):
+        os.sched_setscheduler(int(thread), os.SCHED_OTHER, os.sched_param(0))
 
 
 def log_to(jdk, pipe):
@@ -111,6 +121,7 @@ def test_pause_that_is_merely_busy_is_not_blocked(setup):
     with start_jvm(setup.jdk, *flags, collector=setup.collector) as jvm:
         jvm.run("Retain 100", "Collect 1")
         with Watch(jvm, favoured=True) as watch:
+            let_looks_preempt(watch)
             jvm.run("Collect 2", "Dumps 1")
     for pause in watch.events("pause"):
         if pause["duration_ns"] < 20 * MS:
