@@ -208,10 +208,13 @@ def test_collectors_without_cards_say_so(setup):
     assert not any(report["cards"].values()) and "no card table" in report["target"]["missing"]["cards"]
 
 
-def test_cards_off_attaches_no_card_probe(jvm):
-    with Watch(jvm):
-        with_cards = changed_code_bytes(jvm.pid)
-    await_no_breakpoints(jvm.pid)
-    with Watch(jvm, "--cards", "off") as watch:
-        assert changed_code_bytes(jvm.pid) == with_cards - 1
+# Under G1, the place where cards are read also gives the heap's size, and so keeps its probe.
+@pytest.mark.parametrize("collector, fewer_probes", [("serial", 1), ("parallel", 1), ("g1", 0)])
+def test_cards_off_attaches_no_card_probe(java, collector, fewer_probes):
+    with start_jvm(java, collector=collector) as jvm:
+        with Watch(jvm):
+            with_cards = changed_code_bytes(jvm.pid)
+        await_no_breakpoints(jvm.pid)
+        with Watch(jvm, "--cards", "off") as watch:
+            assert changed_code_bytes(jvm.pid) == with_cards - fewer_probes
     assert "--cards off" in watch.report()["target"]["missing"]["cards"]
