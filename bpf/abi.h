@@ -425,10 +425,10 @@ struct pause_record {
 	struct java_name java_name;
 };
 
-/* A mark: the start, the heap or the end of a collection. Its marks all have the same key. */
 /* As a reference_ns: the collection's whole list of phases has none of references. */
 #define NO_REFERENCE_PHASES (UNKNOWN - 1)
 
+/* A mark: the start, the heap or the end of a collection. Its marks all have the same key. */
 struct collection_record {
 	struct record_header header;
 	struct lost_before lost_before;

@@ -90,8 +90,7 @@ static __always_inline int serve(void *registers, __u64 compiled)
 	return 0;
 }
 
-/* This is all that is attached, so that probes can be placed while the handlers are still loading.
- */
+/* Only this is attached, so that probes can be placed while the handlers are still loading. */
 SEC("uprobe")
 int on_site(void *registers)
 {

@@ -10,7 +10,6 @@
 #define STRIPE_CARDS 128
 #define BARRIER_SET_WORDS 16
 #define READ_ATTEMPTS 3
-#define MAX_FIELD_OFFSET 4096
 #define MAX_REGIONS (1 << 20)
 /* markWord::klass_shift (markWord.hpp), in JDK 25 to 27. */
 #define COMPACT_HEADER_CLASS_SHIFT 42
@@ -91,8 +90,8 @@ static uint64_t plan_table(const struct hotspot *hotspot, struct planner *planne
 static uint64_t parallel_old_space(const struct hotspot *hotspot, struct planner *planner)
 {
 	/* _old_gen is static before JDK 27, so VMStructs gives an address instead of an offset. */
-	bool is_static =
-		hotspot_need(hotspot, planner, "ParallelScavengeHeap::_old_gen") > MAX_FIELD_OFFSET;
+	bool is_static = hotspot_need(hotspot, planner, "ParallelScavengeHeap::_old_gen") >
+			 MAX_INSTANCE_OFFSET;
 	uint64_t heap = is_static ? 0 : hotspot_heap(hotspot, planner);
 	uint64_t old = hotspot_follow(hotspot, planner, heap, "ParallelScavengeHeap::_old_gen");
 

@@ -6,9 +6,6 @@
 #include "base/text.h"
 #include "jvm/hotspot/internal.h"
 
-/* For a static field, VMStructs gives an address instead of an offset. */
-#define MAX_FIELD_OFFSET 4096
-
 /* The way from the heap to its spaces, in VMStructs. */
 struct space_names {
 	const char *young, *eden, *from, *old, *old_space, *bottom, *top;
@@ -39,7 +36,7 @@ static uint64_t field_of(const struct hotspot *hotspot, uint64_t object, const c
 {
 	int64_t offset = vmstructs_get(hotspot->vmstructs, names);
 
-	if (offset > MAX_FIELD_OFFSET)
+	if (offset > MAX_INSTANCE_OFFSET)
 		return (uint64_t)offset;
 	return object && measured(offset) ? object + (uint64_t)offset : 0;
 }

@@ -58,6 +58,8 @@ enum late_value {
 
 /* By the Itanium C++ ABI, an object's first word points this far into its virtual table. */
 #define VTABLE_HEADER_BYTES 16
+/* A larger number from VMStructs is no offset, but the address of a static field. */
+#define MAX_INSTANCE_OFFSET 4096
 /* CompLevel_full_optimization (compilerDefinitions.hpp). */
 #define TIER_C2 4
 
