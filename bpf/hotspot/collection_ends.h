@@ -59,7 +59,11 @@ static __always_inline bool search_back(__u64 first, __u64 *address, int limit, 
 #pragma GCC unroll 1
 	for (int i = 0; i < limit && first < *address; i++) {
 		*address -= sizeof(*phase);
-		bpf_probe_read_user(phase, sizeof(*phase), (void *)*address);
+		/* A list that is swapped out must not pass for one that was searched to its end. */
+		if (!COPY_USER(*phase, *address)) {
+			*address = 0;
+			return false;
+		}
 		if (phase->name == name)
 			return true;
 	}
