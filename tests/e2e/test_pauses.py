@@ -2,7 +2,7 @@
 import os
 import re
 from pathlib import Path
-from statistics import median
+from statistics import median, median_low
 from types import SimpleNamespace
 
 import pytest
@@ -23,6 +23,7 @@ NOT_GC = {
     "ForceSafepoint",
 }
 CONCURRENT_REQUESTS = "-XX:+ExplicitGCInvokesConcurrent"
+ZGC_PAGE_BYTES = 2 * MB
 STOLEN_UNIT_NS = S // os.sysconf("SC_CLK_TCK")
 
 
@@ -124,6 +125,8 @@ def test_collections_match_the_gc_log(setup, run):
     }
     missing = [text for number, text in texts.items() if number <= last_explicit and number not in {*ours, *given_up}]
     assert len(missing) <= len(unnumbered), missing
+    if setup.collector.startswith("zgc"):
+        assert_heap_agrees_with_zgc(ours, run.logged_collections)
     compared = 0
     for number, logged in run.logged_collections.items():
         collection = ours.get(number)
@@ -137,17 +140,40 @@ def test_collections_match_the_gc_log(setup, run):
             assert re.search("[Cc]oncurrent|CMS", logged.text)
             continue
         assert f"({collection['cause']})" in logged.text
+        if setup.collector.startswith("zgc"):
+            compared += 1
+            continue
         # JDK 8 gives a young collection and the full one after it a single line.
         merged = setup.jdk.release == 8 and number + 1 not in run.logged_collections
         if logged.before_bytes and collection["heap_after_bytes"] is not None and not merged:
             swept_bytes = logged.before_bytes - collection["heap_before_bytes"]
             most_swept_bytes = logged.before_bytes - logged.after_bytes if follows_a_sweep(number, run.log) else 0
-            assert -slack(setup) <= swept_bytes <= most_swept_bytes + slack(setup)
-            assert abs(collection["heap_after_bytes"] - logged.after_bytes) <= slack(setup)
-            assert collection["concurrent"] or ("Full" in collection["name"]) == ("Full" in logged.text)
+            # The log has whole megabytes.
+            assert -MB <= swept_bytes <= most_swept_bytes + MB
+            assert abs(collection["heap_after_bytes"] - logged.after_bytes) <= MB
+            assert ("Full" in collection["name"]) == ("Full" in logged.text)
             compared += 1
     assert compared
     assert run.samples[-1]["gc"]["heap_used_bytes"] == run.collections[-1]["heap_after_bytes"] > 0
+
+
+def assert_heap_agrees_with_zgc(ours, logged_collections):
+    """
+    ZGC takes a size for its tracer and another for its log, and stops nothing in between (zStat.cpp). A running
+    application allocates for as long as the collector's thread waits for a CPU there, so only the median error has a
+    bound. During System.gc() ours allocates nothing, and each size must fit.
+    """
+    errors = {
+        number: max(
+            abs(ours[number]["heap_before_bytes"] - logged.before_bytes),
+            abs(ours[number]["heap_after_bytes"] - logged.after_bytes),
+        )
+        for number, logged in logged_collections.items()
+        if number in ours and logged.before_bytes and ours[number]["heap_after_bytes"] is not None
+    }
+    requested = [errors.pop(number) for number in list(errors) if ours[number]["cause"] == "System.gc()"]
+    assert len(requested) == 2 and max(requested) <= ZGC_PAGE_BYTES
+    assert median_low(errors.values()) <= 4 * ZGC_PAGE_BYTES
 
 
 def agrees_with_shenandoah(collection, logged, log):
@@ -212,8 +238,3 @@ def test_mark_cycle_and_young_collection_never_get_each_others_ids(java):
     ours = {each["id"]: each["concurrent"] for each in watch.events("collection") if each["id"] in logged}
     assert ours == {number: not re.search("Pause (Young|Full)", logged[number].text) for number in ours}
     assert any(ours.values()) and not all(ours.values())
-
-
-def slack(setup):
-    """The log has whole megabytes, and under ZGC the application keeps allocating while it is written."""
-    return 24 * MB if setup.collector.startswith("zgc") else MB
