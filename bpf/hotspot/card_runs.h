@@ -36,16 +36,17 @@ static __always_inline __u64 bits_for(__u64 cards_left)
 }
 
 /*
- * Sets those of bits_for(cards_left) whose cards are dirty. False if they cannot be read. It is not
- * inlined, so that its buffer does not add to the stack of the deepest chain of calls.
+ * Sets those of bits_for(cards_left) whose cards are dirty. False if they cannot be read. As a
+ * global function it is verified once, and its buffer does not add to the stack of the deepest
+ * chain of calls. It takes a pointer, which every kernel with bpf_loop() allows.
  */
-static __noinline bool read_dirty_mask(__u64 address, __u64 cards_left, __u32 rule, __u64 *mask)
+__noinline int read_dirty_mask(__u64 address, __u64 cards_left, __u32 rule, __u64 *mask)
 {
 	__u64 words[WORD_CARDS / 8] = { 0 }, differs = 0;
 	/* The remainder changes nothing, but shows the verifier a bound. */
 	__u64 count = (lesser_of(cards_left, WORD_CARDS) - 1) % WORD_CARDS + 1;
 
-	if (bpf_probe_read_user(words, (__u32)count, (void *)address))
+	if (!mask || bpf_probe_read_user(words, (__u32)count, (void *)address))
 		return false;
 		/* Unrolled, this loop needs more stack than older kernels allow. */
 #pragma GCC unroll 1
@@ -129,7 +130,7 @@ static long on_edge(__u32 index, struct chunk_scan *scan)
 static long on_word(__u32 index, struct chunk_scan *scan)
 {
 	__u32 left = scan->cards - index * WORD_CARDS;
-	__u64 dirty;
+	__u64 dirty = 0;
 
 	scan->word_start = index * WORD_CARDS;
 	if (!read_dirty_mask(scan->address + scan->word_start, left, scan->rule, &dirty)) {
@@ -144,7 +145,7 @@ static long on_word(__u32 index, struct chunk_scan *scan)
 	return 0;
 }
 
-/* Not inlined, for the same reason as read_dirty_mask(). */
+/* It is not inlined, so that it does not add to the stack of the deepest chain of calls. */
 static __noinline void finish_chunk(struct chunk_scan *scan)
 {
 	end_run(scan, scan->cards);

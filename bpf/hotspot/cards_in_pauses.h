@@ -34,10 +34,9 @@ struct draw {
 
 static __always_inline void begin_draw(const struct hit *hit, struct draw *draw)
 {
-	zero_opaquely(draw, sizeof(*draw));
-	draw->slot = hit->site->slot;
-	draw->scans = 1;
-	draw->chunk_cards = hit->slot->layout.cards.chunk_cards;
+	*draw = (struct draw){ .slot = hit->site->slot,
+			       .scans = 1,
+			       .chunk_cards = hit->slot->layout.cards.chunk_cards };
 }
 
 /* From JDK 26 on, G1 has two tables and swaps them: G1BarrierSet::swap_global_card_table(). */
@@ -68,15 +67,23 @@ static __always_inline void read_drawn(struct draw *draw, __u64 card)
 /*
  * Returns how many chunks to draw. The budget is a share of the shorter of the last two pauses, so
  * that a single full collection does not raise it.
+ *
+ * After a global function has had the draw, the verifier knows nothing of its members. So it checks
+ * the loop that follows from one state, and not from each way through this function.
  */
-static __always_inline __u32 plan_draws(const struct slot *slot, struct draw *draw, __u64 workers)
+__noinline __u32 plan_draws(struct draw *draw, __u64 workers)
 {
-	const struct card_budget *budget = &slot->card_budget;
-	__u64 pause_ns = budget->pause_ns[1] ? LESSER(budget->pause_ns[0], budget->pause_ns[1])
-					     : ASSUMED_PAUSE_NS;
-	__u64 affordable = pause_ns * BUDGET_PER_MILLE / 1000 / workers /
-			   (budget->draw_ns ? budget->draw_ns : ASSUMED_DRAW_NS);
+	const struct slot *slot = draw ? slot_at(draw->slot) : NULL;
+	const struct card_budget *budget;
+	__u64 pause_ns, affordable;
 
+	if (!slot)
+		return 0;
+	budget = &slot->card_budget;
+	pause_ns = budget->pause_ns[1] ? LESSER(budget->pause_ns[0], budget->pause_ns[1])
+				       : ASSUMED_PAUSE_NS;
+	affordable = pause_ns * BUDGET_PER_MILLE / 1000 / workers /
+		     (budget->draw_ns ? budget->draw_ns : ASSUMED_DRAW_NS);
 	if (slot->layout.cards.read_all) {
 		draw->one_in = 1;
 		return (__u32)LESSER(draw->chunks, MAX_LOOPS);
@@ -147,7 +154,7 @@ static __noinline void on_card_space(const struct hit *hit)
 	draw.stride_cards = workers * layout->chunk_cards;
 	draw.chunks =
 		(rise(draw.first_card, draw.end_card) + draw.stride_cards - 1) / draw.stride_cards;
-	make_draws(hit, &draw, plan_draws(hit->slot, &draw, workers), draw_from_space);
+	make_draws(hit, &draw, plan_draws(&draw, workers), draw_from_space);
 	count_unread(hit, &draw, draw.chunks);
 }
 
@@ -227,7 +234,7 @@ static __noinline void on_card_regions(const struct hit *hit)
 	draw.first_card = layout->heap_start >> layout->shift;
 	draw.stride_cards = 1ULL << (layout->regions.bytes_shift - layout->shift);
 	draw.chunks = layout->regions.count * draw.stride_cards / layout->chunk_cards;
-	make_draws(hit, &draw, plan_draws(hit->slot, &draw, layout->regions.scans_per_pause),
+	make_draws(hit, &draw, plan_draws(&draw, layout->regions.scans_per_pause),
 		   draw_from_regions);
 	count_unread(hit, &draw, (__u64)draw.found * draw.one_in * draw.scans);
 }
