@@ -68,7 +68,13 @@ static __always_inline void on_pause_begin(const struct hit *hit)
 		if (!pause->gc_run_delay_ns[i])
 			break;
 	}
-	PUBLISH(pause->begin_ns, hit->now_ns);
+	/*
+	 * await_pause() sets wants_wakeup and then reads begin_ns, so one side sees the other. For
+	 * that, our read must not pass our write, and on x86-64 only an atomic add prevents it.
+	 */
+	KEEP_ORDER();
+	ADD(&pause->begin_ns, hit->now_ns - pause->begin_ns);
+	KEEP_ORDER();
 	if (READ_ONCE(hit->slot->watch.wants_wakeup)) {
 		hit->slot->watch.wants_wakeup = false;
 		wake_reader(hit);
