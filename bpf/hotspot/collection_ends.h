@@ -36,7 +36,8 @@ __noinline __u64 read_heap_use(__u32 slot_index)
 	if (layout->g1_used)
 		return COPY_USER(used, layout->g1_used) ? used : UNKNOWN;
 	for (int i = 0; i < HEAP_SPACES; i++) {
-		__u64 space = READ_USER(__u64, layout->spaces[i]);
+		__u64 space =
+			i == FROM_SPACE ? READ_USER(__u64, layout->spaces[i]) : layout->spaces[i];
 		__u64 words[SPACE_WORDS], bottom, top = 0;
 
 		/* A read costs about the same whatever its size, so one gets both ends. */

@@ -74,13 +74,17 @@ struct old_use_layout {
 };
 
 #define HEAP_SPACES 3
+#define FROM_SPACE 2
 #define SPACE_WORDS 8
 
 /* How to read the bytes in use without a probe on the JVM's summary. All 0 if that is not known. */
 struct heap_use_layout {
 	__u64 g1_used; /* of G1CollectedHeap::_summary_bytes_used */
 	__u64 g1_young_tracer; /* the first word of a G1NewTracer */
-	/* Under Serial and Parallel: of the pointers to eden, the from space and the old space. */
+	/*
+	 * Under Serial and Parallel: eden, the old space, and the pointer to the from space, which
+	 * changes with each young collection.
+	 */
 	__u64 spaces[HEAP_SPACES];
 	__u32 bottom; /* in a space */
 	__u32 words_to_top; /* from there; fewer than SPACE_WORDS */

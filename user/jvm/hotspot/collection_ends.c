@@ -54,15 +54,15 @@ static bool find_spaces(const struct hotspot *hotspot, const struct space_names 
 	uint64_t young = follow(hotspot, heap, names->young);
 
 	*layout = (struct heap_use_layout){
-		.spaces = { field_of(hotspot, young, names->eden),
-			    field_of(hotspot, young, names->from),
-			    field_of(hotspot, follow(hotspot, heap, names->old),
-				     names->old_space) },
+		.spaces = { follow(hotspot, young, names->eden),
+			    follow(hotspot, follow(hotspot, heap, names->old), names->old_space),
+			    [FROM_SPACE] = field_of(hotspot, young, names->from) },
 		.bottom = hotspot_optional(hotspot, names->bottom),
 	};
 	layout->words_to_top = (hotspot_optional(hotspot, names->top) - layout->bottom) / 8;
 	for (size_t i = 0; i < HEAP_SPACES; i++) {
-		uint64_t space = process_word(hotspot->jvm.process, layout->spaces[i]);
+		uint64_t space =
+			i == FROM_SPACE ? follow(hotspot, young, names->from) : layout->spaces[i];
 
 		if (!follow(hotspot, space, names->bottom) || !follow(hotspot, space, names->top))
 			return false;
