@@ -116,6 +116,11 @@ static void note_end(struct session *session, const struct event *event)
 		end_figures_add(&session->jvm_ended, event, session->wall_origin_ns);
 }
 
+static bool wants_samples(const struct session *session)
+{
+	return session->observer.sample || measured(session->count);
+}
+
 /* The recorder and the monitor stop at the same event, so that a replay shows what the run did. */
 static void on_event(void *context, const struct event *event)
 {
@@ -139,22 +144,21 @@ static void on_event(void *context, const struct event *event)
 	note_end(session, event);
 	if (!session->observer_warns && warnings_word(&session->warnings, event, &warning))
 		console_warn("%s", warning.text);
-	monitor_add(session->monitor, event);
+	if (session->observer.observe || wants_samples(session))
+		monitor_add(session->monitor, event);
 }
 
 void session_start(struct session *session, struct observer observer)
 {
-	bool wants_samples = observer.sample || measured(session->count);
-
 	monitor_free(session->monitor);
 	session->observer = observer;
 	session->samples = session->tick_ns = 0;
 	session->first_tick_ns = INT64_MAX;
 	session->jvm_ended = no_end;
-	session->monitor =
-		monitor_new(session->target, source_pool(session->source), &session->settings,
-			    (struct observer){ observer.observe ? on_observation : NULL,
-					       wants_samples ? on_sample : NULL, session });
+	session->monitor = monitor_new(
+		session->target, source_pool(session->source), &session->settings,
+		(struct observer){ observer.observe ? on_observation : NULL,
+				   wants_samples(session) ? on_sample : NULL, session });
 	if (session->monitor)
 		source_start(session->source, (struct event_sink){ on_event, session });
 	else
