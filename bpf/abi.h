@@ -331,6 +331,7 @@ struct card_budget {
  */
 struct slot {
 	__u64 origin_ns; /* 0 until all probes are in place; nothing counts before */
+	__u32 index; /* in the map of slots */
 	struct threads threads;
 	struct open_pause pause;
 	struct pause_watch_state watch;

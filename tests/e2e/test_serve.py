@@ -1,14 +1,18 @@
 """The exporter, scraped by a real Prometheus."""
+import contextlib
 import os
+import re
 import resource
 import select
 import socket
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from exporter import Exporter
 from harness import (
+    MB,
     NO_PERIODIC_SAFEPOINTS,
     ROOT,
     S,
@@ -86,6 +90,18 @@ def test_all_follows_jvms_as_they_come_and_go_and_reports_a_refusal_once(java, t
             brief.exit()
         wait_until(lambda: exporter.values("jvms") == [1, 0], "the series to go")
         assert 'name="Driver"' not in exporter.get()
+
+
+def test_each_jvm_counts_in_its_own_slot_and_unused_slots_are_not_mapped(java):
+    """Slots do not end with a page, so each one's mapping overlaps its neighbours'."""
+    with Exporter("--all", "--max-jvms", 100) as exporter, contextlib.ExitStack() as running:
+        jvms = [running.enter_context(start_jvm(java, prefix=exporter.beside, collector="serial")) for _ in range(3)]
+        wait_until(lambda: exporter.values("jvms") == [3, 0], "the JVMs")
+        for count, jvm in enumerate(jvms, 1):
+            jvm.run(f"Collect {count}")
+        wait_until(lambda: sorted(exporter.values("collections_total", "System.gc")) == [1, 2, 3], "the collections")
+        mapped = re.findall(r"^(\w+)-(\w+) rw-s .*bpf-map$", Path(f"/proc/{exporter.pid}/maps").read_text(), re.M)
+    assert 0 < sum(int(end, 16) - int(start, 16) for start, end in mapped) < MB
 
 
 def test_jvm_that_found_no_room_is_watched_after_a_rolling_restart(java):

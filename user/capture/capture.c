@@ -282,7 +282,7 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 	if (result)
 		return error_set(
 			error, result,
-			"cannot make a ring buffer for process %d: %s; raise our limit on memory",
+			"cannot make the buffers for process %d: %s; raise our limit on memory",
 			pid, strerror(-result));
 	trackers_init(&capture->trackers);
 	capture->trackers.names.find_thread = find_thread;

@@ -20,9 +20,10 @@
 #define FLEET_RING_BYTES (256 << 10)
 #define FEW_JVMS 8
 
-/* A slot keeps its ring from one JVM to the next. */
+/* A slot keeps its mapping and its ring from one JVM to the next. */
 struct consumer {
 	bool taken;
+	char *pages; /* those that hold the slot; NULL until a JVM needs it */
 	int ring_fd; /* not used if the map only_ring is the ring */
 	struct ring_buffer *ring;
 	record_handler *handler;
@@ -37,7 +38,6 @@ struct probes {
 	struct kernel_memory kernel;
 	bool with_cards;
 	uint32_t ring_bytes;
-	struct slot *slots;
 	size_t slot_count;
 	pthread_mutex_t lock; /* guards `taken` */
 	struct consumer consumers[];
@@ -67,12 +67,7 @@ static int on_record(void *context, void *data, size_t size)
 static int connect_maps(struct probes *probes)
 {
 	struct jvmlag_bpf *object = probes->programs.object;
-	void *slots = mmap(NULL, probes->slot_count * sizeof(struct slot), PROT_READ | PROT_WRITE,
-			   MAP_SHARED, bpf_map__fd(object->maps.slots), 0);
 
-	if (slots == MAP_FAILED)
-		return -errno;
-	probes->slots = slots;
 	probes->kernel.program_fd = bpf_program__fd(object->progs.read_kernel);
 	probes->kernel.request = &object->bss->request;
 	saved_call_locate(&probes->kernel);
@@ -174,6 +169,12 @@ bool probes_are_prepared(const struct probes *probes)
 	return probes && probes->thread_exits;
 }
 
+/* How far into its first page a slot begins. */
+static size_t slot_margin(size_t index)
+{
+	return index * sizeof(struct slot) % (size_t)getpagesize();
+}
+
 void probes_free(struct probes *probes)
 {
 	if (!probes)
@@ -181,14 +182,15 @@ void probes_free(struct probes *probes)
 	if (probes->loading)
 		programs_finish(probes->loading, &probes->programs);
 	bpf_link__destroy(probes->thread_exits);
-	for (struct consumer *consumer = probes->consumers;
-	     consumer < probes->consumers + probes->slot_count; consumer++) {
+	for (size_t index = 0; index < probes->slot_count; index++) {
+		struct consumer *consumer = &probes->consumers[index];
+
 		ring_buffer__free(consumer->ring);
 		if (consumer->ring_fd > 0)
 			close(consumer->ring_fd);
+		if (consumer->pages)
+			munmap(consumer->pages, slot_margin(index) + sizeof(struct slot));
 	}
-	if (probes->slots)
-		munmap(probes->slots, probes->slot_count * sizeof(struct slot));
 	jvmlag_bpf__destroy(probes->programs.object);
 	free(probes);
 }
@@ -203,9 +205,18 @@ bool probes_read_cards(const struct probes *probes)
 	return probes->with_cards;
 }
 
-static uint32_t index_of(const struct probes *probes, const struct slot *slot)
+/* The kernel makes all of such a mapping resident at once, so unused slots are not mapped. */
+static int map_slot(struct probes *probes, uint32_t index)
 {
-	return (uint32_t)(slot - probes->slots);
+	size_t margin = slot_margin(index);
+	void *pages = mmap(NULL, margin + sizeof(struct slot), PROT_READ | PROT_WRITE, MAP_SHARED,
+			   bpf_map__fd(probes->programs.object->maps.slots),
+			   (off_t)(index * sizeof(struct slot) - margin));
+
+	if (pages == MAP_FAILED)
+		return -errno;
+	probes->consumers[index].pages = pages;
+	return 0;
 }
 
 static int open_ring(struct probes *probes, uint32_t index)
@@ -247,25 +258,36 @@ static void return_consumer(struct probes *probes, uint32_t index)
 	pthread_mutex_unlock(&probes->lock);
 }
 
+static void drain(const struct probes *probes, struct consumer *consumer)
+{
+	consumer->bytes_left = probes->ring_bytes;
+	ring_buffer__consume(consumer->ring);
+}
+
 int probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
 		 void *context, struct slot **out)
 {
 	uint32_t index = take_consumer(probes);
-	struct slot *slot = &probes->slots[index];
+	struct consumer *consumer = &probes->consumers[index];
+	struct slot *slot;
 	int result;
 
 	if (index == probes->slot_count)
 		return -ENOSPC;
-	result = probes->consumers[index].ring ? 0 : open_ring(probes, index);
+	result = consumer->pages ? 0 : map_slot(probes, index);
+	if (!result && !consumer->ring)
+		result = open_ring(probes, index);
 	if (result) {
 		return_consumer(probes, index);
 		return result;
 	}
 	/* Records that the slot's previous JVM left in the ring must not count for the new JVM. */
-	probes_drain(probes, slot);
-	probes->consumers[index].handler = handler;
-	probes->consumers[index].context = context;
+	drain(probes, consumer);
+	consumer->handler = handler;
+	consumer->context = context;
+	slot = (struct slot *)(consumer->pages + slot_margin(index));
 	memset(slot, 0, sizeof(*slot));
+	slot->index = index;
 	slot->layout = plan->layout;
 	for (size_t i = 0; i < plan->site_count; i++) {
 		slot->sites[i] = plan->sites[i].site;
@@ -297,7 +319,7 @@ void probes_release(struct probes *probes, struct slot *slot)
 
 	bpf_map_delete_elem(bpf_map__fd(probes->programs.object->maps.sites), &key);
 	forget_compiles(probes, slot->threads.kernel_tgid);
-	return_consumer(probes, index_of(probes, slot));
+	return_consumer(probes, slot->index);
 }
 
 struct kernel_memory *probes_kernel(struct probes *probes)
@@ -308,7 +330,7 @@ struct kernel_memory *probes_kernel(struct probes *probes)
 int probes_adopt(struct probes *probes, struct slot *slot, const struct kernel_process *process)
 {
 	struct site_key key = { PROCESS_ADDRESS, process->tgid };
-	uint32_t first_site = index_of(probes, slot) * MAX_SITES;
+	uint32_t first_site = slot->index * MAX_SITES;
 
 	slot->threads.kernel_tgid = process->tgid;
 	slot->threads.pid_level = process->our_level;
@@ -318,16 +340,13 @@ int probes_adopt(struct probes *probes, struct slot *slot, const struct kernel_p
 
 int probes_ring_fd(const struct probes *probes, const struct slot *slot)
 {
-	return probes->slot_count > 1 ? probes->consumers[index_of(probes, slot)].ring_fd
+	return probes->slot_count > 1 ? probes->consumers[slot->index].ring_fd
 				      : bpf_map__fd(probes->programs.object->maps.only_ring);
 }
 
 void probes_drain(struct probes *probes, const struct slot *slot)
 {
-	struct consumer *consumer = &probes->consumers[index_of(probes, slot)];
-
-	consumer->bytes_left = probes->ring_bytes;
-	ring_buffer__consume(consumer->ring);
+	drain(probes, &probes->consumers[slot->index]);
 }
 
 static int link_sites(const struct probes *probes, struct link *link, const struct process *process,
