@@ -62,6 +62,15 @@ def test_recordings_of_every_release_open_whole(name):
     assert {kind: len(of_type(events, kind)) for kind in expected["events"]} == expected["events"]
 
 
+@pytest.mark.parametrize("incident", ["too-busy", "early-promotion"])
+def test_a_pause_with_its_collection_is_recorded_in_24_bytes(incident, tmp_path):
+    copy = Recording(tmp_path / "copy.jlag")
+    jvmlag("record", FIXTURES / f"incidents/{incident}.jlag", "-o", copy.path)
+    pauses = len(copy.events("pause"))
+    assert len(copy.events("collection")) == pauses > 1000
+    assert copy.path.stat().st_size <= 24 * pauses
+
+
 def second_of_format_2(tmp_path, measured_subjects, records):
     ticks = [recordings.shaped(recordings.TICK, recordings.TICK_NS)] * 10
     data = recordings.blocks(*recordings.start_2(*measured_subjects), records + ticks, [recordings.record(0)])
