@@ -205,18 +205,23 @@ bool probes_read_cards(const struct probes *probes)
 	return probes->with_cards;
 }
 
-/* The kernel makes all of such a mapping resident at once, so unused slots are not mapped. */
-static int map_slot(struct probes *probes, uint32_t index)
+/*
+ * The kernel makes all of such a mapping resident at once, so a slot is mapped only at its first
+ * use. NULL, with errno set, on failure.
+ */
+static struct slot *mapped_slot(struct probes *probes, uint32_t index)
 {
 	size_t margin = slot_margin(index);
-	void *pages = mmap(NULL, margin + sizeof(struct slot), PROT_READ | PROT_WRITE, MAP_SHARED,
-			   bpf_map__fd(probes->programs.object->maps.slots),
-			   (off_t)(index * sizeof(struct slot) - margin));
+	char *pages = probes->consumers[index].pages;
 
+	if (!pages)
+		pages = mmap(NULL, margin + sizeof(struct slot), PROT_READ | PROT_WRITE, MAP_SHARED,
+			     bpf_map__fd(probes->programs.object->maps.slots),
+			     (off_t)(index * sizeof(struct slot) - margin));
 	if (pages == MAP_FAILED)
-		return -errno;
+		return NULL;
 	probes->consumers[index].pages = pages;
-	return 0;
+	return (struct slot *)(pages + margin);
 }
 
 static int open_ring(struct probes *probes, uint32_t index)
@@ -274,10 +279,11 @@ int probes_claim(struct probes *probes, const struct plan *plan, record_handler 
 
 	if (index == probes->slot_count)
 		return -ENOSPC;
-	result = consumer->pages ? 0 : map_slot(probes, index);
-	if (!result && !consumer->ring)
+	slot = mapped_slot(probes, index);
+	result = slot ? 0 : -errno;
+	if (slot && !consumer->ring)
 		result = open_ring(probes, index);
-	if (result) {
+	if (!slot || result) {
 		return_consumer(probes, index);
 		return result;
 	}
@@ -285,7 +291,6 @@ int probes_claim(struct probes *probes, const struct plan *plan, record_handler 
 	drain(probes, consumer);
 	consumer->handler = handler;
 	consumer->context = context;
-	slot = (struct slot *)(consumer->pages + slot_margin(index));
 	memset(slot, 0, sizeof(*slot));
 	slot->index = index;
 	slot->layout = plan->layout;
