@@ -177,11 +177,16 @@ def assert_heap_agrees_with_zgc(ours, logged_collections):
 
 
 def agrees_with_shenandoah(collection, logged, log):
-    """Shenandoah logs a cycle's cause in a line before the cycle. Returns whether the heap could be compared too."""
-    trigger = re.findall(r"Trigger.*", log.partition(f"GC({collection['id']})")[0])[-1]
-    if "System.gc()" in trigger:
+    """
+    Shenandoah logs a request or a failed allocation just before the collection that it causes. Another thread logs the
+    heuristics' triggers (shenandoahRegulatorThread.cpp), so one of those may come in between, or a collection earlier.
+    Returns whether the heap could be compared too.
+    """
+    since_previous = re.split(r"GC\(\d+\)", log.partition(f"GC({collection['id']})")[0])[-1]
+    triggers = "\n".join(re.findall(r"Trigger.*", since_previous))
+    if "System.gc()" in triggers:
         assert collection["cause"] == "System.gc()"
-    elif re.search("Allocation Failure|Degenerated|Full", trigger + logged.text):
+    elif re.search("Allocation Failure|Degenerated|Full", triggers + logged.text):
         assert re.search("Allocation Failure|Upgrade To Full GC", collection["cause"])
     else:
         assert collection["cause"] == "Concurrent GC"
