@@ -17,6 +17,11 @@ NO_REFINEMENT = [
     "-XX:-G1UseAdaptiveConcRefinement",
     "-XX:G1ConcRefinementGreenZone=1000000",
 ]
+# The thread that dirties cards then puts them into the remembered sets, and does not leave that to a slower thread.
+APPLICATION_REFINES = [
+    "-XX:-G1UseAdaptiveConcRefinement",
+    *(f"-XX:G1ConcRefinement{colour}Zone=0" for colour in ("Green", "Yellow", "Red")),
+]
 EARLY_PROMOTION = [
     "-XX:ShenandoahGenerationalMinTenuringAge=4",
     "-XX:ShenandoahGenerationalMaxTenuringAge=4",
@@ -141,15 +146,17 @@ def test_old_g1_scans_the_cards_of_its_remembered_sets(setup):
         pytest.skip("does not apply: G1 has one phase from JDK 14 on")
     report = watch_workloads(
         setup.jdk,
-        ["-Xmx400m", "-Xmn64m"],
-        "Cards dirty 5 37 3",
+        ["-Xmx400m", "-Xmn64m", *APPLICATION_REFINES],
+        # A pause dirties cards itself, and those wait for the refinement thread. So only the first pause is certain.
+        "Cards dirty 5 37 1",
         collector="g1",
         before=["Cards make 64", "Collect 1"],
         options=["--cards", "all"],
     ).report()
-    cards, per_pause = report["cards"], 64 * 2048 * 5 / 37
+    cards, dirtied = report["cards"], 64 * 2048 * 5 / 37
     assert cards["update_refs"] is None and in_cards(cards["scan"], "dirty_run_pct", "p90") == 5
-    assert 0.5 < cards["scan"]["dirty_cards"] / report["pauses"]["gc_count"] / per_pause < 1.05
+    assert 0.8 < cards["scan"]["dirty_cards"] / dirtied < 1.05
+    assert cards["scan"]["dirty_cards"] + cards["update_rs"]["dirty_cards"] == pytest.approx(dirtied, rel=0.05)
 
 
 @pytest.mark.collectors("shenandoah-generational")
