@@ -95,6 +95,11 @@ def test_mark_stack_overflows_match_the_log(setup):
     assert 0 < total(watch.events("collection"), "work_packet_overflows") <= overflows
 
 
+def cut_as_by_kernel(jdk, name):
+    """A compiler's thread can stall too. If the collector is just moving its Java name, the kernel's stands in."""
+    return name[:15] if jdk.release < 26 or len(name) <= 15 else f"{name[:7]}..{name[-6:]}"
+
+
 @pytest.mark.collectors("zgc")
 def test_zgc_stalls_match_the_log(setup):
     with start_jvm(setup.jdk, "-Xmx80m", *log_flags(setup.jdk), collector=setup.collector) as jvm:
@@ -105,7 +110,8 @@ def test_zgc_stalls_match_the_log(setup):
         logged = re.findall(r"Allocation Stall \((.+)\) ([\d.]+)ms", jvm.read("gc.log"))
     stalls, report = watch.events("stall"), watch.report()
     assert len(stalls) == len(logged) == report["gc"]["stalls"] > 0
-    assert sorted(stall["thread"]["name"] for stall in stalls) == sorted(name for name, _ in logged)
+    names = sorted(cut_as_by_kernel(setup.jdk, stall["thread"]["name"]) for stall in stalls)
+    assert names == sorted(cut_as_by_kernel(setup.jdk, name) for name, _ in logged)
     assert sorted(stall["duration_ns"] / MS for stall in stalls) == pytest.approx(
         sorted(float(ms) for _, ms in logged), abs=0.001
     )
@@ -125,8 +131,9 @@ def test_shenandoah_allocation_failures_are_stalls(setup):
     stalls = watch.events("stall")
     # The log has one line for all the threads that fail before the collector reacts.
     failures = log.count("Failed to allocate")
-    assert 0 < failures <= len(stalls) <= 3 * (failures + log.count("Pause Full"))
-    assert {stall["thread"]["name"] for stall in stalls} <= {"churn-0", "churn-1", "churn-2", "main"}
+    own = [stall["thread"]["name"] for stall in stalls if not re.match("C[12] Comp", stall["thread"]["name"])]
+    assert 0 < failures <= len(stalls) and 0 < len(own) <= 3 * (failures + log.count("Pause Full"))
+    assert set(own) <= {"churn-0", "churn-1", "churn-2", "main"}
     collections = watch.events("collection")
     ends = {collection["start_ns"] + collection["duration_ns"] for collection in collections}
     assert all(stall["start_ns"] + stall["duration_ns"] in ends for stall in stalls)
