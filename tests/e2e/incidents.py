@@ -150,7 +150,8 @@ INCIDENTS = [
         "g1 zgc parallel",
         [],
         ["Repeat 2000 20 Dumps 1"],
-        ["Sleepers 300 600000"],
+        # On a fast machine, the dumps of fewer threads would not add up to a long pause.
+        ["Sleepers 1000 600000"],
     ),
     Incident(
         "counted-loop",
