@@ -18,13 +18,13 @@ static __always_inline void read_entry(__u64 row)
 
 	request.entries[row] = entry;
 	for (__u32 i = 0; i < READ_COLUMNS && i < request.column_count; i++) {
-		__u64 word = READ_KERNEL(__u64, entry + request.columns[i].offset);
+		__u64 word = read_kernel_word(entry + request.columns[i].offset);
 
 		if (request.columns[i].then != NO_FIELD)
-			word = READ_KERNEL(__u64, word + request.columns[i].then);
+			word = read_kernel_word(word + request.columns[i].then);
 		request.words[row][i] = word;
 	}
-	request.next = READ_KERNEL(__u64, request.next);
+	request.next = read_kernel_word(request.next);
 	request.rows = (__u32)row + 1;
 }
 
@@ -34,7 +34,7 @@ __noinline int read_row(__u64 row)
 	if (row >= READ_ROWS)
 		return false;
 	if (!request.head) {
-		request.entries[row] = READ_KERNEL(__u64, request.entries[row]);
+		request.entries[row] = read_kernel_word(request.entries[row]);
 		return row + 1 < request.rows;
 	}
 	read_entry(row);

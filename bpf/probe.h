@@ -76,10 +76,17 @@ static __always_inline struct slot *slot_at(__u32 index)
 		value_;                                             \
 	})
 #define READ_USER(type, address) READ_WITH(bpf_probe_read_user, type, address)
-#define READ_KERNEL(type, address) READ_WITH(bpf_probe_read_kernel, type, address)
 /* For a value that may really be 0. False if it could not be read. */
 #define COPY_USER(variable, address) \
 	(bpf_probe_read_user(&(variable), sizeof(variable), (void *)(address)) == 0)
+
+/* The address may be junk, from a stack or from a structure that has been freed. */
+__noinline __u64 read_kernel_word(__u64 address)
+{
+	return is_safe_kernel_address(address, bpf_get_current_task())
+		       ? READ_WITH(bpf_probe_read_kernel, __u64, address)
+		       : 0;
+}
 
 static __noinline __u64 read_operand(void *registers, const struct operand *operand)
 {

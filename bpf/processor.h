@@ -28,6 +28,21 @@ static inline __u64 uncolor(__u64 reference)
 	return (reference >> 13) / (remap & -remap);
 }
 
+/*
+ * The kernel's own check, copy_from_kernel_nofault_allowed() in arch/x86/mm/maccess.c, goes by the
+ * levels of page tables that the processor could use. Under a kernel that uses fewer, a junk
+ * address passes it and raises a warning, which with panic_on_warn ends the host. The address of
+ * any `task` shows how many levels are in use. The top 16 MB hold the registers of devices, and the
+ * vsyscall page, a read of which can oops an older kernel.
+ */
+static inline int is_safe_kernel_address(__u64 address, __u64 task)
+{
+	__u64 four_levels = 0xffff800000000000, five_levels = 0xff00000000000000;
+
+	return address >= (task >= four_levels ? four_levels : five_levels) &&
+	       address < 0xffffffffff000000;
+}
+
 #elif defined(__TARGET_ARCH_aarch64) || defined(__aarch64__)
 
 #define PROGRAM_COUNTER_WORD 32
@@ -47,6 +62,13 @@ static inline __u64 uncolor(__u64 reference)
 static inline __u64 uncolor(__u64 reference)
 {
 	return reference >> 16;
+}
+
+/* Here a junk address only makes a page fault, which the kernel's read expects. */
+static inline int is_safe_kernel_address(__u64 address, __u64 task)
+{
+	(void)address, (void)task;
+	return 1;
 }
 
 #else

@@ -15,14 +15,14 @@ const volatile struct probe_offsets kernel;
 /* 0 if the kernel has no such field. */
 static __always_inline __u64 word_of(__u64 object, __u32 offset)
 {
-	return offset == NO_FIELD ? 0 : READ_KERNEL(__u64, object + offset);
+	return offset == NO_FIELD ? 0 : read_kernel_word(object + offset);
 }
 
 /* The task's id in the pid namespace at `level`, which must be the task's or one around it. */
 static __always_inline __u32 tid_at(__u64 task, __u32 level)
 {
-	return READ_KERNEL(__u32, word_of(task, kernel.thread_pid) + kernel.pid_numbers +
-					  (__u64)level * kernel.upid_size);
+	return (__u32)read_kernel_word(word_of(task, kernel.thread_pid) + kernel.pid_numbers +
+				       (__u64)level * kernel.upid_size);
 }
 
 /* In all, how long the task has been runnable without a CPU. */

@@ -100,20 +100,25 @@ bench:
 	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/only_wakes $(BUILD)/times_trap
 	@BPFTOOL=$(BPFTOOL) PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests/e2e $(PYTHON) tests/bench/bench.py $(SECTIONS)
 
+VM_PROGRAMS := $(BUILD)/list_stacks $(BUILD)/reads_wild_addresses
+
+$(BUILD)/reads_wild_addresses: tests/vm/reads_wild_addresses.c $(filter-out %/main.o,$(OBJECTS))
+	$(CC) $(USER_FLAGS) $(CFLAGS) $^ $(LIBRARIES) -o $@
+
 $(BUILD)/list_stacks: tests/vm/list_stacks.c
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $< -lbpf -o $@
 
 test-kernels:
 	scripts/packages install kernels
-	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/list_stacks
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(VM_PROGRAMS)
 	@$(MAKE) -s -j$(JOBS) ARCH=arm64 static test-code
 	jdks=$$(scripts/fetch-jdks) && JVMLAG_TEST_JVMS="$$jdks" PYTHONPATH=tests/e2e $(PYTEST) tests/vm $(PYTEST_OPTIONS)
 
 # It takes about an hour, since each root runs `make test`.
 test-distributions:
 	scripts/packages install kernels
-	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/list_stacks
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(VM_PROGRAMS)
 	PYTHONPATH=tests/e2e:tests/vm $(PYTEST) tests/distributions $(PYTEST_OPTIONS)
 
 # A thousand attaches, a minute for which jvmlag is stopped, and five minutes of each storm in qemu.

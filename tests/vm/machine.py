@@ -74,7 +74,8 @@ def fill_from_here(root, jdk, program):
     shutil.copytree(jdk.home, root / "jdk", ignore=UNUSED_IN_JDK)
     (root / "bin").mkdir()
     # Busybox has a setpriv of its own, which can do less.
-    programs = {"jvmlag": program, "list_stacks": BUILD / "list_stacks", "confine": shutil.which("setpriv")}
+    programs = {"jvmlag": program, "confine": shutil.which("setpriv")}
+    programs |= {name: BUILD / name for name in ("list_stacks", "reads_wild_addresses")}
     for name, source in {**programs, "busybox": shutil.which("busybox")}.items():
         shutil.copy(source, root / "bin" / name)
     dynamic = programs["list_stacks"], programs["confine"]

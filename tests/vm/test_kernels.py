@@ -45,6 +45,12 @@ def test_attach(tmp_path, version):
     assert (last - first).total_seconds() - elapsed_s == pytest.approx(3600, abs=5) and elapsed_s < 300
 
 
+@pytest.mark.parametrize("version", KERNELS)
+def test_junk_pointers_do_not_harm_the_kernel(tmp_path, version):
+    results = boot(tmp_path, version, hotspots()[0], "wild_addresses.sh")
+    assert (results / "answers").read_text() == "0 wild addresses were read, and our own task was\n"
+
+
 @pytest.mark.parametrize("version", ["5.10", "newest"])
 def test_quota_freezer_and_swap_under_cgroup_v2(tmp_path, version):
     results = boot(tmp_path, version, hotspots()[0], "limits.sh")

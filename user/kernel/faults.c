@@ -7,7 +7,15 @@
 
 #include <unistd.h>
 
+#include "base/value.h"
+
 #define WORD_BYTES sizeof(uint64_t)
+/*
+ * An area and a task's memory both lie in the kernel's map of all RAM. A distribution's kernel maps
+ * devices at least 10 TB beyond that: see CONFIG_RANDOMIZE_MEMORY_PHYSICAL_PADDING in
+ * arch/x86/mm/kaslr.c.
+ */
+#define MAX_DISTANCE_IN_RAM (UINT64_C(8) << 40)
 
 enum {
 	START,
@@ -55,7 +63,8 @@ static uint64_t area_of(struct kernel_memory *memory, const struct live_stack *s
 				       [OWNER] = kernel_field(area, layout->area_memory),
 				       [FIRST_PAGE] = kernel_field(area, layout->area_page) };
 
-	if (!area || !address)
+	/* A stack also holds pointers to the registers of devices, which a read could disturb. */
+	if (!address || MAX(area, task_memory) - MIN(area, task_memory) > MAX_DISTANCE_IN_RAM)
 		return 0;
 	kernel_gather(memory, words, AREA_WORDS);
 	return words[OWNER] == task_memory && address >= words[START] && address < words[END] &&

@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+reads_wild_addresses >answers
