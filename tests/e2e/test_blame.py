@@ -60,8 +60,8 @@ def test_quota_shows_as_throttling_of_the_gc_workers(setup):
 
 def test_busy_neighbours_show_as_cpu_wait_without_throttling(jdk):
     cpu = min(os.sched_getaffinity(0))
-    with start_jvm(jdk, "-Xmx256m", collector="serial", prefix=["taskset", "-c", str(cpu)]) as jvm:
-        jvm.run("Retain 40", "Collect 1 200")
+    with start_jvm(jdk, "-Xms768m", "-Xmx768m", collector="serial", prefix=["taskset", "-c", str(cpu)]) as jvm:
+        jvm.run("Retain 160", "Collect 1 200")
         for neighbours in 0, 3:
             with busy_loops(neighbours, cpu), Watch(jvm) as watch:
                 before_ns = jvm.waited_for_cpu_ns("VM Thread")
@@ -69,7 +69,7 @@ def test_busy_neighbours_show_as_cpu_wait_without_throttling(jdk):
                 waited_ns = jvm.waited_for_cpu_ns("VM Thread") - before_ns
             pauses = watch.events("pause")
             stopped_ns = sum(pause["duration_ns"] for pause in pauses)
-            # The kernel's figure also has the waits just before and after each pause.
+            # The kernel's figure also has the waits just before and after each pause, so the pauses must be long.
             assert share(pauses, "cpu_wait_ns") == pytest.approx(waited_ns / stopped_ns, abs=0.1)
             assert share(pauses, "throttled_ns") == 0
     # At most one thread in four has the CPU at any time.

@@ -73,7 +73,7 @@ def test_a_stack_that_is_too_deep_says_that_it_is_cut(java):
 
 
 def test_unloaded_classes_and_freed_code_give_no_wrong_frame(jdk):
-    """The live data makes each pause long enough to get a stack even when the budget for stacks is spent."""
+    """The live data grows until the pauses are long enough to get a stack even when the budget for stacks is spent."""
     flags = ["-XX:ReservedCodeCacheSize=3m", "-XX:TieredStopAtLevel=1", "-XX:-BackgroundCompilation"]
     names, stacks = [], []
     with start_jvm(jdk, *flags, collector="serial") as jvm:
@@ -83,6 +83,8 @@ def test_unloaded_classes_and_freed_code_give_no_wrong_frame(jdk):
                 names += jvm.run("Copies ask 250").split()
             stacks += [requester and requester["stack"] for requester in requesters(watch)]
             assert len(stacks) == len(names) < 3000
+            if watch.report()["pauses"]["p50_ns"] < 11 * MS:
+                jvm.run("Retain 4")
     for name, stack in zip(names, stacks):
         true = ["java.lang.Runtime.gc", "java.lang.System.gc", f"{name}.applyAsInt", "Copies.run"]
         methods = [frame["method"] for frame in (stack or [])[:4]]
