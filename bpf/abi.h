@@ -468,6 +468,8 @@ struct stack_record {
 	struct stack_head head;
 };
 
+#define LARGEST_RECORD_BYTES (sizeof(struct stack_record) + STACK_BYTES)
+
 #define CLASS_NAME_BYTES 168
 #define METHOD_NAME_BYTES 80
 

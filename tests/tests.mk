@@ -5,7 +5,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(filter-out tests/unit/test_code_%,$(wi
 # All that needs neither root nor a JVM, built again under ASan and UBSan.
 PURE_SOURCES := $(wildcard $(addsuffix /*.c,user/base user/event user/analysis user/diagnosis user/recording)) \
 	$(wildcard user/arch/*.c user/arch/*/*.c) user/process/usdt.c user/kernel/types.c user/jvm/openj9/ddr.c user/cmd/values.c
-PURE_SOURCES += $(filter-out $(addprefix user/capture/,capture.c heir.c kernel.c links.c pause_watch.c probes.c programs.c thread_dump.c),$(wildcard user/capture/*.c))
+PURE_SOURCES += $(filter-out $(addprefix user/capture/,capture.c heir.c kernel.c links.c pause_watch.c probes.c programs.c ring_reader.c thread_dump.c),$(wildcard user/capture/*.c))
 PURE_OBJECTS := $(PURE_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 PYTEST = PATH="$$PATH:$(abspath $(PROMETHEUS))/usr/bin" PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest
 BLACK := $(PYTHON) -m black --quiet --line-length 120 --skip-magic-trailing-comma

@@ -1,4 +1,6 @@
 """Java stacks, read from outside, against the JVM's own traces."""
+import time
+
 import pytest
 
 from harness import (
@@ -70,6 +72,16 @@ def test_a_stack_that_is_too_deep_says_that_it_is_cut(java):
     requester = requesters(watch)[0]
     assert requester["stack_cut"] and as_java_prints(requester["stack"])[1:] == trace[: len(requester["stack"]) - 1]
     assert len(requester["stack"]) > 100
+
+
+def test_deep_stacks_are_whole_where_they_cross_the_end_of_the_ring(java):
+    """Each takes 24 KB, so 50 go round the ring of 1 MB. The sleeps let the budget for stacks recover."""
+    with start_jvm(java, "-Xint", collector="serial") as jvm, Watch(jvm) as watch:
+        for _ in range(13):
+            jvm.run("Stacks deep 0 10")
+            time.sleep(0.25)
+    stacks = [requester["stack"] for requester in requesters(watch) if requester]
+    assert len(stacks) > 50 and len(stacks[0]) > 100 and stacks == [stacks[0]] * len(stacks)
 
 
 def test_unloaded_classes_and_freed_code_give_no_wrong_frame(jdk):

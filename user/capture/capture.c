@@ -64,7 +64,8 @@ static void drain_ring(void *context)
 {
 	struct capture *capture = context;
 
-	probes_drain(capture->links.probes, capture->trackers.intake.slot);
+	probes_drain(capture->links.probes, capture->trackers.intake.slot, on_record,
+		     &capture->trackers);
 	pause_watch_nudge(capture->pause_watch);
 }
 
@@ -273,7 +274,7 @@ int capture_attach(struct capture *capture, struct probes *probes, struct error 
 
 	capture->links.probes = probes;
 	capture->links.tasks = &capture->tasks;
-	result = probes_claim(probes, &capture->plan, on_record, &capture->trackers, &intake->slot);
+	result = probes_claim(probes, &capture->plan, &intake->slot);
 	if (result == -ENOSPC)
 		return error_set(error, result,
 				 "no room to watch process %d as well; raise --max-jvms", pid);

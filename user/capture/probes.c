@@ -25,10 +25,7 @@ struct consumer {
 	bool taken;
 	char *pages; /* those that hold the slot; NULL until a JVM needs it */
 	int ring_fd; /* not used if the map only_ring is the ring */
-	struct ring_buffer *ring;
-	record_handler *handler;
-	void *context;
-	int64_t bytes_left; /* in this drain */
+	struct ring_reader ring;
 };
 
 struct probes {
@@ -52,17 +49,6 @@ struct link {
 		struct bpf_link *perf;
 	} sites[];
 };
-
-/* A drain is bounded, since a JVM that writes as fast as we read would keep it going for ever. */
-static int on_record(void *context, void *data, size_t size)
-{
-	struct consumer *consumer = context;
-
-	if (consumer->handler)
-		consumer->handler(consumer->context, data);
-	consumer->bytes_left -= (int64_t)size;
-	return consumer->bytes_left > 0 ? 0 : -EAGAIN;
-}
 
 static int connect_maps(struct probes *probes)
 {
@@ -185,7 +171,7 @@ void probes_free(struct probes *probes)
 	for (size_t index = 0; index < probes->slot_count; index++) {
 		struct consumer *consumer = &probes->consumers[index];
 
-		ring_buffer__free(consumer->ring);
+		ring_reader_close(&consumer->ring);
 		if (consumer->ring_fd > 0)
 			close(consumer->ring_fd);
 		if (consumer->pages)
@@ -238,8 +224,7 @@ static int open_ring(struct probes *probes, uint32_t index)
 						  &index, &fd, BPF_ANY))
 			return -errno;
 	}
-	consumer->ring = ring_buffer__new(fd, on_record, consumer, NULL);
-	return consumer->ring ? 0 : -errno;
+	return ring_reader_open(&consumer->ring, fd, probes->ring_bytes);
 }
 
 static uint32_t take_consumer(struct probes *probes)
@@ -258,19 +243,11 @@ static uint32_t take_consumer(struct probes *probes)
 static void return_consumer(struct probes *probes, uint32_t index)
 {
 	pthread_mutex_lock(&probes->lock);
-	probes->consumers[index].handler = NULL;
 	probes->consumers[index].taken = false;
 	pthread_mutex_unlock(&probes->lock);
 }
 
-static void drain(const struct probes *probes, struct consumer *consumer)
-{
-	consumer->bytes_left = probes->ring_bytes;
-	ring_buffer__consume(consumer->ring);
-}
-
-int probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
-		 void *context, struct slot **out)
+int probes_claim(struct probes *probes, const struct plan *plan, struct slot **out)
 {
 	uint32_t index = take_consumer(probes);
 	struct consumer *consumer = &probes->consumers[index];
@@ -281,16 +258,14 @@ int probes_claim(struct probes *probes, const struct plan *plan, record_handler 
 		return -ENOSPC;
 	slot = mapped_slot(probes, index);
 	result = slot ? 0 : -errno;
-	if (slot && !consumer->ring)
+	if (slot && !consumer->ring.ring_bytes)
 		result = open_ring(probes, index);
 	if (!slot || result) {
 		return_consumer(probes, index);
 		return result;
 	}
 	/* Records that the slot's previous JVM left in the ring must not count for the new JVM. */
-	drain(probes, consumer);
-	consumer->handler = handler;
-	consumer->context = context;
+	ring_reader_drain(&consumer->ring, NULL, NULL);
 	memset(slot, 0, sizeof(*slot));
 	slot->index = index;
 	slot->layout = plan->layout;
@@ -349,9 +324,10 @@ int probes_ring_fd(const struct probes *probes, const struct slot *slot)
 				      : bpf_map__fd(probes->programs.object->maps.only_ring);
 }
 
-void probes_drain(struct probes *probes, const struct slot *slot)
+void probes_drain(struct probes *probes, const struct slot *slot, record_handler *handler,
+		  void *context)
 {
-	drain(probes, &probes->consumers[slot->index]);
+	ring_reader_drain(&probes->consumers[slot->index].ring, handler, context);
 }
 
 static int link_sites(const struct probes *probes, struct link *link, const struct process *process,

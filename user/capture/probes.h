@@ -5,13 +5,12 @@
 #ifndef JVMLAG_PROBES_H
 #define JVMLAG_PROBES_H
 
+#include "capture/ring_reader.h"
 #include "jvm/plan.h"
 #include "kernel/tasks.h"
 
 struct probes;
 struct link;
-
-typedef void record_handler(void *context, const struct record_header *record);
 
 /* For the programs, their types, and three sets of the maps: see programs.c. */
 #define DESCRIPTORS_TO_LOAD 36
@@ -42,12 +41,8 @@ bool probes_use_perf(const struct probes *probes);
 /* Whether the loaded program reads cards: they were asked for, and the kernel has bpf_loop(). */
 bool probes_read_cards(const struct probes *probes);
 
-/*
- * Takes a slot, and gives it the plan's layout and sites. Its records go to `handler`. -ENOSPC if
- * all slots are taken.
- */
-int probes_claim(struct probes *probes, const struct plan *plan, record_handler *handler,
-		 void *context, struct slot **out);
+/* Takes a slot, and gives it the plan's layout and sites. -ENOSPC if all slots are taken. */
+int probes_claim(struct probes *probes, const struct plan *plan, struct slot **out);
 /* Call once the slot's links are closed. */
 void probes_release(struct probes *probes, struct slot *slot);
 
@@ -56,8 +51,9 @@ struct kernel_memory *probes_kernel(struct probes *probes);
 int probes_adopt(struct probes *probes, struct slot *slot, const struct kernel_process *process);
 /* A probe that wants to wake us signals this descriptor. It stays the probes'. */
 int probes_ring_fd(const struct probes *probes, const struct slot *slot);
-/* Hands the records in the slot's ring to its handler, but no more than the ring holds. */
-void probes_drain(struct probes *probes, const struct slot *slot);
+/* Hands the records that are in the slot's ring now to the handler. */
+void probes_drain(struct probes *probes, const struct slot *slot, record_handler *handler,
+		  void *context);
 
 /*
  * Puts probes on some of the slot's sites, which all lie in this library, for this process alone,
