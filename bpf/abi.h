@@ -333,6 +333,7 @@ struct slot {
 	__u64 origin_ns; /* 0 until all probes are in place; nothing counts before */
 	__u32 index; /* in the map of slots */
 	struct threads threads;
+	__u32 was_hit; /* each hit sets it last of all, and user space clears it before a tick */
 	struct open_pause pause;
 	struct pause_watch_state watch;
 	struct card_budget card_budget;

@@ -87,6 +87,7 @@ static __always_inline int serve(void *registers, __u64 compiled)
 	}
 	read_operands(registers, &hit);
 	dispatch(&hit, compiled);
+	PUBLISH(hit.slot->was_hit, true);
 	return 0;
 }
 
@@ -107,6 +108,7 @@ int on_handed_site(void *registers)
 	if (identify(registers, &hit)) {
 		read_operands(registers, &hit);
 		dispatch_handed_on(&hit);
+		PUBLISH(hit.slot->was_hit, true);
 	} else {
 		keep_thread_stack(registers, &no_uprobes);
 	}

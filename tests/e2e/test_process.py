@@ -182,6 +182,29 @@ def test_stop_of_known_length(jvm, stop, words):
     assert re.search(rf"^\S+ +0\.0 .* STOPPED for .* by {words}", watch.text("stat", "-i", "200ms"), re.MULTILINE)
 
 
+def test_stop_and_quota_of_an_idle_jvm_show_between_whole_seconds(java):
+    """With so many threads a recording defers idle ticks, and no probe is hit to end that."""
+    with start_jvm(java, "-Xint", favoured=True) as jvm, cgroup("app") as group:
+        join(group, jvm.pid)
+        jvm.run("Sleepers 100")
+        with Watch(jvm, "-f", "json", command="stat", favoured=True) as watch:
+            watch.next_sample()
+            time.sleep(0.2)
+            began_ns = time.monotonic_ns()
+            with by_signal(jvm):
+                time.sleep(0.4)
+            stopped_ns = time.monotonic_ns() - began_ns
+            limit_parent(group, 20)
+            watch.next_sample()
+            jvm.run("Spin 500")
+            watch.next_sample()
+    samples = watch.samples("-i", "100ms")
+    assert watch.report()["process"]["stopped_ns"] == pytest.approx(stopped_ns, abs=0.2 * S)
+    assert len(samples) >= 0.8 * watch.report()["duration_ns"] / (100 * MS)
+    throttled = [sample["end_ns"] % S for sample in samples if sample["process"]["throttled_ns"]]
+    assert len(throttled) >= 3 and any(300 * MS < within_ns < 700 * MS for within_ns in throttled)
+
+
 def test_stop_while_we_were_stopped_too_is_not_ruled_out(jvm):
     with Watch(jvm) as watch:
         watch.process.send_signal(signal.SIGSTOP)

@@ -191,6 +191,13 @@ static inline void fake_name_compile(struct jvm *jvm, const struct compile_in_pr
 	text_copy(name, POOL_TEXT_SIZE, label_printf("App::m%d", (int)compile->id).text);
 }
 
+static inline bool fake_read_threads(struct jvm *jvm, enum thread_choice choice, struct pool *pool,
+				     java_thread_reader *take, void *context)
+{
+	(void)jvm, (void)choice, (void)pool, (void)take, (void)context;
+	return true;
+}
+
 static inline bool fake_is_exiting(const struct intake *intake)
 {
 	(void)intake;
@@ -232,6 +239,7 @@ static inline int set_up(void **state)
 		.read_totals = fake_read_totals,
 		.list_compiles = fake_list_compiles,
 		.name_compile = fake_name_compile,
+		.read_threads = fake_read_threads,
 	};
 
 	(void)state;

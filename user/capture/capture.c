@@ -124,6 +124,12 @@ static void locate_own_slot(struct capture *capture)
 		capture->trackers.intake.slot->layout.threads.own_slot = (int32_t)distance;
 }
 
+static bool counts_threads_at_each_tick(const struct capture *capture)
+{
+	return capture->trackers.intake.wants_each_tick &&
+	       capture->usage.threads.count <= FEW_THREADS;
+}
+
 static void read_usage(void *context, struct usage_reading *reading)
 {
 	struct capture *capture = context;
@@ -132,7 +138,7 @@ static void read_usage(void *context, struct usage_reading *reading)
 
 	if (intake->ends_sample)
 		depth = USAGE_MEMORY;
-	else if (intake->wants_each_tick && capture->usage.threads.count <= FEW_THREADS)
+	else if (counts_threads_at_each_tick(capture))
 		depth = USAGE_COUNTS;
 	usage_read(&capture->usage, depth, reading);
 }
@@ -427,10 +433,29 @@ static bool tick_patiently(struct capture *capture)
 	return true;
 }
 
+void capture_defer_idle_ticks(struct capture *capture, int64_t until_ns)
+{
+	capture->trackers.idle.until_ns = until_ns;
+}
+
+static bool defer_if_idle(struct capture *capture)
+{
+	struct idle_ticks *idle = &capture->trackers.idle;
+	int64_t now_ns = clock_now_ns(CLOCK_MONOTONIC) - capture_origin_ns(capture);
+
+	if (!idle_ticks_may_defer(idle, now_ns) || counts_threads_at_each_tick(capture) ||
+	    !usage_is_undisturbed(&capture->usage))
+		return false;
+	idle_ticks_defer(idle, now_ns);
+	return true;
+}
+
 bool capture_tick(struct capture *capture)
 {
 	struct trackers *trackers = &capture->trackers;
 
+	if (defer_if_idle(capture))
+		return true;
 	if (!tick_patiently(capture))
 		return false;
 	links_switch(&capture->links, GROUP_DEOPTS, &trackers->deopts.probe);

@@ -35,6 +35,9 @@ bool capture_tick(struct capture *capture);
 /* The same for the last tick. It waits longer for such a probe. */
 void capture_last_tick(struct capture *capture, bool jvm_has_exited);
 
+/* Up to this time, ticks without news may come up to a second late: see idle_ticks.h. */
+void capture_defer_idle_ticks(struct capture *capture, int64_t until_ns);
+
 /* Needs only the plan. See thread_dump_take(). */
 struct thread_dump *capture_dump_threads(struct capture *capture, const struct thread_dump *before,
 					 enum dump_depth depth, struct error *error);

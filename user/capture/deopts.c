@@ -37,6 +37,11 @@ bool deopts_rely_on_jvm(const struct deopt_tracker *tracker)
 	return is_counting(tracker) && (!tracker->probe.is_on || tracker->probe_was_off);
 }
 
+bool deopts_are_at_rest(const struct deopt_tracker *tracker)
+{
+	return !deopts_rely_on_jvm(tracker) && tracker->probe.is_wanted == tracker->probe.is_on;
+}
+
 /* The JVM's count can stand in only if it has seen the start of this storm too. */
 static void on_storm(struct deopt_tracker *tracker, int64_t jvm_rise, struct tick *tick)
 {

@@ -21,6 +21,8 @@ struct deopt_tracker {
 void deopts_on_record(struct deopt_tracker *tracker, const struct deopt_record *record);
 /* Whether the JVM's count stands in, and must therefore be read at each tick. */
 bool deopts_rely_on_jvm(const struct deopt_tracker *tracker);
+/* The count cannot change without a hit. */
+bool deopts_are_at_rest(const struct deopt_tracker *tracker);
 /* Updates the last tick's count. `is_due` is as in jit.h. */
 void deopts_read(struct deopt_tracker *tracker, bool is_due, struct tick *tick);
 

@@ -67,3 +67,9 @@ void handshakes_read(struct handshake_tracker *tracker, struct tick *tick)
 		    NOT_MEASURED);
 	steer_probes(tracker, value_rise(before.handshakes, waits->handshakes));
 }
+
+bool handshakes_are_at_rest(const struct handshake_tracker *tracker)
+{
+	return !target_measures(tracker->intake->target, SUBJECT_HANDSHAKES) ||
+	       (tracker->probes.is_on && tracker->probes.is_wanted);
+}

@@ -13,5 +13,7 @@ struct handshake_tracker {
 
 void handshakes_on_record(struct handshake_tracker *tracker, const struct stall_record *record);
 void handshakes_read(struct handshake_tracker *tracker, struct tick *tick);
+/* No handshake can pass without a hit. */
+bool handshakes_are_at_rest(const struct handshake_tracker *tracker);
 
 #endif

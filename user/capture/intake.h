@@ -54,6 +54,12 @@ static inline int64_t intake_time(const struct intake *intake, uint64_t probe_ns
 			   DURATION_MAX_NS);
 }
 
+/* Whole milliseconds make ticks repeat, and so compress. */
+static inline int64_t intake_tick_time(int64_t now_ns, int64_t last_tick_ns)
+{
+	return MAX(now_ns - now_ns % NS_PER_MS, last_tick_ns);
+}
+
 /* A figure that came from the JVM's memory: unknown if it is absurd. */
 static inline int64_t intake_amount(uint64_t value)
 {

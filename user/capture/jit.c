@@ -8,7 +8,6 @@
 #define READ_ATTEMPTS 3
 /* Tasks that were on their way into a queue, or out of it, while its size was first read. */
 #define TASKS_IN_TRANSIT 4
-#define QUIET_TICKS_BETWEEN_READINGS 10
 
 _Static_assert((int)PROBED_C1 == QUEUE_C1 && (int)PROBED_C2 == QUEUE_C2 &&
 		       (int)PROBED_MAIN == QUEUE_MAIN && (int)PROBED_QUEUES == QUEUE_COUNT,
@@ -135,6 +134,11 @@ static void check_flow(struct intake *intake, struct queue_tracker *tracker, enu
 				: "the size of a compile queue cannot be read" REMEDY_OTHER_BUILD);
 }
 
+static int64_t running_compiles(const struct queue_tracker *tracker)
+{
+	return (tracker->packed_busy + BUSY_ACTIVE / 2) / BUSY_ACTIVE;
+}
+
 /*
  * A compiler is not busy while the process is stopped. The probes count a compile that began before
  * attaching only when it ends, so until then it is added here.
@@ -142,7 +146,7 @@ static void check_flow(struct intake *intake, struct queue_tracker *tracker, enu
 static int64_t busy_ns(struct jit_tracker *jit, enum queue queue, const struct tick *tick)
 {
 	struct queue_tracker *tracker = &jit->queues[queue];
-	int64_t probed = (tracker->packed_busy + BUSY_ACTIVE / 2) / BUSY_ACTIVE;
+	int64_t probed = running_compiles(tracker);
 	int64_t active = probed + compiling_count_inherited(&jit->compiling, queue, probed);
 	int64_t stopped_ns = MAX(tick->process.stopped_ns, 0);
 
@@ -243,12 +247,25 @@ static uint64_t count_hits(const struct slot *slot)
 bool jit_is_due(struct jit_tracker *tracker)
 {
 	uint64_t hits = count_hits(tracker->intake->slot);
+	int64_t last_second = tracker->second;
 
+	tracker->second = tracker->intake->now_ns / NS_PER_S;
 	tracker->quiet_ticks = hits == tracker->hits ? tracker->quiet_ticks + 1 : 0;
 	tracker->hits = hits;
 	/* Without probes, nothing tells that the compilers are quiet. */
 	return !target_sees_single_pauses(tracker->intake->target) || tracker->quiet_ticks <= 1 ||
-	       tracker->quiet_ticks % QUIET_TICKS_BETWEEN_READINGS == 0;
+	       tracker->second != last_second;
+}
+
+bool jit_is_at_rest(const struct jit_tracker *tracker)
+{
+	for (enum queue queue = 0; queue < QUEUE_COUNT; queue++) {
+		if (running_compiles(&tracker->queues[queue]) ||
+		    is_being_retried(tracker->queues[queue].unreadable_ticks))
+			return false;
+	}
+	return tracker->quiet_ticks && !tracker->compiling.count &&
+	       !is_being_retried(tracker->unreadable_cache_ticks);
 }
 
 void jit_read(struct jit_tracker *tracker, bool is_due, struct tick *tick)

@@ -19,6 +19,7 @@ struct jit_tracker {
 	struct intake *intake;
 	struct queue_tracker queues[QUEUE_COUNT];
 	uint64_t hits, quiet_ticks;
+	int64_t second; /* of the last tick */
 	int64_t unreadable_cache_ticks, first_evictions, first_compiles;
 	struct compiling_tracker compiling;
 };
@@ -26,9 +27,12 @@ struct jit_tracker {
 void jit_on_compile(struct jit_tracker *tracker, const struct compile_record *record);
 /*
  * Whether this tick should read the JVM's memory. Such reads are most of what a tick costs, and
- * while no probe of the JIT is hit, little changes there. Call once for each tick.
+ * while no probe of the JIT is hit, little changes there, so they are made once a second. Call once
+ * for each tick.
  */
 bool jit_is_due(struct jit_tracker *tracker);
+/* No compile is running, and no reading is due before the next hit or second. */
+bool jit_is_at_rest(const struct jit_tracker *tracker);
 /* Updates the last tick's queues and code cache. */
 void jit_read(struct jit_tracker *tracker, bool is_due, struct tick *tick);
 

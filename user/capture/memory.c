@@ -24,14 +24,18 @@ static void count_allocation(struct memory_tracker *tracker, struct memory_readi
 	memory->allocated_bytes = MAX(memory->allocated_bytes, bytes - bytes % GRAIN_BYTES);
 }
 
+bool memory_is_read_at_each_tick(const struct memory_tracker *tracker)
+{
+	return tracker->intake->wants_each_tick && tracker->thread_count <= FEW_THREADS;
+}
+
 void memory_read(struct memory_tracker *tracker, struct tick *tick)
 {
 	const struct intake *intake = tracker->intake;
 
 	tick->memory.is_counted = false;
 	if (intake->memory_is_locked ||
-	    !(intake->ends_sample ||
-	      (intake->wants_each_tick && tracker->thread_count <= FEW_THREADS)))
+	    !(intake->ends_sample || memory_is_read_at_each_tick(tracker)))
 		return;
 	if (target_measures(intake->target, SUBJECT_MEMORY))
 		intake->jvm->operations->read_memory(intake->jvm, &tick->memory);

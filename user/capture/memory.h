@@ -12,6 +12,7 @@ struct memory_tracker {
 	size_t thread_count;
 };
 
+bool memory_is_read_at_each_tick(const struct memory_tracker *tracker);
 void memory_read(struct memory_tracker *tracker, struct tick *tick);
 
 #endif

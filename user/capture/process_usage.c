@@ -93,3 +93,9 @@ void process_usage_read(struct usage_tracker *tracker, struct tick *tick)
 	}
 	tracker->last_ns = tick->time_ns;
 }
+
+bool process_usage_is_at_rest(const struct usage_tracker *tracker, const struct tick *tick)
+{
+	return !measured(tick->process.stopped_since_ns) &&
+	       tracker->throttled_to_come_ns < GRAIN_NS;
+}

@@ -22,5 +22,7 @@ struct usage_tracker {
 
 /* Updates the tick's process, for the tick's time. */
 void process_usage_read(struct usage_tracker *tracker, struct tick *tick);
+/* The process is not stopped, and no throttled time is left for later ticks. */
+bool process_usage_is_at_rest(const struct usage_tracker *tracker, const struct tick *tick);
 
 #endif

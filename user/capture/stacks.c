@@ -29,6 +29,15 @@ void stacks_grant(struct stack_tracker *tracker)
 	pool_keep(tracker->gc_request.thread.stack);
 }
 
+bool stacks_have_full_budget(const struct stack_tracker *tracker)
+{
+	for (size_t purpose = 0; purpose < STACK_PURPOSES; purpose++) {
+		if (LOAD(tracker->intake->slot->stack_credits[purpose]) < budgets[purpose].most)
+			return false;
+	}
+	return true;
+}
+
 void stacks_on_record(struct stack_tracker *tracker, const struct stack_record *record)
 {
 	struct intake *intake = tracker->intake;

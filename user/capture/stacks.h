@@ -32,5 +32,6 @@ void stacks_explain_pause(const struct stack_tracker *tracker, const struct paus
 			  struct pause *pause);
 /* Renews the probes' budget. Call it for each tick. */
 void stacks_grant(struct stack_tracker *tracker);
+bool stacks_have_full_budget(const struct stack_tracker *tracker);
 
 #endif

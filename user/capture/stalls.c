@@ -122,6 +122,11 @@ static bool note_holder(void *context, const struct java_thread *thread)
 	return false;
 }
 
+static bool waits_for_critical_region(const struct wait_counts *counts)
+{
+	return LOAD(counts->critical_begun) != LOAD(counts->critical_ended);
+}
+
 /* No thread can enter a critical region during such a wait, so whoever is in one holds it up. */
 static int64_t look_at_critical_wait(struct stall_tracker *tracker)
 {
@@ -129,8 +134,7 @@ static int64_t look_at_critical_wait(struct stall_tracker *tracker)
 	const struct wait_counts *counts = &intake->slot->waits;
 	int64_t since_ns = intake_time(intake, LOAD(counts->critical_since_ns));
 
-	if (LOAD(counts->critical_begun) == LOAD(counts->critical_ended) ||
-	    intake->now_ns - since_ns < NOTABLE_WAIT_NS)
+	if (!waits_for_critical_region(counts) || intake->now_ns - since_ns < NOTABLE_WAIT_NS)
 		return NOT_MEASURED;
 	intake->jvm->operations->read_threads(intake->jvm, THREADS_IN_CRITICAL_REGIONS,
 					      intake->pool, note_holder, tracker);
@@ -153,4 +157,10 @@ void stalls_read(struct stall_tracker *tracker, struct tick *tick)
 	__atomic_store_n(&counts->wants_pacing_record, true, __ATOMIC_RELAXED);
 	waits->stalled_since_ns = tracker->waiting_count ? tracker->waiting[0].start_ns
 							 : look_at_critical_wait(tracker);
+}
+
+bool stalls_are_at_rest(const struct stall_tracker *tracker, const struct tick *tick)
+{
+	return !measured(tick->waits.stalled_since_ns) &&
+	       !waits_for_critical_region(&tracker->intake->slot->waits);
 }

@@ -29,5 +29,7 @@ void stalls_end(struct stall_tracker *tracker, const struct collection *collecti
 void stalls_give_up(struct stall_tracker *tracker);
 /* Updates the tick's pacing and its stall in progress, and takes the stalls that were lost. */
 void stalls_read(struct stall_tracker *tracker, struct tick *tick);
+/* No stall is known to be going on. */
+bool stalls_are_at_rest(const struct stall_tracker *tracker, const struct tick *tick);
 
 #endif

@@ -154,7 +154,24 @@ static bool has_just_ended(const struct trackers *trackers, const struct tick *t
 		(measured(tick->pause_start_ns) && intake->jvm_is_exiting(intake)));
 }
 
-bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain drain)
+/* Whether nothing but a hit, or the kernel, could make the next ticks differ from this one. */
+static bool is_at_rest(const struct trackers *trackers, const struct tick *tick)
+{
+	const struct intake *intake = &trackers->intake;
+
+	if (!target_sees_single_pauses(intake->target) || intake->plan->pauses_begin_unseen ||
+	    cards_have_switch(intake->plan) || trackers->each_tick_ends_sample ||
+	    memory_is_read_at_each_tick(&trackers->memory))
+		return false;
+	return !intake->memory_is_locked && !measured(tick->pause_start_ns) &&
+	       jit_is_at_rest(&trackers->jit) && deopts_are_at_rest(&trackers->deopts) &&
+	       handshakes_are_at_rest(&trackers->handshakes) &&
+	       stalls_are_at_rest(&trackers->stalls, tick) &&
+	       stacks_have_full_budget(&trackers->stacks) &&
+	       process_usage_is_at_rest(&trackers->usage, tick);
+}
+
+static bool make_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain drain)
 {
 	struct intake *intake = &trackers->intake;
 	struct tick *tick = &trackers->last_tick.tick;
@@ -162,8 +179,7 @@ bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain 
 	int64_t last_tick_ns = tick->time_ns, last_end_ns;
 	bool is_settled;
 
-	/* Whole milliseconds make ticks repeat, and so compress. */
-	intake->now_ns = MAX(now_ns - now_ns % NS_PER_MS, tick->time_ns);
+	intake->now_ns = intake_tick_time(now_ns, tick->time_ns);
 	/* In this order, a pause that had begun by now is either open or in the ring. */
 	is_settled = open_pause_read(&trackers->open_pause, &open);
 	if (!take_records(trackers, drain) || !is_settled)
@@ -192,5 +208,25 @@ bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain 
 	cards_read(&trackers->cards);
 	intake_emit_losses(intake, tick->time_ns);
 	event_emit(&intake->sink, &trackers->last_tick);
+	return true;
+}
+
+bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain drain)
+{
+	struct slot *slot = trackers->intake.slot;
+	const struct tick *tick = &trackers->last_tick.tick;
+	bool was_paused;
+
+	if (trackers->idle.count)
+		trackers->usage.last_ns = trackers->idle.last_ns;
+	idle_ticks_end(&trackers->idle, &trackers->last_tick, &trackers->intake.sink);
+	/* A hit sets the flag last of all, so a hit that this tick misses will set it again. */
+	TAKE(slot->was_hit);
+	/* That may take long at a pause's end, where the VM thread often loses its CPU. */
+	was_paused = LOAD(slot->pause.begin_ns);
+	if (!make_tick(trackers, now_ns, drain))
+		return false;
+	if (!was_paused && is_at_rest(trackers, tick))
+		idle_ticks_begin(&trackers->idle, slot, tick);
 	return true;
 }

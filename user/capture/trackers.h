@@ -5,6 +5,7 @@
 #include "capture/cards.h"
 #include "capture/deopts.h"
 #include "capture/handshakes.h"
+#include "capture/idle_ticks.h"
 #include "capture/jit.h"
 #include "capture/jvm_totals.h"
 #include "capture/memory.h"
@@ -12,6 +13,7 @@
 #include "capture/process_usage.h"
 
 struct trackers {
+	struct idle_ticks idle;
 	struct intake intake;
 	struct event last_tick; /* the caller keeps its wall_origin_ns up to date */
 	bool jvm_has_exited; /* the caller sets this before the last tick */

@@ -45,6 +45,26 @@ static int64_t wall_clock_ns(struct kernel_memory *memory, struct quota_watch *w
 	return MIN(longest_ns, summed_ns);
 }
 
+/* The root can have no quota. */
+static size_t limited_groups(const struct quota_watch *watch)
+{
+	return watch->depth ? watch->depth - 1 : 0;
+}
+
+bool limits_are_undisturbed(struct kernel_memory *memory, uint64_t group,
+			    const struct quota_watch *watch)
+{
+	uint64_t times[MAX_CGROUP_DEPTH], summed_ns = 0;
+	size_t limited = limited_groups(watch);
+
+	for (size_t i = 0; i < limited; i++)
+		times[i] = kernel_field(watch->groups[i], memory->layout.probes.throttled_time);
+	kernel_gather(memory, times, limited);
+	for (size_t i = 0; i < limited; i++)
+		summed_ns += times[i];
+	return group == watch->groups[0] && summed_ns == watch->summed_ns;
+}
+
 void limits_read_quota(struct kernel_memory *memory, uint64_t group, struct quota_watch *watch,
 		       struct quota_reading *reading)
 {
@@ -55,8 +75,7 @@ void limits_read_quota(struct kernel_memory *memory, uint64_t group, struct quot
 	*reading = (struct quota_reading){ NOT_MEASURED, 0, group && group != watch->groups[0] };
 	if (reading->has_moved)
 		enter_group(memory, group, watch);
-	/* The root can have no quota. */
-	limited = watch->depth ? watch->depth - 1 : 0;
+	limited = limited_groups(watch);
 	for (size_t i = 0; i < limited; i++) {
 		words[i][GROUP_QUOTA] = kernel_field(watch->groups[i], layout->quota);
 		words[i][GROUP_PERIOD] = kernel_field(watch->groups[i], layout->period);

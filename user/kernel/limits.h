@@ -31,6 +31,9 @@ struct quota_reading {
 /* `group` is the task_group that the process is in now. */
 void limits_read_quota(struct kernel_memory *memory, uint64_t group, struct quota_watch *watch,
 		       struct quota_reading *reading);
+/* Whether the process has neither moved nor been throttled since the last reading. */
+bool limits_are_undisturbed(struct kernel_memory *memory, uint64_t group,
+			    const struct quota_watch *watch);
 /* Takes the queue of a thread, and reads nothing. Call limits_check_queues() after the last. */
 void limits_note_queue(struct quota_watch *watch, uint64_t queue);
 void limits_check_queues(struct kernel_memory *memory, struct quota_watch *watch);

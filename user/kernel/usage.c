@@ -65,6 +65,14 @@ static void read_memory(const struct usage_watch *watch, struct usage_reading *r
 	reading->has_memory = measured(reading->resident_bytes);
 }
 
+bool usage_is_undisturbed(const struct usage_watch *watch)
+{
+	struct task_state oldest = tasks_state(watch->tasks, oldest_task(watch));
+
+	return oldest.is_alive && !oldest.stopper &&
+	       limits_are_undisturbed(watch->tasks->memory, oldest.group, &watch->quota);
+}
+
 void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_reading *reading)
 {
 	struct task_state oldest = tasks_state(watch->tasks, oldest_task(watch));

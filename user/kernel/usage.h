@@ -36,6 +36,8 @@ struct usage_reading {
 	int64_t cpus, others_cpu_ppm; /* beside its memory: see neighbours_read() */
 };
 
+/* Whether the process runs, and has not been throttled or moved since the last reading. */
+bool usage_is_undisturbed(const struct usage_watch *watch);
 void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_reading *reading);
 
 #endif

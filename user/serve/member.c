@@ -121,6 +121,7 @@ static int attach(struct member *member, struct error *error)
 	if (!member->monitor)
 		return error_no_memory(error);
 	source_start(member->source, (struct event_sink){ on_event, member->monitor });
+	source_defer_idle_ticks(member->source, INT64_MAX);
 	return 0;
 }
 

@@ -254,6 +254,11 @@ void session_run(struct session *session, struct observer observer)
 
 	session_announce(session);
 	session_start(session, observer);
+	/* Only an observer of single events could be waiting for a tick. */
+	if (!observer.observe)
+		source_defer_idle_ticks(session->source, measured(session->duration_ns)
+								 ? session->duration_ns
+								 : INT64_MAX);
 	while (session_step(session, &reader))
 		session->is_leaving |= reader.revents != 0;
 }

@@ -162,6 +162,12 @@ void source_set_interval(struct source *source, int64_t interval_ns)
 		capture_set_interval(source->live.capture, interval_ns);
 }
 
+void source_defer_idle_ticks(struct source *source, int64_t until_ns)
+{
+	if (source->live.capture)
+		capture_defer_idle_ticks(source->live.capture, until_ns);
+}
+
 bool source_is_recording(const struct source *source)
 {
 	return source->replay;

@@ -92,6 +92,11 @@ void source_finish(struct source *source);
 
 /* Tells a live source that samples now have this length. */
 void source_set_interval(struct source *source, int64_t interval_ns);
+/*
+ * Up to this time, a live source may hold back ticks without news, which saves CPU time. A step
+ * then gives no events. Such ticks come with the next news, or at the next whole second.
+ */
+void source_defer_idle_ticks(struct source *source, int64_t until_ns);
 
 bool source_is_recording(const struct source *source);
 /* Whether it reads regular files, so that it never waits and can go back. */
