@@ -32,15 +32,16 @@
 /* Counting a thread takes up to a microsecond, so only this many are counted at every tick. */
 #define FEW_THREADS 64
 
+/* An idle tick uses the first four members. They lie together, so that it touches few pages. */
 struct capture {
-	struct plan plan;
+	struct usage_watch usage;
+	struct kernel_process tasks;
+	int64_t clock_offset_ns; /* of our clock from the probes' */
 	struct trackers trackers;
+	struct plan plan;
 	struct links links;
 	struct gate gate;
-	struct kernel_process tasks;
-	struct usage_watch usage;
 	struct pause_watch *pause_watch;
-	int64_t clock_offset_ns; /* of our clock from the probes' */
 	int64_t next_thread_search; /* a number of GC pauses */
 };
 

@@ -20,6 +20,14 @@
 #define MAX_CONNECTIONS 32
 #define DESCRIPTORS_TO_LISTEN 6
 
+/* The text of one scrape, until it has been sent. */
+struct page {
+	struct http *http;
+	FILE *stream;
+	char *text;
+	size_t length;
+};
+
 struct http {
 	struct http_handlers handlers;
 	struct event_base *loop;
@@ -29,46 +37,88 @@ struct http {
 	struct phrase address;
 	struct bufferevent *connections[MAX_CONNECTIONS]; /* oldest first */
 	size_t connection_count;
+	/* Fresh memory for each scrape would cost as much in page faults as printing does. */
+	struct page *spare_page;
 };
 
-static void reply(struct evhttp_request *request, int status, const char *type, const char *text,
-		  size_t length)
+static void free_page(struct page *page)
 {
+	if (!page)
+		return;
+	if (page->stream)
+		fclose(page->stream);
+	free(page->text);
+	free(page);
+}
+
+/* NULL without memory. */
+static struct page *print_page(struct http *http)
+{
+	struct page *page = http->spare_page ? http->spare_page : calloc(1, sizeof(*page));
+
+	http->spare_page = NULL;
+	if (page && !page->stream) {
+		page->http = http;
+		page->stream = open_memstream(&page->text, &page->length);
+	}
+	if (page && page->stream) {
+		rewind(page->stream);
+		http->handlers.print_metrics(http->handlers.context, page->stream);
+		if (fflush(page->stream) == 0 && !ferror(page->stream))
+			return page;
+	}
+	free_page(page);
+	return NULL;
+}
+
+static void on_page_sent(const void *text, size_t length, void *context)
+{
+	struct page *page = context;
+
+	(void)text, (void)length;
+	free_page(page->http->spare_page);
+	page->http->spare_page = page;
+}
+
+static void reply(struct evhttp_request *request, int status, const char *type)
+{
+	struct evbuffer *body = evhttp_request_get_output_buffer(request);
+
 	evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type", type);
-	if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD)
-		evbuffer_add(evhttp_request_get_output_buffer(request), text, length);
+	if (evhttp_request_get_command(request) == EVHTTP_REQ_HEAD)
+		evbuffer_drain(body, evbuffer_get_length(body));
 	evhttp_send_reply(request, status, NULL, NULL);
 }
 
-#define REPLY_PLAIN(request, status, text) \
-	reply(request, status, "text/plain", text, sizeof(text) - 1)
-
-static void on_metrics(struct evhttp_request *request, void *context)
+static void reply_plain(struct evhttp_request *request, int status, const char *text)
 {
-	const struct http *http = context;
-	char *text = NULL;
-	size_t length = 0;
-	FILE *out = open_memstream(&text, &length);
+	evbuffer_add(evhttp_request_get_output_buffer(request), text, strlen(text));
+	reply(request, status, "text/plain");
+}
 
-	if (out)
-		http->handlers.print_metrics(http->handlers.context, out);
-	if (out && fclose(out) == 0)
-		reply(request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8", text, length);
-	else
-		REPLY_PLAIN(request, HTTP_SERVUNAVAIL, "out of memory\n");
-	free(text);
+static void on_metrics(struct evhttp_request *request, void *http)
+{
+	struct page *page = print_page(http);
+
+	if (page && evbuffer_add_reference(evhttp_request_get_output_buffer(request), page->text,
+					   page->length, on_page_sent, page) == 0) {
+		reply(request, HTTP_OK, "text/plain; version=0.0.4; charset=utf-8");
+		return;
+	}
+	free_page(page);
+	reply_plain(request, HTTP_SERVUNAVAIL, "out of memory\n");
 }
 
 static void on_health(struct evhttp_request *request, void *context)
 {
 	(void)context;
-	REPLY_PLAIN(request, HTTP_OK, "ok\n");
+	reply_plain(request, HTTP_OK, "ok\n");
 }
 
 static void on_other(struct evhttp_request *request, void *context)
 {
 	(void)context;
-	REPLY_PLAIN(request, HTTP_NOTFOUND, "jvmlag serves /metrics and /healthz\n");
+	reply_plain(request, HTTP_NOTFOUND, "jvmlag serves /metrics and /healthz\n");
 }
 
 /* libevent does not report the end of a connection, but it does clear its callbacks. */
@@ -215,6 +265,7 @@ void http_close(struct http *http)
 		bufferevent_decref(http->connections[--http->connection_count]);
 	if (http->loop)
 		event_base_free(http->loop);
+	free_page(http->spare_page);
 	free(http);
 }
 

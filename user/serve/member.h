@@ -28,21 +28,21 @@ struct commons {
 
 struct member {
 	struct job tick; /* first, so that the job's address is the member's */
-	struct commons *commons;
+	/* These follow, since each tick uses them, and the rest fills a dozen pages. */
+	struct member *next;
 	struct source *source; /* NULL for a guest */
+	int64_t ticks;
+
+	struct commons *commons;
 	pid_t seated_pid; /* 0 if it holds no seat */
 	struct monitor *monitor;
 	struct judge judge;
 	struct warnings warnings;
-	int64_t ticks;
+	bool said_stuck; /* for the fleet */
 
 	/* What a scrape reads. The target is a copy, since a tick may change the source's. */
 	struct target_info target;
 	struct exported_jvm exported;
-
-	/* For the fleet. */
-	bool said_stuck;
-	struct member *next;
 };
 
 /*

@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* Below this, each of our formats prints a whole number with all its digits. */
+#define MOST_WHOLE 1e9
+
 #define EACH_JVM(jvm) for (const struct exported_jvm *jvm = jvms; jvm; jvm = jvm->next)
 
 /* Clean text has no line ends, so quotes and backslashes are all there is to escape. */
@@ -37,29 +40,42 @@ static void print_heading(FILE *out, const char *name, const char *type, const c
 		type);
 }
 
-static void print_lengths(FILE *out, const char *name, const char *labels, const char *more_labels,
-			  const struct length_counts *counts)
+/* Ends a series' line. Most values are whole, and printf() takes far longer over a double. */
+static void print_value(FILE *out, const char *format, double value)
 {
-	for (size_t i = 0; i < LENGTH_BOUNDS; i++)
-		fprintf(out, "jvmlag_%s_bucket{%s%s,le=\"%g\"} %.0f\n", name, labels, more_labels,
-			value_ratio(length_bounds_ns[i], NS_PER_S), counts->within[i]);
-	fprintf(out, "jvmlag_%s_bucket{%s%s,le=\"+Inf\"} %.0f\n", name, labels, more_labels,
-		counts->count);
+	if (fabs(value) < MOST_WHOLE && value == trunc(value))
+		fprintf(out, "} %" PRId64 "\n", (int64_t)value);
+	else
+		fprintf(out, format, value);
+}
+
+static void print_lengths(FILE *out, const char *name, const char *labels, const char *more_labels,
+			  const struct label *bounds, const struct length_counts *counts)
+{
+	for (size_t i = 0; i <= LENGTH_BOUNDS; i++) {
+		fprintf(out, "jvmlag_%s_bucket{%s%s,le=\"%s\"", name, labels, more_labels,
+			i < LENGTH_BOUNDS ? bounds[i].text : "+Inf");
+		print_value(out, "} %.0f\n", i < LENGTH_BOUNDS ? counts->within[i] : counts->count);
+	}
 	fprintf(out, "jvmlag_%s_sum{%s%s} %.9f\n", name, labels, more_labels, counts->seconds);
 	fprintf(out, "jvmlag_%s_count{%s%s} %.0f\n", name, labels, more_labels, counts->count);
 }
 
 static void print_histograms(FILE *out, const struct exported_jvm *jvms)
 {
+	struct label bounds[LENGTH_BOUNDS];
+
+	for (size_t i = 0; i < LENGTH_BOUNDS; i++)
+		bounds[i] = label_printf("%g", value_ratio(length_bounds_ns[i], NS_PER_S));
 	print_heading(out, "pause_seconds", "histogram",
 		      "The lengths of pauses, by whether they were for garbage collection", "");
 	EACH_JVM(jvm)
 	{
 		if (!target_sees_single_pauses(jvm->target))
 			continue;
-		print_lengths(out, "pause_seconds", jvm->labels, ",gc=\"false\"",
+		print_lengths(out, "pause_seconds", jvm->labels, ",gc=\"false\"", bounds,
 			      &jvm->totals.pauses[false]);
-		print_lengths(out, "pause_seconds", jvm->labels, ",gc=\"true\"",
+		print_lengths(out, "pause_seconds", jvm->labels, ",gc=\"true\"", bounds,
 			      &jvm->totals.pauses[true]);
 	}
 	print_heading(out, "time_to_stop_seconds", "histogram",
@@ -67,7 +83,7 @@ static void print_histograms(FILE *out, const struct exported_jvm *jvms)
 	EACH_JVM(jvm)
 	{
 		if (target_measures(jvm->target, SUBJECT_TIME_TO_STOP))
-			print_lengths(out, "time_to_stop_seconds", jvm->labels, "",
+			print_lengths(out, "time_to_stop_seconds", jvm->labels, "", bounds,
 				      &jvm->totals.to_stop);
 	}
 }
@@ -128,10 +144,11 @@ static void print_standings(FILE *out, const struct exported_jvm *jvms)
 	{
 		/* Full collections count under `gc`, or under the cause that explains them. */
 		for (enum cause cause = 0; cause < CAUSES; cause++) {
-			if (cause != CAUSE_FULL_GC && cause_is_measured(cause, jvm->target))
-				fprintf(out, "jvmlag_lost_seconds_total{%s,cause=\"%s\"} %.9g\n",
-					jvm->labels, cause_id(cause),
-					jvm->standing.lost_seconds[cause]);
+			if (cause == CAUSE_FULL_GC || !cause_is_measured(cause, jvm->target))
+				continue;
+			fprintf(out, "jvmlag_lost_seconds_total{%s,cause=\"%s\"", jvm->labels,
+				cause_id(cause));
+			print_value(out, "} %.9g\n", jvm->standing.lost_seconds[cause]);
 		}
 	}
 	print_heading(out, "finding", "gauge", "A finding of the last 30 to 60 seconds", "");
@@ -174,7 +191,7 @@ static void print_series(FILE *out, const struct metric *metric, size_t index,
 		fprintf(out, "jvmlag_%s{%s%s", metric->name.text, jvm->labels, metric->labels.text);
 		if (jvm->totals.words[index])
 			print_label(out, metric_figure(metric)->name, jvm->totals.words[index]);
-		fprintf(out, "} %.14g\n", jvm->totals.values[index]);
+		print_value(out, "} %.14g\n", jvm->totals.values[index]);
 	}
 }
 
