@@ -25,7 +25,9 @@ $(BUILD)/sanitized/%.o: %.c
 
 $(BUILD)/tests/unit/%: tests/unit/%.c $(PURE_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(USER_FLAGS) -Wno-conversion $(SANITIZERS) -MMD -MP $< $(PURE_OBJECTS) -lcmocka -lbpf -lz -lm -o $@
+	$(CC) $(USER_FLAGS) -Wno-conversion $(SANITIZERS) -MMD -MP $< $(filter %.o,$^) -lcmocka -lbpf -lz -lm -o $@
+
+$(BUILD)/tests/unit/test_fault_search: $(BUILD)/sanitized/user/kernel/faults.o
 
 # Unpacked, since installing it would start a server that listens on every address. Its tests skip without it.
 PROMETHEUS := $(BUILD)/prometheus
