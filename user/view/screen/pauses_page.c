@@ -5,6 +5,10 @@
 #define DETAIL_ROWS 5
 #define SMALL_PANEL_ROWS 7
 #define WIDE_LIST 110
+#define LEAST_OPERATION_WIDTH 22
+#define MOST_OPERATION_WIDTH 31
+/* The other columns, with room for a short reason. */
+#define BESIDE_OPERATION 62
 #define NUMBER_WIDTH 9
 #define LEAST_PANEL_WIDTH 16
 
@@ -16,7 +20,9 @@ static void draw_cells(struct area *area, enum style style, const char *const ce
 
 	draw_fill(line, style);
 	column = draw_text(line, 0, style, "%-12s %8s %8s  %-*s ", cells[0], cells[1], cells[2],
-			   area->width >= WIDE_LIST ? 31 : 22, cells[3]);
+			   (int)value_clamp(area->width - BESIDE_OPERATION, LEAST_OPERATION_WIDTH,
+					    MOST_OPERATION_WIDTH),
+			   cells[3]);
 	if (column < line.width)
 		draw_text(line, column, style, "%.*s",
 			  (int)phrase_line_length(cells[4], line.width - column), cells[4]);
