@@ -22,8 +22,7 @@ def late_thread(jdk, name, *flags, collector):
         threads = jvm.threads()
     pause = max(watch.events("pause"), key=lambda pause: pause["to_stop_ns"])
     assert pause["to_stop_ns"] > 30 * MS
-    # From JDK 26 on, the kernel gets a long name's first seven bytes and its last six.
-    assert threads[pause["last_thread"]["tid"]].startswith(name[:15] if jdk.release < 26 else name[:7] + "..")
+    assert threads[pause["last_thread"]["tid"]] == jdk.kernel_name(name)
     return pause["last_thread"]["name"]
 
 

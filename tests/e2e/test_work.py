@@ -95,11 +95,6 @@ def test_mark_stack_overflows_match_the_log(setup):
     assert 0 < total(watch.events("collection"), "work_packet_overflows") <= overflows
 
 
-def cut_as_by_kernel(jdk, name):
-    """A compiler's thread can stall too. If the collector is just moving its Java name, the kernel's stands in."""
-    return name[:15] if jdk.release < 26 or len(name) <= 15 else f"{name[:7]}..{name[-6:]}"
-
-
 @pytest.mark.collectors("zgc")
 def test_zgc_stalls_match_the_log(setup):
     with start_jvm(setup.jdk, "-Xmx80m", *log_flags(setup.jdk), collector=setup.collector) as jvm:
@@ -110,8 +105,9 @@ def test_zgc_stalls_match_the_log(setup):
         logged = re.findall(r"Allocation Stall \((.+)\) ([\d.]+)ms", jvm.read("gc.log"))
     stalls, report = watch.events("stall"), watch.report()
     assert len(stalls) == len(logged) == report["gc"]["stalls"] > 0
-    names = sorted(cut_as_by_kernel(setup.jdk, stall["thread"]["name"]) for stall in stalls)
-    assert names == sorted(cut_as_by_kernel(setup.jdk, name) for name, _ in logged)
+    # A compiler's thread can stall too. If the collector is just moving its Java name, the kernel's stands in.
+    names = sorted(setup.jdk.kernel_name(stall["thread"]["name"]) for stall in stalls)
+    assert names == sorted(setup.jdk.kernel_name(name) for name, _ in logged)
     assert sorted(stall["duration_ns"] / MS for stall in stalls) == pytest.approx(
         sorted(float(ms) for _, ms in logged), abs=0.001
     )
