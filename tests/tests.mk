@@ -92,6 +92,9 @@ $(BUILD)/only_wakes: tests/bench/only_wakes.c
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) $< -o $@
 
+$(BUILD)/only_loads: tests/bench/only_loads.c $(filter-out %/main.o,$(OBJECTS))
+	$(CC) $(USER_FLAGS) $(CFLAGS) $^ $(LIBRARIES) -o $@
+
 $(BUILD)/times_trap: tests/bench/times_trap.c user/capture/kernel.c $(wildcard user/base/*.c)
 	@mkdir -p $(@D)
 	$(CC) $(USER_FLAGS) -O0 -fcf-protection=none $^ $(LIBRARIES) -o $@
@@ -99,7 +102,7 @@ $(BUILD)/times_trap: tests/bench/times_trap.c user/capture/kernel.c $(wildcard u
 # SECTIONS picks some of the tables: make bench SECTIONS="storms replay"
 bench:
 	scripts/packages install bench
-	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/only_wakes $(BUILD)/times_trap
+	@$(MAKE) -s -j$(JOBS) all $(WORKLOADS) $(BUILD)/only_loads $(BUILD)/only_wakes $(BUILD)/times_trap
 	@BPFTOOL=$(BPFTOOL) PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=tests/e2e $(PYTHON) tests/bench/bench.py $(SECTIONS)
 
 VM_PROGRAMS := $(BUILD)/list_stacks $(BUILD)/reads_wild_addresses

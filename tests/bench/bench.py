@@ -16,6 +16,7 @@ SECTIONS = [
     jvm_cost.throughput,
     jvm_cost.added_to_pauses,
     probe_cost.traps,
+    probe_cost.database,
     probe_cost.long_pauses,
     probe_cost.storms,
     own_cost.attach_and_leave,

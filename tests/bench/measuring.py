@@ -88,17 +88,19 @@ def resident_mb(pid):
     return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
-def descriptor_values(pid, field):
+def descriptor_values(pid, field, line=""):
+    """From the fdinfo of each descriptor, or of those that have this `line`."""
     values = []
     for path in Path(f"/proc/{pid}/fdinfo").iterdir():
         # jvmlag opens and closes files of /proc all the time.
         with contextlib.suppress(FileNotFoundError):
-            values += map(int, re.findall(rf"^{field}:\s+(\d+)", path.read_text(), re.MULTILINE))
+            text = path.read_text()
+            values += map(int, re.findall(rf"^{field}:\s+(\d+)", text, re.MULTILINE) if line in text else [])
     return values
 
 
-def descriptor_total(pid, field):
-    return sum(descriptor_values(pid, field))
+def descriptor_total(pid, field, line=""):
+    return sum(descriptor_values(pid, field, line))
 
 
 @contextlib.contextmanager

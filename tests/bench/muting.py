@@ -20,10 +20,18 @@ def map_id(pid, name):
     return next(each for each in ids if bpftool("map", "show", "id", each)["name"] == name)
 
 
+def read_slot(pid):
+    return bpftool("map", "dump", "id", map_id(pid, "slots"))[0]["formatted"]["value"]
+
+
+def kinds_in_use(pid):
+    """As a number with a bit for each kind of site."""
+    return sum({1 << site["kind"] for site in read_slot(pid)["sites"] if site["address"]})
+
+
 def mute(pid, spared=()):
     """Of each kind of site but those whose name begins with one in `spared`."""
-    slot = bpftool("map", "dump", "id", map_id(pid, "slots"))[0]["formatted"]["value"]
-    sites = map_id(pid, "sites")
+    slot, sites = read_slot(pid), map_id(pid, "sites")
     # Of two sites at one address, only the later is attached.
     for site in {site["address"]: site for site in slot["sites"]}.values():
         if site["address"] and not KINDS[site["kind"]].startswith(spared):

@@ -12,6 +12,7 @@ from pathlib import Path
 import observers
 import recordings
 from harness import (
+    BUILD,
     COMPILE_AT_ONCE,
     JVMLAG,
     MS,
@@ -26,6 +27,7 @@ from harness import (
 from jvm_cost import start_h2
 from jvm_logs import log_flags, logged_pauses
 from measuring import EFFORT, cpu_ns, interleaved, interval, resident_mb, rounds, row, table
+from muting import kinds_in_use
 
 WATCHED_S = 0.3
 TICKS_EACH_SECOND = 10
@@ -34,6 +36,16 @@ TICKS_EACH_SECOND = 10
 def attach_and_leave(jdk):
     table("Attaching and leaving, in ms", "", "Start to attached", "Ctrl-C to exit")
     with start_jvm(jdk, collector="g1") as jvm:
+        with Watch(jvm) as first:
+            kinds = kinds_in_use(first.process.pid)
+
+        def only_loads():
+            start = time.monotonic()
+            with subprocess.Popen([BUILD / "only_loads", str(kinds)], stdout=subprocess.PIPE) as process:
+                assert process.stdout.readline() == b"loaded\n"
+                loaded = time.monotonic()
+            time.sleep(WATCHED_S)
+            return 1000 * (loaded - start), 0
 
         def ours(attach):
             start = time.monotonic()
@@ -64,6 +76,7 @@ def attach_and_leave(jdk):
             {
                 "jvmlag": lambda: ours("multi"),
                 "jvmlag, with perf uprobes": lambda: ours("perf"),
+                "Only loading the same BPF programs": only_loads,
                 **{
                     name: lambda observer=observer: peer(observer) for name, observer in list(observers.ALL.items())[1:]
                 },
@@ -197,3 +210,5 @@ def soak(jdk):
         for step in range(1, 5):
             jvm.run(f"Churn {int(30000 * EFFORT)} 100")
             row(f"{30 * EFFORT * step:.0f} s", f"{resident_mb(watch.process.pid):.2f}")
+    report = watch.report()
+    row("Pauses each second", f"{report['pauses']['count'] / report['duration_ns'] * S:.0f}")

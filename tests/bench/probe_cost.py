@@ -5,11 +5,14 @@ from statistics import mean
 
 from harness import BUILD, MS, S, US, Watch, start_jvm
 from jdks import hotspots
-from measuring import descriptor_total, interval, rounds, row, table, timing_bpf
+from jvm_cost import start_h2
+from measuring import cpu_ns, descriptor_total, interval, rounds, row, table, timing_bpf
 from muting import mute
 
 # From JDK 17 on, these kinds of site are hit outside pauses.
 OUTSIDE_PAUSES = ("SITE_PAUSE_BEGIN", "SITE_PAUSE_END", "SITE_COMPILE_", "SITE_DEOPT")
+# BPF_PROG_TYPE_KPROBE. The program that reads the kernel's memory has another type, and runs in jvmlag's own threads.
+RUNS_IN_JVM = "prog_type:\t2\n"
 Cost = namedtuple("Cost", "spent_ns traps_ns hits report")
 
 
@@ -18,14 +21,18 @@ def trap_ns():
     return int(subprocess.check_output([BUILD / "times_trap"]))
 
 
+def hits_and_time(pid):
+    return [descriptor_total(pid, field, RUNS_IN_JVM) for field in ("run_cnt", "run_time_ns")]
+
+
 def cost_of(jvm, workloads, *options, only=()):
     with timing_bpf(), Watch(jvm, *options) as watch:
         pid = watch.process.pid
         if only:
             mute(pid, spared=only)
-        hits, spent_ns = -descriptor_total(pid, "run_cnt"), -descriptor_total(pid, "run_time_ns")
+        before = hits_and_time(pid)
         jvm.run(*workloads)
-        hits, spent_ns = hits + descriptor_total(pid, "run_cnt"), spent_ns + descriptor_total(pid, "run_time_ns")
+        hits, spent_ns = (now - then for now, then in zip(hits_and_time(pid), before))
     traps_ns = hits * trap_ns()
     return Cost(spent_ns + traps_ns, traps_ns, hits, watch.report())
 
@@ -40,7 +47,7 @@ def pause_row(name, cost):
     )
 
 
-def inside_row(name, jvm, workload, before=()):
+def inside_row(name, jvm, workload, before=(), usual_rounds=6):
     """Takes off what the probes outside pauses cost, as measured in runs that mute all others."""
 
     def measure(only):
@@ -48,7 +55,7 @@ def inside_row(name, jvm, workload, before=()):
         return cost_of(jvm, [workload], only=only)
 
     shares, lengths_ms = [], []
-    for _ in rounds(6):
+    for _ in rounds(usual_rounds):
         whole, outside = measure(()), measure(OUTSIDE_PAUSES)
         pauses = whole.report["pauses"]
         # A muted site is still hit, so its traps are in both runs. This puts back the traps of every site.
@@ -60,6 +67,22 @@ def inside_row(name, jvm, workload, before=()):
 def traps(jdk):
     table("The kernel's trap for a hit", "µs")
     row(interval([trap_ns() / US for _ in rounds(10)]))
+
+
+def database(jdk):
+    table("In probes, beside a warmed-up H2", "Pauses each second", "% of the time paused", "% of its CPU time")
+    for young in "640m", "64m":
+        with start_h2(jdk, young=young) as jvm:
+            jvm.run("Database 15000")
+            shares, reports = [], []
+            for _ in rounds(6):
+                before_ns = cpu_ns(jvm.pid)
+                cost = cost_of(jvm, ["Database 3000"])
+                shares.append(100 * cost.spent_ns / (cpu_ns(jvm.pid) - before_ns))
+                reports.append(cost.report)
+        rate = mean(report["pauses"]["count"] / report["duration_ns"] * S for report in reports)
+        paused = mean(100 * report["pauses"]["stopped_ns"] / report["duration_ns"] for report in reports)
+        row(f"{rate:.0f}", f"{paused:.0f}", interval(shares, 3))
 
 
 def long_pauses(jdk):
@@ -77,7 +100,7 @@ def long_pauses(jdk):
         jvm.run("Stacks deep 20000 2")
         for choice in [], ["--stacks", "off"]:
             pause_row(" ".join(["`System.gc()` from 400 frames", *choice]), cost_of(jvm, ["Stacks deep 0 50"], *choice))
-        inside_row("`System.gc()` from 400 frames", jvm, "Stacks deep 0 50")
+        inside_row("`System.gc()` from 400 frames", jvm, "Stacks deep 0 50", usual_rounds=30)
         jvm.run("Retain 50", "Unload 10000", "Collect 2")
         for count in 100, 10000:
             inside_row(f"Full, unloading {count} loaders", jvm, "Collect 1", before=[f"Unload {count}"])
