@@ -2,7 +2,8 @@
  * idle_ticks.h: most ticks of a calm JVM only repeat the tick before. Making one still costs tens
  * of microseconds, since the JVM has pushed our code and data out of the caches meanwhile. So only
  * the time of such a tick is noted, and it is emitted with the next tick that has news, or that
- * begins a second. The stream of events stays the same.
+ * begins a second. The stream of events stays the same, except that a change of the wall clock or
+ * of a CPU quota shows up to a second late.
  */
 #ifndef JVMLAG_CAPTURE_IDLE_TICKS_H
 #define JVMLAG_CAPTURE_IDLE_TICKS_H
