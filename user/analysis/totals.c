@@ -9,6 +9,21 @@ static void clear_period(struct totals *totals, int64_t period)
 	totals->subjects_with_reasons[period % WORST_PERIODS] = 0;
 }
 
+/* Takes the worst of the periods that are over, so that a sample need not go through them. */
+static void begin_period(struct totals *totals, int64_t period)
+{
+	for (int64_t passed = MAX(totals->period + 1, period - WORST_PERIODS); passed <= period;
+	     passed++)
+		clear_period(totals, passed);
+	totals->period = period;
+	for (size_t i = 0; i < MAX_METRICS; i++) {
+		totals->worst_before[i] = -INFINITY;
+		for (size_t each = 0; each < WORST_PERIODS; each++)
+			totals->worst_before[i] =
+				fmax(totals->worst_before[i], totals->worst[each][i]);
+	}
+}
+
 void totals_init(struct totals *totals)
 {
 	*totals = (struct totals){ 0 };
@@ -16,6 +31,7 @@ void totals_init(struct totals *totals)
 		totals->values[i] = NAN;
 	for (int64_t period = 0; period < WORST_PERIODS; period++)
 		clear_period(totals, period);
+	begin_period(totals, 0);
 }
 
 static void count_length(struct length_counts *counts, int64_t ns)
@@ -79,8 +95,7 @@ static double largest_of_minute(struct totals *totals, size_t index, double numb
 	double *newest = &totals->worst[totals->period % WORST_PERIODS][index];
 
 	*newest = isnan(number) ? INFINITY : fmax(*newest, number);
-	for (size_t period = 0; period < WORST_PERIODS; period++)
-		number = fmax(number, totals->worst[period][index]);
+	number = fmax(*newest, totals->worst_before[index]);
 	return isfinite(number) ? number : NAN;
 }
 
@@ -121,10 +136,8 @@ void totals_add_sample(struct totals *totals, const struct metric *metrics, size
 {
 	int64_t period = sample->end_ns / WORST_PERIOD_NS;
 
-	for (int64_t passed = MAX(totals->period + 1, period - WORST_PERIODS); passed <= period;
-	     passed++)
-		clear_period(totals, passed);
-	totals->period = period;
+	if (period != totals->period)
+		begin_period(totals, period);
 	for (size_t i = 0; i < count; i++)
 		add_value(totals, &metrics[i], i, sample);
 	for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++) {

@@ -24,6 +24,7 @@ struct totals {
 	 * one.
 	 */
 	double worst[WORST_PERIODS][MAX_METRICS];
+	double worst_before[MAX_METRICS]; /* of all periods but the newest */
 	uint64_t subjects_with_reasons[WORST_PERIODS];
 	int64_t period;
 	struct length_counts pauses[2]; /* by whether they are for GC */

@@ -32,12 +32,14 @@
 /* Counting a thread takes up to a microsecond, so only this many are counted at every tick. */
 #define FEW_THREADS 64
 
-/* An idle tick uses the first four members. They lie together, so that it touches few pages. */
+/* An idle tick uses little but the first members. They lie together, so that it touches few pages.
+ */
 struct capture {
-	struct usage_watch usage;
+	int64_t origin_ns; /* on our clock */
 	struct kernel_process tasks;
-	int64_t clock_offset_ns; /* of our clock from the probes' */
+	struct usage_watch usage;
 	struct trackers trackers;
+	int64_t clock_offset_ns; /* of our clock from the probes' */
 	struct plan plan;
 	struct links links;
 	struct gate gate;
@@ -333,13 +335,13 @@ void capture_free(struct capture *capture)
 	pause_watch_stop(capture->pause_watch);
 	if (capture->trackers.intake.slot)
 		probes_release(capture->links.probes, capture->trackers.intake.slot);
-	thread_counts_release(&capture->usage.threads);
+	usage_release(&capture->usage);
 	free(capture);
 }
 
 int64_t capture_origin_ns(const struct capture *capture)
 {
-	return (int64_t)capture->trackers.intake.slot->origin_ns + capture->clock_offset_ns;
+	return capture->origin_ns;
 }
 
 static void read_wall_clock(struct capture *capture)
@@ -389,8 +391,9 @@ void capture_start(struct capture *capture)
 		intake->jvm->operations->read_since_start(intake->jvm,
 							  &intake->target->since_start);
 	intake->target->since_start.uptime_ns = process_age_ns(intake->jvm->process);
+	capture->origin_ns = clock_now_ns(CLOCK_MONOTONIC);
 	__atomic_store_n(&intake->slot->origin_ns,
-			 (uint64_t)(clock_now_ns(CLOCK_MONOTONIC) - capture->clock_offset_ns),
+			 (uint64_t)(capture->origin_ns - capture->clock_offset_ns),
 			 __ATOMIC_SEQ_CST);
 	trackers_start(&capture->trackers);
 	if (target_measures(intake->target, SUBJECT_BLOCKED))

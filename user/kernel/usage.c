@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/value.h"
 
@@ -27,11 +28,7 @@ static void count_threads(struct usage_watch *watch, struct usage_reading *readi
 		}
 	}
 	limits_check_queues(watch->tasks->memory, &watch->quota);
-}
-
-static uint64_t oldest_task(const struct usage_watch *watch)
-{
-	return watch->threads.count ? watch->threads.threads[0].task : 0;
+	watch->oldest_task = watch->threads.count ? watch->threads.threads[0].task : 0;
 }
 
 /* A debugger or a tracer may hold a single thread, which stops nothing else. */
@@ -54,20 +51,24 @@ static int64_t status_bytes(const char *status, const char *label)
 	return line ? strtoll(line + strlen(label), NULL, 10) * 1024 : NOT_MEASURED;
 }
 
-static void read_memory(const struct usage_watch *watch, struct usage_reading *reading)
+static void read_memory(struct usage_watch *watch, struct usage_reading *reading)
 {
 	char status[8192];
+	ssize_t length;
 
-	process_read_entry(watch->process, "status", status, sizeof(status));
+	if (watch->status_fd <= 0)
+		watch->status_fd = process_open_entry(watch->process, "status", 0);
+	length = pread(watch->status_fd, status, sizeof(status) - 1, 0);
+	status[MAX(length, 0)] = '\0';
 	reading->resident_bytes = status_bytes(status, "\nVmRSS:");
 	reading->swapped_bytes = status_bytes(status, "\nVmSwap:");
-	reading->memory_limit_bytes = limits_read_memory(watch->tasks->memory, oldest_task(watch));
+	reading->memory_limit_bytes = limits_read_memory(watch->tasks->memory, watch->oldest_task);
 	reading->has_memory = measured(reading->resident_bytes);
 }
 
 bool usage_is_undisturbed(const struct usage_watch *watch)
 {
-	struct task_state oldest = tasks_state(watch->tasks, oldest_task(watch));
+	struct task_state oldest = tasks_state(watch->tasks, watch->oldest_task);
 
 	return oldest.is_alive && !oldest.stopper &&
 	       limits_are_undisturbed(watch->tasks->memory, oldest.group, &watch->quota);
@@ -75,12 +76,12 @@ bool usage_is_undisturbed(const struct usage_watch *watch)
 
 void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_reading *reading)
 {
-	struct task_state oldest = tasks_state(watch->tasks, oldest_task(watch));
+	struct task_state oldest = tasks_state(watch->tasks, watch->oldest_task);
 
 	*reading = (struct usage_reading){ 0 };
 	if (!oldest.is_alive) {
 		count_threads(watch, reading);
-		oldest = tasks_state(watch->tasks, oldest_task(watch));
+		oldest = tasks_state(watch->tasks, watch->oldest_task);
 	}
 	reading->is_alive = oldest.is_alive;
 	if (!reading->is_alive)
@@ -101,4 +102,11 @@ void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_
 					  &reading->totals)
 			: NOT_MEASURED;
 	reading->cpus = watch->neighbours.cpus ? watch->neighbours.cpus : NOT_MEASURED;
+}
+
+void usage_release(struct usage_watch *watch)
+{
+	thread_counts_release(&watch->threads);
+	if (watch->status_fd > 0)
+		close(watch->status_fd);
 }

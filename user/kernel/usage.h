@@ -12,9 +12,11 @@ struct usage_watch {
 	const struct process *process;
 	const struct kernel_process *tasks;
 	const struct thread_totals *exited; /* a probe adds each exiting thread to these */
-	struct thread_counts threads;
+	uint64_t oldest_task; /* as of the last count */
 	struct quota_watch quota;
+	struct thread_counts threads;
 	struct neighbour_watch neighbours;
+	int status_fd; /* kept open, since opening the file costs as much as reading it */
 };
 
 /* The further a reading goes, the more it costs. */
@@ -39,5 +41,6 @@ struct usage_reading {
 /* Whether the process runs, and has not been throttled or moved since the last reading. */
 bool usage_is_undisturbed(const struct usage_watch *watch);
 void usage_read(struct usage_watch *watch, enum usage_depth depth, struct usage_reading *reading);
+void usage_release(struct usage_watch *watch);
 
 #endif

@@ -93,7 +93,7 @@ static void tick_members(struct fleet *fleet)
 	for (struct member **link = &fleet->members, *member; (member = *link);) {
 		if (job_is_pending(&member->tick)) {
 			say_once_if_stuck(&member->tick, member->target.pid, &member->said_stuck);
-		} else if (member_has_exited(member)) {
+		} else if (member->has_exited) {
 			console_say("%" PRId64 " %s has exited", member->target.pid,
 				    member->target.name);
 			*link = member->next;

@@ -53,13 +53,10 @@ static void tick(struct job *job)
 	struct member *member = (struct member *)job;
 
 	source_tick(member->source);
-	if (++member->ticks % TICKS_PER_EXIT_CHECK == 0 && source_check_exit(member->source))
+	member->has_exited =
+		++member->ticks % TICKS_PER_EXIT_CHECK == 0 && source_check_exit(member->source);
+	if (member->has_exited)
 		source_detach(member->source);
-}
-
-bool member_has_exited(const struct member *member)
-{
-	return source_jvm_exited(member->source);
 }
 
 void member_free(struct member *member)

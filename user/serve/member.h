@@ -32,6 +32,8 @@ struct member {
 	struct member *next;
 	struct source *source; /* NULL for a guest */
 	int64_t ticks;
+	bool has_exited; /* its JVM has, and a tick has closed its files; not while a tick is
+			    pending */
 
 	struct commons *commons;
 	pid_t seated_pid; /* 0 if it holds no seat */
@@ -54,10 +56,6 @@ int member_attach(struct commons *commons, struct source *source, struct member 
 /* A guest is a JVM whose events the caller gives to member_observer(). NULL without memory. */
 struct member *member_new_guest(struct commons *commons, const struct target_info *target);
 struct observer member_observer(struct member *member);
-/*
- * Whether a tick has found that the JVM exited, and closed its files. Not while a tick is pending.
- */
-bool member_has_exited(const struct member *member);
 /* Gives its seat back. */
 void member_free(struct member *member);
 
