@@ -32,8 +32,7 @@
 /* Counting a thread takes up to a microsecond, so only this many are counted at every tick. */
 #define FEW_THREADS 64
 
-/* An idle tick uses little but the first members. They lie together, so that it touches few pages.
- */
+/* What an idle tick uses comes first, so that it touches few pages. */
 struct capture {
 	int64_t origin_ns; /* on our clock */
 	struct kernel_process tasks;
