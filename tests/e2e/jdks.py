@@ -41,7 +41,9 @@ class Jdk:
     @functools.cache
     def kernel_name(self, thread_name):
         """From JDK 26 on, the kernel gets a long name's first seven bytes and its last six."""
-        name = thread_name.encode()
+        # The JVM's modified UTF-8 encodes each half of a surrogate pair by itself.
+        halves = memoryview(thread_name.encode("utf-16")).cast("H")[1:]
+        name = "".join(map(chr, halves)).encode(errors="surrogatepass")
         cut = name[:15] if self.release < 26 or len(name) <= 15 else name[:7] + b".." + name[-6:]
         return cut.decode(errors="replace")
 
