@@ -38,7 +38,6 @@ class Jdk:
     def tool(self, name):
         return str(self.home / "bin" / name)
 
-    @functools.cache
     def kernel_name(self, thread_name):
         """From JDK 26 on, the kernel gets a long name's first seven bytes and its last six."""
         # The JVM's modified UTF-8 encodes each half of a surrogate pair by itself.
@@ -47,6 +46,7 @@ class Jdk:
         cut = name[:15] if self.release < 26 or len(name) <= 15 else name[:7] + b".." + name[-6:]
         return cut.decode(errors="replace")
 
+    @functools.cache
     def has(self, collector):
         if collector == "zgc-generational" and self.release not in (21, 22, 23):
             return False
