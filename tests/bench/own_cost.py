@@ -45,7 +45,7 @@ def attach_and_leave(jdk):
                 assert process.stdout.readline() == b"loaded\n"
                 loaded = time.monotonic()
             time.sleep(WATCHED_S)
-            return 1000 * (loaded - start), 0
+            return 1000 * (loaded - start), None
 
         def ours(attach):
             start = time.monotonic()
@@ -84,7 +84,7 @@ def attach_and_leave(jdk):
             10,
         )
     for name, times in results.items():
-        row(name, interval([each[0] for each in times], 0), interval([each[1] for each in times], 0))
+        row(name, *("-" if None in column else interval(column, 0) for column in zip(*times)))
 
 
 def pauses_each_second(jvm):
