@@ -222,7 +222,7 @@ bool trackers_tick(struct trackers *trackers, int64_t now_ns, struct ring_drain 
 	idle_ticks_end(&trackers->idle, &trackers->last_tick, &trackers->intake.sink);
 	/* A hit sets the flag last of all, so a hit that this tick misses will set it again. */
 	TAKE(slot->was_hit);
-	/* That may take long at a pause's end, where the VM thread often loses its CPU. */
+	/* The VM thread often loses its CPU at a pause's end, and then sets the flag late. */
 	was_paused = LOAD(slot->pause.begin_ns);
 	if (!make_tick(trackers, now_ns, drain))
 		return false;

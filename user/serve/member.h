@@ -28,12 +28,12 @@ struct commons {
 
 struct member {
 	struct job tick; /* first, so that the job's address is the member's */
-	/* These follow, since each tick uses them, and the rest fills a dozen pages. */
+	/* Each tick uses the next four members, so they lie beside its job. */
 	struct member *next;
 	struct source *source; /* NULL for a guest */
 	int64_t ticks;
-	bool has_exited; /* its JVM has, and a tick has closed its files; not while a tick is
-			    pending */
+	/* A tick has found the JVM gone, and closed its files. Read it only between ticks. */
+	bool has_exited;
 
 	struct commons *commons;
 	pid_t seated_pid; /* 0 if it holds no seat */
