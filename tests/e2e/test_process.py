@@ -195,14 +195,16 @@ def test_stop_and_quota_of_an_idle_jvm_show_between_whole_seconds(java):
                 time.sleep(0.4)
             stopped_ns = time.monotonic_ns() - began_ns
             limit_parent(group, 20)
-            watch.next_sample()
-            jvm.run("Spin 500")
+            spin_ns = watch.next_sample()["end_ns"]
+            jvm.run("Spin 1200")
             watch.next_sample()
     samples = watch.samples("-i", "100ms")
     assert watch.report()["process"]["stopped_ns"] == pytest.approx(stopped_ns, abs=0.2 * S)
     assert len(samples) >= 0.8 * watch.report()["duration_ns"] / (100 * MS)
     throttled = [sample["end_ns"] % S for sample in samples if sample["process"]["throttled_ns"]]
     assert len(throttled) >= 3 and any(300 * MS < within_ns < 700 * MS for within_ns in throttled)
+    # Throttling that went unseen until the next second, or the spinner's exit, would show only after that.
+    assert any(sample["process"]["throttled_ns"] for sample in samples if 0 < sample["end_ns"] - spin_ns < 900 * MS)
 
 
 def test_stop_while_we_were_stopped_too_is_not_ruled_out(jvm):
